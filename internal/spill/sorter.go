@@ -1,0 +1,160 @@
+// Package spill sorts more records than fit in memory.
+package spill
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+)
+
+// Sorter orders records as bytes.Compare does, so a record is its key in
+// big-endian form followed by its payload. When the records outgrow the budget
+// it writes them out as a sorted run; Each merges the runs. The order never
+// depends on the budget. A Sorter is for one goroutine.
+type Sorter struct {
+	dir    string
+	budget int
+	data   []byte
+	index  []entry
+	runs   []*run
+}
+
+// entry finds a record in Sorter.data. Its prefix settles most comparisons
+// without a cache miss.
+type entry struct {
+	prefix       uint64
+	offset, size uint32
+}
+
+const (
+	entrySize = 16
+	maxBudget = 1 << 31 // keeps offsets within 32 bits
+	maxRuns   = 64      // bounds open files and read buffers
+)
+
+// New returns a Sorter that holds about budget bytes and spills into dir,
+// or into the system's temporary folder if dir is empty.
+func New(dir string, budget int64) *Sorter {
+	// Half is kept back for the copy that growing a slice makes.
+	return &Sorter{dir: dir, budget: int(min(budget/2, maxBudget))}
+}
+
+// Add copies a record in.
+func (s *Sorter) Add(record []byte) error {
+	if len(s.index) > 0 && len(s.data)+len(record)+entrySize*len(s.index) > s.budget {
+		if err := s.flush(); err != nil {
+			return fmt.Errorf("spill to disk: %w", err)
+		}
+	}
+	var prefix [8]byte
+	copy(prefix[:], record)
+	s.index = append(s.index, entry{binary.BigEndian.Uint64(prefix[:]), uint32(len(s.data)), uint32(len(record))})
+	s.data = append(s.data, record...)
+	return nil
+}
+
+// Cursor ends the adding and returns a function that gives the records in
+// order, then io.EOF. A record is valid until the next call. A new Cursor
+// starts again from the first record and ends the one before it.
+func (s *Sorter) Cursor() (func() ([]byte, error), error) {
+	if len(s.runs) == 0 {
+		return s.inMemory(), nil
+	}
+	if len(s.index) > 0 {
+		if err := s.flush(); err != nil {
+			return nil, fmt.Errorf("spill to disk: %w", err)
+		}
+	}
+	s.data, s.index = nil, nil
+	return merge(s.runs)
+}
+
+// Each calls visit on every record that Cursor would give, until the first error.
+func (s *Sorter) Each(visit func(record []byte) error) error {
+	next, err := s.Cursor()
+	if err != nil {
+		return err
+	}
+	return drain(next, visit)
+}
+
+// Close frees the memory and deletes the runs.
+func (s *Sorter) Close() {
+	for _, r := range s.runs {
+		r.discard()
+	}
+	s.data, s.index, s.runs = nil, nil, nil
+}
+
+func (s *Sorter) record(e entry) []byte { return s.data[e.offset : e.offset+e.size] }
+
+func (s *Sorter) inMemory() func() ([]byte, error) {
+	slices.SortFunc(s.index, func(a, b entry) int {
+		if a.prefix != b.prefix {
+			return cmp.Compare(a.prefix, b.prefix)
+		}
+		return bytes.Compare(s.record(a), s.record(b))
+	})
+	rest := s.index
+	return func() ([]byte, error) {
+		if len(rest) == 0 {
+			return nil, io.EOF
+		}
+		record := s.record(rest[0])
+		rest = rest[1:]
+		return record, nil
+	}
+}
+
+// flush turns the records in memory into a run. Whenever maxRuns runs of one
+// level have gathered they become one of the next, so a record is rewritten a
+// logarithmic number of times.
+func (s *Sorter) flush() error {
+	r, err := writeRun(s.dir, s.inMemory())
+	if err != nil {
+		return err
+	}
+	s.runs = append(s.runs, r)
+	s.data, s.index = s.data[:0], s.index[:0]
+
+	for len(s.runs) >= maxRuns {
+		first := len(s.runs) - maxRuns
+		tail := s.runs[first:]
+		if tail[0].level != tail[maxRuns-1].level {
+			break
+		}
+		next, err := merge(tail)
+		if err != nil {
+			return err
+		}
+		merged, err := writeRun(s.dir, next)
+		if err != nil {
+			return err
+		}
+		merged.level = tail[0].level + 1
+		for _, r := range tail {
+			r.discard()
+		}
+		s.runs = append(s.runs[:first], merged)
+	}
+	return nil
+}
+
+func drain(next func() ([]byte, error), visit func([]byte) error) error {
+	for {
+		record, err := next()
+		if errors.Is(err, io.EOF) {
+			return nil
+		}
+		if err != nil {
+			return err
+		}
+		if err := visit(record); err != nil {
+			return err
+		}
+	}
+}

@@ -1,0 +1,60 @@
+package spill
+
+import (
+	"bytes"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"slices"
+	"testing"
+)
+
+func TestOrderIsTheSameAtAnyBudget(t *testing.T) {
+	rng := rand.New(rand.NewPCG(1, 2))
+	records := make([][]byte, 3000)
+	for i := range records {
+		// Few distinct bytes, zero among them, make ties and shared prefixes common.
+		records[i] = make([]byte, rng.IntN(14))
+		for j := range records[i] {
+			records[i][j] = byte(rng.IntN(2))
+		}
+	}
+	want := slices.SortedFunc(slices.Values(records), bytes.Compare)
+
+	for _, budget := range []int64{400, 20_000, 1 << 20} {
+		dir := t.TempDir()
+		s := New(dir, budget)
+		for _, r := range records {
+			if err := s.Add(r); err != nil {
+				t.Fatal(err)
+			}
+		}
+		for pass := range 2 {
+			var got [][]byte
+			if err := s.Each(func(r []byte) error { got = append(got, bytes.Clone(r)); return nil }); err != nil {
+				t.Fatal(err)
+			}
+			if !slices.EqualFunc(got, want, bytes.Equal) {
+				t.Errorf("budget %d, pass %d: wrong order or records", budget, pass)
+			}
+		}
+		if spilled := len(s.runs) > 0; spilled != (budget < 1<<20) {
+			t.Errorf("budget %d: spilled = %v", budget, spilled)
+		}
+		s.Close()
+		if left, _ := os.ReadDir(dir); len(left) > 0 {
+			t.Errorf("budget %d: %d files left after Close", budget, len(left))
+		}
+	}
+}
+
+func TestFailedSpillIsReported(t *testing.T) {
+	s := New(filepath.Join(t.TempDir(), "missing"), 1)
+	defer s.Close()
+	if err := s.Add([]byte("a")); err != nil {
+		t.Fatal(err)
+	}
+	if err := s.Add([]byte("b")); err == nil {
+		t.Error("no error from spilling into a missing folder")
+	}
+}

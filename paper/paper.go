@@ -1,0 +1,78 @@
+// Package paper defines the records that flow between stages.
+package paper
+
+// Paper is one scientific paper or news article. A field that the source
+// lacks has its zero value.
+type Paper struct {
+	ID       string
+	Title    string
+	Abstract string // for news, the whole article
+
+	// Gold holds the keyphrases that people gave the paper, in the source's order.
+	Gold []string
+	// Labelled says that the paper comes from a labelled data set, even if its own Gold is empty.
+	Labelled bool
+	// Tokenised says that text and Gold are in a benchmark's lower-cased, tokenised form.
+	Tokenised bool
+	// News says that the record is a news article.
+	News bool
+
+	Lang    string // ISO 639-1 where the language has such a code, else ISO 639-3
+	Year    int
+	Date    string // of publication, as YYYY-MM-DD
+	Updated string // when the source last revised the record, as YYYY-MM-DD or RFC 3339 in UTC
+	Venue   string
+	Fields  []string // fields of study, or news categories
+	DOI     string
+	ArxivID string
+
+	SourceFile string // relative to the input that named it
+	SourceLine int64  // from 1; the record's number in a format without lines
+}
+
+// Keyphrase is one phrase chosen for a paper.
+type Keyphrase struct {
+	Phrase  string  // as a reader would write it
+	Stem    string  // the key to group phrases by
+	Score   float64 // from 0 to 1
+	Present bool    // whether the phrase occurs in the paper
+
+	// Field is "title" or "abstract", and Start and End count code points into
+	// it, from 0 and with End exclusive. All three are zero for an absent phrase.
+	Field      string
+	Start, End int
+}
+
+// Reject accounts for a record that was read and not kept.
+type Reject struct {
+	ID         string // empty when the record could not be read
+	Reason     string // a short code to count by, such as "no_abstract"
+	Detail     string // the cause in words; never a quotation of the paper's text
+	SourceFile string
+	SourceLine int64
+}
+
+// Batch is the unit that stages pass on. A stage that drops a paper moves it
+// to Rejects, so the two lists together always cover what was read.
+type Batch struct {
+	Papers  []Paper
+	Rejects []Reject
+}
+
+// Filter rejects each paper for which check returns a reason, and keeps the
+// order of the others. check may also change the paper.
+func (b *Batch) Filter(check func(p *Paper) (reason, detail string)) {
+	kept := b.Papers[:0]
+	for i := range b.Papers {
+		p := &b.Papers[i]
+		reason, detail := check(p)
+		if reason == "" {
+			kept = append(kept, *p)
+			continue
+		}
+		b.Rejects = append(b.Rejects, Reject{
+			ID: p.ID, Reason: reason, Detail: detail, SourceFile: p.SourceFile, SourceLine: p.SourceLine,
+		})
+	}
+	b.Papers = kept
+}
