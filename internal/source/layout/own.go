@@ -1,0 +1,38 @@
+package layout
+
+import "paperpipe/paper"
+
+// ownDocuments is the table that prep writes.
+var ownDocuments = &layout{
+	name:    "prep documents",
+	keys:    []string{"source_file", "labelled", "tokenised", "news"},
+	matches: func(r Record) bool { return r.has("labelled", "tokenised", "abstract") },
+	read: func(r Record, p *paper.Paper) error {
+		p.Labelled = isTrue(r, "labelled")
+		p.Tokenised = isTrue(r, "tokenised")
+		p.News = isTrue(r, "news")
+		if p.Tokenised { // where an empty phrase counts
+			p.Gold = exactPhrases(r.Get("keywords"), p.Gold)
+		}
+		return nil
+	},
+}
+
+// ownPapers is the table that keyphrase writes. Its keyphrases are predictions.
+var ownPapers = &layout{
+	name:    "keyphrase papers",
+	keys:    []string{"text_hash"},
+	matches: func(r Record) bool { return r.has("text_hash", "keyphrases", "abstract") },
+	noGold:  true,
+	read: func(r Record, p *paper.Paper) error {
+		p.Tokenised = isTrue(r, "tokenised")
+		p.News = isTrue(r, "news")
+		return nil
+	},
+}
+
+// isTrue also takes the spellings that an export to CSV gives.
+func isTrue(r Record, key string) bool {
+	v := r.Get(key)
+	return v == "true" || Key(v.Text()) == "true"
+}

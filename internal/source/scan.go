@@ -1,0 +1,114 @@
+package source
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+
+	"paperpipe/internal/source/layout"
+	"paperpipe/internal/source/stream"
+)
+
+// A file's layout is voted on by its first records, up to either size.
+const (
+	sampleRecords = 256
+	sampleBytes   = 1 << 20
+)
+
+// content is an open file or archive member, decompressed.
+type content struct {
+	*stream.Stream
+	name string
+	file *os.File // when the content is just this file's bytes
+}
+
+// open passes a file's content to use.
+func (s *scanner) open(f file, use func(content) error) error {
+	handle, err := os.Open(f.path)
+	if err != nil {
+		return err
+	}
+	defer handle.Close()
+	c := content{Stream: stream.Decompress(s.meter.Count(handle), s.meter), name: f.name}
+	defer c.Close()
+	if len(c.Compression) == 0 {
+		c.file = handle
+	}
+	return use(c)
+}
+
+// file frames a file that stands alone.
+func (s *scanner) file(f file) error {
+	return s.open(f, func(c content) error { return s.text(c.name, stream.Text(c.Reader)) })
+}
+
+// text frames any format that is made of characters.
+func (s *scanner) text(name string, r *bufio.Reader) error {
+	return s.frames(&origin{name: name, format: "JSON Lines", parse: parseJSON}, (&lines{r: r}).records)
+}
+
+// frames emits all that next gives, having first settled the layout if the records have keys.
+func (s *scanner) frames(from *origin, next framer) (err error) {
+	if from.parse != nil {
+		if next, err = s.detect(from, next); err != nil {
+			return fmt.Errorf("%s: %w", from.name, err)
+		}
+	}
+	for last := int64(0); ; {
+		f, err := next()
+		if err != nil {
+			return ended(from.name, last, err)
+		}
+		f.from, last = from, f.line
+		if err := s.emit(f); err != nil {
+			return err
+		}
+	}
+}
+
+// ended turns the error that ended a file into the one that its reader returns.
+func ended(name string, lastGood int64, err error) error {
+	var named *DamageError
+	var damage *stream.Damage
+	switch {
+	case err == nil, errors.Is(err, io.EOF):
+		return nil
+	case errors.As(err, &named):
+		return err
+	case errors.As(err, &damage):
+		return &DamageError{File: name, LastGoodLine: lastGood, Cause: damage.Cause}
+	}
+	return err
+}
+
+// detect sets from.layout, and returns a framer that starts again with the records it looked at.
+func (s *scanner) detect(from *origin, next framer) (framer, error) {
+	var held []frame
+	var sample []layout.Record
+	var end error
+	for size := 0; len(held) < sampleRecords && (size < sampleBytes || len(held) < 3); {
+		var f frame
+		if f, end = next(); end != nil {
+			break
+		}
+		held, size = append(held, f), size+f.size()
+		if r, err := from.parse(f, nil); err == nil && f.fault == nil {
+			sample = append(sample, r)
+		}
+	}
+	var err error
+	from.layout, err = layout.Detect(sample, s.fields)
+	return func() (frame, error) {
+		switch {
+		case len(held) > 0:
+			f := held[0]
+			held[0], held = frame{}, held[1:]
+			return f, nil
+		case end != nil:
+			return frame{}, end
+		}
+		return next()
+	}, err
+}

@@ -1,0 +1,118 @@
+// Package source finds input files and reads papers from them.
+//
+// Reading has two steps. Reader.Next frames records, which is cheap and serial.
+// Chunk.Decode turns them into papers, which is costly and runs in parallel.
+// Compression, encoding, format and layout are all recognised from content.
+package source
+
+import (
+	"fmt"
+	"io"
+	"log/slog"
+	"os"
+
+	"paperpipe/internal/source/layout"
+	"paperpipe/internal/source/stream"
+)
+
+// Version changes whenever the same file would give other papers or other chunks.
+const Version = 1
+
+// Options holds the settings for finding and reading inputs. The zero value works.
+type Options struct {
+	Fields  map[string]string // from a field's name to its dotted path in a record
+	TempDir string            // for spooled pipes and joins; the system's if empty
+	Memory  int64             // the bytes that a join may hold; 256 MiB if zero
+	Stdin   io.Reader         // what "-" reads; os.Stdin if nil
+	Exclude []string          // folders never walked into
+	Log     *slog.Logger      // nothing is logged if nil
+}
+
+// Validate checks the field map.
+func (o Options) Validate() error {
+	_, err := layout.NewFieldMap(o.Fields)
+	return err
+}
+
+// settings are Options checked and with their defaults filled in.
+type settings struct {
+	Options
+	fields layout.FieldMap
+}
+
+func newSettings(o Options) (*settings, error) {
+	if o.Memory <= 0 {
+		o.Memory = 256 << 20
+	}
+	if o.Stdin == nil {
+		o.Stdin = os.Stdin
+	}
+	if o.Log == nil {
+		o.Log = slog.New(slog.DiscardHandler)
+	}
+	fields, err := layout.NewFieldMap(o.Fields)
+	return &settings{o, fields}, err
+}
+
+// Input is a file, or a few files that only make sense together.
+type Input struct {
+	Name        string   // relative to the path that named it, with slashes; unique within a Discover
+	Paths       []string // every file whose content decides the records
+	Layout      string   // in words, such as "S2ORC 2020 metadata"
+	Format      string   // in words, such as "JSON Lines"
+	Compression string   // such as "gzip" or "gzip+tar"; "none" if there is none
+	Size        int64    // stored bytes
+	Labelled    bool     // whether its first records have gold keyphrases
+
+	settings *settings
+	scan     func(*scanner) error
+	spooled  []string
+}
+
+// Cleanup deletes the copies that Discover made of standard input and other pipes.
+func Cleanup(inputs []*Input) {
+	for _, in := range inputs {
+		for _, path := range in.spooled {
+			_ = os.Remove(path)
+		}
+	}
+}
+
+// DamageError reports a file that is cut off, corrupt, or past the limit on decompression.
+type DamageError struct {
+	File         string
+	LastGoodLine int64 // 0 if no record could be read
+	Cause        error
+}
+
+func (e *DamageError) Error() string {
+	if e.LastGoodLine == 0 {
+		return fmt.Sprintf("%s is damaged before its first record: %v", e.File, e.Cause)
+	}
+	return fmt.Sprintf("%s is damaged after line %d: %v", e.File, e.LastGoodLine, e.Cause)
+}
+
+func (e *DamageError) Unwrap() error { return e.Cause }
+
+// OpenText opens a text file, decompressed and as UTF-8 without a byte-order
+// mark. CRLF line ends are left as they are.
+func OpenText(path string) (io.ReadCloser, error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	var meter stream.Meter
+	s := stream.Decompress(meter.Count(f), &meter)
+	return &textFile{stream.Mended(stream.Text(s.Reader)), s, f}, nil
+}
+
+type textFile struct {
+	io.Reader
+	stream *stream.Stream
+	file   *os.File
+}
+
+func (t *textFile) Close() error {
+	t.stream.Close()
+	return t.file.Close()
+}
