@@ -1,0 +1,49 @@
+package document
+
+import (
+	"strings"
+
+	"github.com/zeebo/xxh3"
+
+	"paperpipe/paper"
+)
+
+// Key is the hash of a word or of a run of stems. Stored rankers hold keys,
+// so a change to them needs a new version of that format.
+type Key uint64
+
+// KeyOf hashes one word.
+func KeyOf(word string) Key { return Key(xxh3.HashString(word)) }
+
+// Then returns the key of k's words followed by next. The zero Key is no words.
+func (k Key) Then(next Key) Key {
+	if k == 0 {
+		return next
+	}
+	k = (k^k>>29)*0x9E3779B97F4A7C15 + next
+	return (k ^ k>>32) * 0xD6E8FEB86659FD93
+}
+
+// Key returns the key of the stems in s.
+func (d *Document) Key(s Span) Key {
+	var k Key
+	for i := s.From; i < s.To; i++ {
+		k = k.Then(d.Tokens[i].Stem)
+	}
+	return k
+}
+
+// Stems returns the stems of a gold phrase. A remark in round brackets, as in
+// "support vector machine (SVM)", is left out.
+func Stems(phrase string) []Key {
+	if before, rest, ok := strings.Cut(phrase, " ("); ok {
+		_, after, _ := strings.Cut(rest, ")")
+		phrase = before + after
+	}
+	d := New(&paper.Paper{Title: phrase})
+	stems := make([]Key, len(d.Tokens))
+	for i := range stems {
+		stems[i] = d.Tokens[i].Stem
+	}
+	return stems
+}

@@ -1,0 +1,123 @@
+package document
+
+import (
+	"strings"
+	"unicode"
+)
+
+// markup measures the formula, LaTeX command, HTML tag or entity that text
+// starts with, or returns 0. Each becomes one symbol, so that its letters are
+// not taken for words.
+func markup(text string) int {
+	text = text[:min(len(text), maxMarkupBytes)]
+	switch text[0] {
+	case '$':
+		return dollarFormula(text)
+	case '\\':
+		return command(text)
+	case '<':
+		name := strings.TrimPrefix(text[1:], "/")
+		n := letters(name)
+		if n > 0 && n < len(name) && (strings.IndexByte(">/:-", name[n]) >= 0 || hasAttribute(name[n:])) {
+			return strings.IndexByte(text, '>') + 1
+		}
+	case '&':
+		if n := 1 + letters(text[1:]); n > 1 && strings.HasPrefix(text[n:], ";") {
+			return n + 1
+		}
+	case '[':
+		if strings.HasPrefix(text, "[unk]") {
+			return len("[unk]")
+		}
+	}
+	return 0
+}
+
+func hasAttribute(text string) bool {
+	return text[0] == ' ' && strings.HasPrefix(text[1+letters(text[1:]):], `="`)
+}
+
+// dollarFormula tells "$x + y$" from prices: "$5 or $6" and "US$ 5 or US$ 6".
+func dollarFormula(text string) int {
+	mark := "$"
+	if strings.HasPrefix(text, "$$") {
+		mark = "$$"
+	}
+	inside, after, closed := strings.Cut(text[len(mark):], mark)
+	if !closed {
+		return 0
+	}
+	price := startsDigit(strings.TrimLeft(inside, " ")) && startsDigit(strings.TrimLeft(after, " "))
+	if price && !strings.ContainsAny(inside, `\^_={`) {
+		return 0
+	}
+	return len(inside) + 2*len(mark)
+}
+
+// command measures a LaTeX command, with its argument unless that is prose.
+func command(text string) int {
+	for _, pair := range [...][2]string{{`\(`, `\)`}, {`\[`, `\]`}} {
+		if strings.HasPrefix(text, pair[0]) {
+			if i := strings.Index(text, pair[1]); i > 0 {
+				return i + len(pair[1])
+			}
+		}
+	}
+	n := 1 + letters(text[1:])
+	if strings.HasPrefix(text[n:], "{") && !proseCommands[text[1:n]] {
+		return n + strings.IndexByte(text[n:], '}') + 1
+	}
+	return n
+}
+
+var proseCommands = wordSet("emph textit textbf textsc texttt textsl textsf textrm text mbox underline")
+
+// inFormula reports whether the word between before and after is a piece of
+// bare mathematics ("x_i", "m^2", "k=3") or of a word split by a LaTeX accent.
+func inFormula(before, after string) bool {
+	const marks = `_^=`
+	if after != "" && (strings.IndexByte(marks, after[0]) >= 0 || isAccent(strings.TrimPrefix(after, "{"))) {
+		return true
+	}
+	if before == "" || before[len(before)-1] == ' ' {
+		return false
+	}
+	before = strings.TrimSuffix(before, "{")
+	n := len(before)
+	return n > 0 && strings.IndexByte(marks+"}", before[n-1]) >= 0 || n > 1 && isAccent(before[n-2:])
+}
+
+func isAccent(text string) bool {
+	return len(text) > 1 && text[0] == '\\' && strings.IndexByte("\"'`^~Hcvu", text[1]) >= 0
+}
+
+// isAddress reports whether the word text[:size] starts a URL or an e-mail address.
+func isAddress(text string, size int) bool {
+	word, after := text[:size], text[size:]
+	if strings.HasPrefix(after, "://") || strings.HasPrefix(word, "www.") {
+		return true
+	}
+	if strings.HasPrefix(after, "@") {
+		return startsWord(after[1:])
+	}
+	return strings.HasPrefix(after, "/") && (strings.HasSuffix(word, ".com") || strings.HasSuffix(word, ".org"))
+}
+
+// chunk measures text up to the next white space, less closing punctuation.
+func chunk(text string) int {
+	if i := strings.IndexFunc(text, unicode.IsSpace); i >= 0 {
+		text = text[:i]
+	}
+	return len(strings.TrimRight(text, ".,;)"))
+}
+
+// letters counts the ASCII letters that text starts with.
+func letters(text string) int {
+	n := 0
+	for n < len(text) && 'a' <= text[n]|0x20 && text[n]|0x20 <= 'z' {
+		n++
+	}
+	return n
+}
+
+func startsDigit(text string) bool { return text != "" && '0' <= text[0] && text[0] <= '9' }

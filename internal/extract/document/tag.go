@@ -1,0 +1,103 @@
+package document
+
+import (
+	"sync"
+
+	"github.com/jdkato/prose/v3/tag"
+)
+
+// Tag is a part of speech. The order runs from the least to the most likely
+// to end a keyphrase, so that a tree can split on it.
+type Tag uint8
+
+// The parts of speech.
+const (
+	Other Tag = iota
+	Determiner
+	Preposition
+	Conjunction
+	Adverb
+	Verb
+	Participle
+	Numeral
+	Adjective
+	Gerund
+	Noun
+	PluralNoun
+	ProperNoun
+)
+
+// IsNoun reports whether t is any kind of noun.
+func (t Tag) IsNoun() bool { return t >= Noun }
+
+// Nominal reports whether t is a noun or an adjective.
+func (t Tag) Nominal() bool { return t >= Noun || t == Adjective }
+
+var pennTags = map[string]Tag{
+	"DT": Determiner, "PRP$": Determiner, "IN": Preposition, "TO": Preposition, "CC": Conjunction,
+	"RB": Adverb, "RBR": Adverb, "RBS": Adverb,
+	"VB": Verb, "VBP": Verb, "VBZ": Verb, "MD": Verb, "VBD": Participle, "VBN": Participle, "VBG": Gerund,
+	"CD": Numeral, "JJ": Adjective, "JJR": Adjective, "JJS": Adjective,
+	"NN": Noun, "FW": Noun, "NNS": PluralNoun, "NNP": ProperNoun, "NNPS": ProperNoun,
+}
+
+var tagger = sync.OnceValue(func() *tag.Tagger {
+	t, err := tag.New()
+	if err != nil {
+		panic("the tagger's embedded model is damaged: " + err.Error())
+	}
+	return t
+})
+
+// Tag gives each token its part of speech. A hyphenated word is tagged whole.
+func (d *Document) Tag() {
+	var words []tag.Token
+	var spans []Span
+	for i := 0; i < len(d.Tokens); {
+		s := Span{i, i + 1}
+		for d.After(s).Joint == Hyphen {
+			s.To++
+		}
+		words, spans = append(words, tag.Token{Text: d.taggerSpelling(s)}), append(spans, s)
+		if i = s.To; i < len(d.Tokens) && !d.OpensSentence(i) {
+			continue
+		}
+		tagger().TagTokens(words)
+		for w, s := range spans {
+			for j := s.From; j < s.To; j++ {
+				d.Tokens[j].setTag(pennTags[words[w].Tag])
+			}
+		}
+		words, spans = words[:0], spans[:0]
+	}
+}
+
+func (t *Token) setTag(tag Tag) {
+	switch {
+	case t.Kind == Symbol, t.Kind == Function && tag > Participle:
+		t.Tag = Other
+	case t.Kind == Number && t.Joint != Hyphen:
+		t.Tag = Numeral
+	default:
+		t.Tag = tag
+	}
+}
+
+// taggerSpelling hides capitals that say nothing about a word, which the
+// tagger would take for the mark of a name.
+func (d *Document) taggerSpelling(s Span) string {
+	t := &d.Tokens[s.From]
+	switch {
+	case s.Len() > 1:
+		return t.Lower + "-" + d.Tokens[s.To-1].Lower
+	case t.Kind == Number:
+		return "10"
+	case t.Kind == Possessive:
+		return "'s"
+	case t.Kind == Symbol && len(t.Text) > 3:
+		return "X" // a formula stands where a name would
+	case d.Cased && (t.AllCapitals() || s.From >= d.TitleLen && !d.OpensSentence(s.From)):
+		return t.Text
+	}
+	return t.Lower
+}
