@@ -1,0 +1,126 @@
+package language
+
+import (
+	"unicode"
+	"unicode/utf8"
+)
+
+// script is an index into scripts.
+type script uint8
+
+const (
+	latin script = iota
+	han
+	kana
+	cyrillic
+	greek
+	arabic
+	hangul
+	thai
+	other // scripts that only the trigram library names
+	scriptCount
+	notLetter = scriptCount
+)
+
+var scriptTables = [...]struct {
+	table  *unicode.RangeTable
+	script script
+}{
+	{unicode.Latin, latin}, {unicode.Cyrillic, cyrillic}, {unicode.Han, han}, {unicode.Hiragana, kana},
+	{unicode.Katakana, kana}, {unicode.Greek, greek}, {unicode.Arabic, arabic}, {unicode.Hangul, hangul}, {unicode.Thai, thai},
+}
+
+func scriptOf(r rune) script {
+	switch {
+	case 0x4e00 <= r && r <= 0x9fff:
+		return han
+	case 0x400 <= r && r <= 0x481:
+		return cyrillic
+	case !unicode.IsLetter(r) && !unicode.IsMark(r):
+		return notLetter
+	}
+	for _, t := range scriptTables {
+		if unicode.Is(t.table, r) {
+			return t.script
+		}
+	}
+	if unicode.In(r, unicode.Common, unicode.Inherited) { // µ, ℝ, 𝑥 and loose accents
+		return notLetter
+	}
+	return other
+}
+
+// word is a run of letters of one script.
+type word struct {
+	start, end int
+	letters    int
+	script     script
+	key        uint64 // a hash of the lower-cased letters
+}
+
+func extend(key uint64, lower rune) uint64 { return key*1_000_003 + uint64(lower) }
+
+// nextWord returns the first word of prose from s[i] on; it has no letters if there is none.
+func nextWord(s string, i int) word {
+	for i < len(s) {
+		if c := s[i]; c < utf8.RuneSelf && (c|0x20)-'a' >= 26 {
+			i++
+			continue
+		}
+		w := wordAt(s, i)
+		if w.letters > 0 && w.isProse(s) {
+			return w
+		}
+		i = w.end
+	}
+	return word{}
+}
+
+func wordAt(s string, i int) word {
+	w := word{start: i}
+	for i < len(s) {
+		if c := s[i] | 0x20; c-'a' < 26 && w.script == latin {
+			w.key, w.letters, i = extend(w.key, rune(c)), w.letters+1, i+1
+			continue
+		} else if c < utf8.RuneSelf {
+			break
+		}
+		r, size := utf8.DecodeRuneInString(s[i:])
+		sc := scriptOf(r)
+		if w.letters == 0 && sc == notLetter {
+			i += size
+			break
+		}
+		if w.letters > 0 && sc != w.script {
+			break
+		}
+		w.script, w.key, w.letters, i = sc, extend(w.key, unicode.ToLower(r)), w.letters+1, i+size
+	}
+	w.end = i
+	return w
+}
+
+// Bytes that, touching a word, make it part of a formula, a command or an address.
+var notBefore, notAfter = byteSet(`\/_^@$=.0123456789`), byteSet(`\/_^@$=({0123456789`)
+
+func byteSet(members string) (set [256]bool) {
+	for i := range len(members) {
+		set[members[i]] = true
+	}
+	return set
+}
+
+// isProse leaves out variables, Greek symbols and the parts of formulae and addresses.
+func (w *word) isProse(s string) bool {
+	switch w.script {
+	case greek:
+		return w.letters >= 3
+	case latin:
+		if w.end-w.start == 1 || w.start > 0 && notBefore[s[w.start-1]] {
+			return false
+		}
+		rest := s[w.end:]
+		return rest == "" || !notAfter[rest[0]] && (len(rest) < 2 || rest[0] != ':' || rest[1] != '/')
+	}
+	return true
+}

@@ -1,0 +1,121 @@
+package text
+
+import (
+	"iter"
+	"strings"
+)
+
+// at returns s[i], or 0 outside s.
+func at(s string, i int) byte {
+	if uint(i) < uint(len(s)) {
+		return s[i]
+	}
+	return 0
+}
+
+// skip returns the end of the run of bytes that starts at i and satisfies ok.
+func skip(s string, i int, ok func(byte) bool) int {
+	for i < len(s) && ok(s[i]) {
+		i++
+	}
+	return i
+}
+
+// skipBack returns the start of the run of bytes that ends at i and satisfies ok.
+func skipBack(s string, i int, ok func(byte) bool) int {
+	for i > 0 && ok(s[i-1]) {
+		i--
+	}
+	return i
+}
+
+func all(s string, ok func(byte) bool) bool { return skip(s, 0, ok) == len(s) }
+
+func oneOf(c byte, set string) bool { return strings.IndexByte(set, c) >= 0 }
+
+func hasPrefixFold(s, prefix string) bool {
+	return len(s) >= len(prefix) && strings.EqualFold(s[:len(prefix)], prefix)
+}
+
+func hasSuffixFold(s, suffix string) bool {
+	return len(s) >= len(suffix) && strings.EqualFold(s[len(s)-len(suffix):], suffix)
+}
+
+// positions yields each index of c in s.
+func positions(s string, c byte) iter.Seq[int] {
+	return func(yield func(int) bool) {
+		for i := 0; ; i++ {
+			n := strings.IndexByte(s[i:], c)
+			if n < 0 || !yield(i+n) {
+				return
+			}
+			i += n
+		}
+	}
+}
+
+func setOf(words string) map[string]bool {
+	set := map[string]bool{}
+	for word := range strings.FieldsSeq(words) {
+		set[word] = true
+	}
+	return set
+}
+
+// The tests below look at eight bytes at a time, because nearly all text passes them.
+const (
+	ones  = 0x0101010101010101
+	highs = 0x80 * ones
+)
+
+func load(s string) uint64 {
+	_ = s[7]
+	return uint64(s[0]) | uint64(s[1])<<8 | uint64(s[2])<<16 | uint64(s[3])<<24 |
+		uint64(s[4])<<32 | uint64(s[5])<<40 | uint64(s[6])<<48 | uint64(s[7])<<56
+}
+
+// printable reports whether every byte of s is from ' ' to '~'.
+func printable(s string) bool {
+	var bad uint64
+	for ; len(s) >= 8; s = s[8:] {
+		w := load(s)
+		bad |= w | (w - ' '*ones) | (w + ones)
+	}
+	return bad&highs == 0 && all(s, func(c byte) bool { return ' ' <= c && c <= '~' })
+}
+
+// singleSpaced reports whether s has no space at either end or beside another.
+func singleSpaced(s string) bool {
+	if at(s, 0) == ' ' || at(s, len(s)-1) == ' ' {
+		return false
+	}
+	var bad uint64
+	for ; len(s) >= 9; s = s[8:] {
+		w := (load(s) ^ ' '*ones) | (load(s[1:]) ^ ' '*ones)
+		bad |= (w - ones) &^ w
+	}
+	return bad&highs == 0 && !strings.Contains(s, "  ")
+}
+
+// editor builds a changed copy of a string from left to right, and allocates
+// only at the first change.
+type editor struct {
+	src  string
+	out  []byte
+	done int // src[:done] is accounted for in out
+}
+
+func (e *editor) replace(start, end int, with string) {
+	if e.out == nil {
+		e.out = make([]byte, 0, len(e.src))
+	}
+	e.out = append(append(e.out, e.src[e.done:start]...), with...)
+	e.done = end
+}
+
+func (e *editor) result() string {
+	if e.out == nil {
+		return e.src
+	}
+	return string(append(e.out, e.src[e.done:]...))
+}
