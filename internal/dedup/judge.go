@@ -1,0 +1,58 @@
+package dedup
+
+import (
+	"context"
+	"slices"
+)
+
+// judge takes pairs in ascending order, and decides each paper once it has all its candidates.
+type judge struct {
+	finder  *Finder
+	removed []uint64 // a bit for each paper
+	visit   func(number, twin uint64, similarity float64) error
+
+	paper      uint32
+	candidates []uint32
+}
+
+func (j *judge) add(ctx context.Context, later, earlier uint32) error {
+	if later != j.paper {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		if err := j.decide(); err != nil {
+			return err
+		}
+		j.paper, j.candidates = later, j.candidates[:0]
+	}
+	j.candidates = append(j.candidates, earlier)
+	return nil
+}
+
+// decide removes the current paper if it resembles a candidate. It tries the
+// kept ones first, each kind from the earliest on.
+func (j *judge) decide() error {
+	if j.candidates = slices.Compact(j.candidates); len(j.candidates) == 0 {
+		return nil
+	}
+	number, own, err := j.finder.load(j.paper)
+	if err != nil {
+		return err
+	}
+	for _, removed := range [...]uint64{0, 1} {
+		for _, candidate := range j.candidates {
+			if j.removed[candidate/64]>>(candidate%64)&1 != removed {
+				continue
+			}
+			twin, other, err := j.finder.load(candidate)
+			if err != nil {
+				return err
+			}
+			if similarity, ok := own.resembles(&other); ok {
+				j.removed[j.paper/64] |= 1 << (j.paper % 64)
+				return j.visit(number, twin, similarity)
+			}
+		}
+	}
+	return nil
+}

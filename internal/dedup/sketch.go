@@ -1,0 +1,135 @@
+package dedup
+
+import (
+	"math"
+	"math/bits"
+	"slices"
+)
+
+const (
+	bins  = 128
+	bands = 32 // of four bins each: papers that share 60% of their shingles share a band 99% of the time
+)
+
+// Sketch is the MinHash of a paper. It uses one permutation: each shingle falls
+// into one bin, and each bin keeps its least.
+type Sketch struct {
+	keys    [bands]uint64 // papers with an equal key are compared
+	profile profile
+}
+
+// profile is the part of a Sketch that papers are compared by.
+type profile struct {
+	bins    [bins]byte // a byte of each bin's least hash; 0 for an empty bin
+	title   [2]uint64  // a bit for each word of the title
+	numbers uint32     // a hash of the numbers in the title; 0 for none
+}
+
+const unfilled = math.MaxUint32
+
+// NewSketch sketches a cleaned paper.
+func NewSketch(title, abstract string) Sketch {
+	var least [bins]uint32
+	for i := range least {
+		least[i] = unfilled
+	}
+	for _, text := range [...]string{title, abstract} {
+		var sh shingler
+		for w := range words(text) {
+			hash := sh.next(w.hash)
+			least[hash%bins] = min(least[hash%bins], uint32(hash>>33))
+		}
+	}
+	var s Sketch
+	for i, hash := range least {
+		if hash != unfilled {
+			s.profile.bins[i] = byte(1 + hash%255)
+		}
+	}
+	if s.blank() {
+		return s
+	}
+	for bin, hash := range least {
+		for i := 0; hash == unfilled; i++ {
+			hash = least[lenders[bin][i]]
+		}
+		s.keys[bin%bands] = mix(s.keys[bin%bands] + uint64(bin)<<32 + uint64(hash))
+	}
+	s.profile.addTitle(title)
+	return s
+}
+
+// blank reports whether the paper has no words, and so resembles nothing.
+func (s *Sketch) blank() bool { return s.profile.bins == [bins]byte{} }
+
+// lenders gives each bin its own order of the bins to borrow from when it is
+// empty, so that the bands of a short text still differ from each other.
+var lenders = func() (orders [bins][bins]byte) {
+	for bin := range orders {
+		order := orders[bin][:]
+		for i := range order {
+			order[i] = byte(i)
+		}
+		rank := func(b byte) int { return int(mix(uint64(bin)<<8+uint64(b)+1) >> 34) }
+		slices.SortStableFunc(order, func(a, b byte) int { return rank(a) - rank(b) })
+	}
+	return orders
+}()
+
+func (p *profile) addTitle(title string) {
+	for w := range words(title) {
+		hash := mix(w.hash)
+		p.title[hash>>63] |= 1 << (hash % 64)
+		if isNumber(w) {
+			p.numbers += uint32(hash >> 16)
+		}
+	}
+}
+
+func isNumber(w word) bool { return w.text[0]-'0' < 10 || numberWords[w.hash] }
+
+var numberWords = hashesOf(`i ii iii iv v vi vii viii ix first second third fourth fifth sixth seventh eighth ninth tenth`)
+
+func hashesOf(list string) map[uint64]bool {
+	set := map[uint64]bool{}
+	for w := range words(list) {
+		set[w.hash] = true
+	}
+	return set
+}
+
+// The least similarity of near-duplicates, by what their titles say.
+const (
+	sameTitleSimilarity  = 0.5
+	otherTitleSimilarity = 0.8
+)
+
+// resembles estimates the Jaccard similarity of two papers' shingles, and says
+// whether they are near-duplicates.
+func (p *profile) resembles(q *profile) (similarity float64, ok bool) {
+	var equal, filled int
+	for i, a := range p.bins {
+		if b := q.bins[i]; a|b != 0 {
+			filled++
+			if a == b {
+				equal++
+			}
+		}
+	}
+	similarity = float64(equal) / float64(filled)
+	if p.titleResembles(q) {
+		return similarity, similarity >= sameTitleSimilarity
+	}
+	return similarity, similarity >= otherTitleSimilarity
+}
+
+// titleResembles is false for the parts and yearly editions of a series, which
+// share much of their text but not their numbers.
+func (p *profile) titleResembles(q *profile) bool {
+	if p.numbers != q.numbers && p.numbers != 0 && q.numbers != 0 {
+		return false
+	}
+	count := func(a, b uint64) int { return bits.OnesCount64(a) + bits.OnesCount64(b) }
+	shared := count(p.title[0]&q.title[0], p.title[1]&q.title[1])
+	return 3*shared >= 2*min(count(p.title[0], p.title[1]), count(q.title[0], q.title[1]))
+}
