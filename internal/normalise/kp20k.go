@@ -6,11 +6,13 @@ import (
 )
 
 // kp20kTokens deletes what is not ASCII, reads most punctuation as a space, and
-// splits off the rest much as Stanford CoreNLP does.
+// splits off the rest much as Stanford CoreNLP does. The benchmark's script
+// deletes tabs and line breaks too; here they are spaces, lest the words of
+// hard-wrapped text run together.
 func kp20kTokens(out *tokens, text string) {
 	text = strings.Map(func(r rune) rune {
 		switch {
-		case r >= utf8.RuneSelf, r == '\t', r == '\n', r == '\r':
+		case r >= utf8.RuneSelf:
 			return -1
 		case isAlphanumeric(byte(r)), strings.ContainsRune("_<>,().'%", r):
 			return r

@@ -60,3 +60,17 @@ func DigitMark(s string) int {
 	}
 	return len(s) - len(rest)
 }
+
+// RespellDigits writes every digit mark in s as Digit.
+func RespellDigits(s string) string {
+	var out strings.Builder
+	for {
+		before, after, found := cutDigitMark(s)
+		if !found {
+			return out.String() + s
+		}
+		out.WriteString(before)
+		out.WriteString(Digit)
+		s = after
+	}
+}
