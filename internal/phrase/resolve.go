@@ -1,0 +1,49 @@
+// Package phrase turns what a model offers into keyphrases that a reader can
+// use and an analyst can group. docs/phrases.md gives the rules.
+package phrase
+
+import "paperpipe/paper"
+
+// Resolve finds each candidate in the paper and spells it as the paper does. It
+// keeps their order, and drops a candidate that has no words, that repeats an
+// earlier one's stem, or that has a placeholder which the text cannot fill. It
+// is safe in parallel.
+func Resolve(title, abstract string, candidates []Candidate) []paper.Keyphrase {
+	if len(candidates) == 0 {
+		return nil
+	}
+	d := newDocument(title, abstract)
+	phrases := make([]paper.Keyphrase, 0, len(candidates))
+	seen := make(map[string]bool, len(candidates))
+	for _, c := range candidates {
+		k, ok := d.resolve(c.Text)
+		if !ok {
+			continue
+		}
+		written := lex(k.Phrase)
+		k.Stem, k.Score = written.key(0, len(written.tokens), d.acronyms), c.Score
+		if k.Stem != "" && !seen[k.Stem] {
+			seen[k.Stem] = true
+			phrases = append(phrases, k)
+		}
+	}
+	return phrases
+}
+
+func (d *document) resolve(offered string) (paper.Keyphrase, bool) {
+	p := lex(stripMarks(offered))
+	if len(p.tokens) == 0 {
+		return paper.Keyphrase{}, false
+	}
+	o := d.locate(&p)
+	if o == nil {
+		if mended := d.mend(&p); mended != p.text {
+			p = lex(mended)
+			o = d.locate(&p)
+		}
+	}
+	if o == nil {
+		return d.absent(p)
+	}
+	return d.present(&p, o), true
+}
