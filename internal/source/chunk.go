@@ -5,6 +5,7 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
+	"slices"
 
 	"paperpipe/internal/source/layout"
 	"paperpipe/paper"
@@ -20,11 +21,26 @@ type frame struct {
 	from   *origin
 	line   int64
 	text   string
-	target string // the same line of a pair's other file
-	fault  error  // why the record is a reject, if framing already knows
+	target string       // the same line of a pair's other file
+	fault  error        // why the record is a reject, if framing already knows
+	ready  *paper.Paper // the record itself, if a join had to decode it
 }
 
-func (f frame) size() int { return len(f.text) + len(f.target) }
+func (f frame) size() int {
+	if f.ready != nil {
+		return len(f.ready.Title) + len(f.ready.Abstract)
+	}
+	return len(f.text) + len(f.target)
+}
+
+// kind names a layout whose records have no keys.
+type kind string
+
+const (
+	documents      kind = "text documents"
+	tokenised      kind = "tokenised text without keyphrases"
+	tokenisedPairs kind = "tokenised text and keyphrases"
+)
 
 // origin is what the frames of one file share.
 type origin struct {
@@ -34,12 +50,23 @@ type origin struct {
 	parse  func(f frame, into layout.Record) (layout.Record, error)
 	layout *layout.Reader
 	read   func(f frame, p *paper.Paper)
+	kind   kind
+}
+
+func (o *origin) half() layout.Half {
+	if o == nil || o.layout == nil {
+		return layout.Whole
+	}
+	return o.layout.Half()
 }
 
 // decode returns the record's paper, with no id if the record has none.
 func (f frame) decode(scratch *layout.Record) (p paper.Paper, err error) {
 	p.SourceFile, p.SourceLine = f.from.name, f.line
 	switch {
+	case f.ready != nil:
+		p = *f.ready
+		p.Fields, p.Gold = slices.Clone(p.Fields), slices.Clone(p.Gold)
 	case f.fault != nil:
 		err = f.fault
 	case f.from.read != nil:

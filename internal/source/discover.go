@@ -1,17 +1,15 @@
 package source
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
-	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 
-	"paperpipe/internal/source/stream"
+	"paperpipe/internal/source/layout"
 )
 
 // Discover expands each input, which is a file, a folder, a glob or "-", and
@@ -35,7 +33,7 @@ func Discover(ctx context.Context, inputs []string, o Options) (found []*Input, 
 			return nil, err
 		}
 	}
-	units, err := w.pairUp()
+	units, err := pairUp(w.files)
 	if err != nil {
 		return nil, err
 	}
@@ -43,67 +41,95 @@ func Discover(ctx context.Context, inputs []string, o Options) (found []*Input, 
 		if err := u.probe(ctx, s); err != nil {
 			return nil, err
 		}
-		found = append(found, u.input(s))
 	}
+	if err := s.checkFieldMap(units); err != nil {
+		return nil, err
+	}
+	found = s.gather(units)
 	slices.SortFunc(found, func(a, b *Input) int { return strings.Compare(a.Name, b.Name) })
 	return found, nil
 }
 
-// unit is a file, or a pair of files, and what a look at its start showed.
-type unit struct {
-	file
-	target *file
-
-	first       *origin // of its first record; nil if it has none
-	compression []string
-	damaged     bool
-}
-
-func (u *unit) scan(s *scanner) error {
-	if u.target != nil {
-		return s.pairFiles(u.file, *u.target)
-	}
-	return s.file(u.file)
-}
-
-// probe reads up to the first record. It reads a pair to the end, so that
-// unequal lengths stop a job before it has stored shifted keyphrases.
-func (u *unit) probe(ctx context.Context, o *settings) error {
-	s := &scanner{o, ctx, new(stream.Meter), func(f frame) error {
-		if u.first = f.from; u.target == nil {
-			return errStop
+// checkFieldMap catches a misspelt path. Metadata may be sparse, so there it only warns.
+func (s *settings) checkFieldMap(units []*unit) error {
+	var seen layout.FieldMap
+	keyed := false
+	for _, u := range units {
+		if u.first != nil && u.first.layout != nil {
+			keyed = true
+			seen = seen.With(u.first.layout.Mapped)
 		}
-		return ctx.Err()
-	}}
-	err := s.open(u.file, func(c content) error {
-		u.compression = c.Compression
-		return ctx.Err()
-	})
-	if err == nil {
-		err = u.scan(s)
 	}
-	var damage *DamageError
-	if u.damaged = errors.As(err, &damage); u.damaged || errors.Is(err, errStop) {
-		return nil
+	for name, path := range s.fields.Without(seen) {
+		switch {
+		case !keyed:
+		case name == "id", name == "title", name == "abstract":
+			return fmt.Errorf("--field %s=%s: none of the first records of any input has that path; check its spelling against the file's keys", name, path)
+		default:
+			s.Log.Warn("none of the first records of any input has this path", "field", name, "path", path)
+		}
 	}
-	return err
+	return nil
 }
 
-func (u *unit) input(s *settings) *Input {
-	in := &Input{Name: u.name, Compression: cmp.Or(strings.Join(u.compression, "+"), "none"), settings: s, scan: u.scan}
-	in.include(u.file)
-	if u.target != nil {
-		in.include(*u.target)
+// gather makes one Input of all the halves of a join, one of the documents
+// under each input, and one of every other unit.
+func (s *settings) gather(units []*unit) (found []*Input) {
+	halves := map[layout.Half]bool{}
+	for _, u := range units {
+		halves[u.first.half()] = true
 	}
-	switch {
-	case u.first == nil && u.damaged:
-		in.Layout = "damaged"
-	case u.first == nil:
-		in.Layout = "empty"
-	case u.first.layout != nil:
-		in.Layout, in.Format, in.Labelled = u.first.layout.Name, u.first.format, u.first.layout.Labelled
-	default:
-		in.Layout, in.Format, in.Labelled = "tokenised text", u.first.format, u.target != nil
+	var shards []*unit
+	texts := map[int][]*unit{}
+	for _, u := range units {
+		switch {
+		case u.first.half() != layout.Whole && !u.isArchive && halves[layout.Papers] && halves[layout.Abstracts]:
+			shards = append(shards, u)
+		case u.first != nil && u.first.kind == documents && !u.isArchive:
+			texts[u.group] = append(texts[u.group], u)
+		default:
+			found = append(found, s.input(u))
+		}
+	}
+	for group := range maps.Values(texts) {
+		found = append(found, s.input(group...))
+	}
+	if len(shards) > 0 {
+		in := s.input(shards...)
+		each := in.scan
+		in.scan = func(s *scanner) error { return s.joined(each) }
+		in.Layout, in.Joined = "Semantic Scholar papers and abstracts, joined on corpusid", true
+		found = append(found, in)
+	}
+	return found
+}
+
+// input reads units one after another. Damage to one does not keep the rest from being read.
+func (s *settings) input(units ...*unit) *Input {
+	in := &Input{Name: units[0].name, settings: s}
+	if len(units) > 1 {
+		in.Name += fmt.Sprintf(" and %d more", len(units)-1)
+	}
+	units[0].describe(in)
+	for _, u := range units {
+		in.include(u.file)
+		if u.target != nil {
+			in.include(*u.target)
+		}
+	}
+	in.scan = func(s *scanner) (damaged error) {
+		for _, u := range units {
+			var damage *DamageError
+			switch err := u.scan(s); {
+			case errors.As(err, &damage) && damaged == nil:
+				damaged = err
+			case damage != nil:
+				s.Log.Warn("another file is damaged", "error", err)
+			case err != nil:
+				return err
+			}
+		}
+		return damaged
 	}
 	return in
 }
@@ -114,69 +140,4 @@ func (in *Input) include(f file) {
 	if f.spooled {
 		in.spooled = append(in.spooled, f.path)
 	}
-}
-
-// pairUp gives each source file its target, whichever of the two was named, and makes names unique.
-func (w *walker) pairUp() ([]*unit, error) {
-	var files []file
-	targets := map[string]file{}
-	listed := map[string]bool{}
-	for _, f := range w.files {
-		source, ok, err := beside(f, targetSide)
-		if err != nil {
-			return nil, err
-		}
-		if ok {
-			f = source
-		}
-		if resolved := realPath(f.path); listed[resolved] {
-			continue
-		} else {
-			listed[resolved] = true
-		}
-		files = append(files, f)
-		target, ok, err := beside(f, sourceSide)
-		if err != nil {
-			return nil, err
-		}
-		if ok {
-			targets[f.path] = target
-		}
-	}
-	distinguish(files)
-	units := make([]*unit, len(files))
-	for i, f := range files {
-		units[i] = &unit{file: f}
-		if target, ok := targets[f.path]; ok {
-			target.name = path.Join(path.Dir(f.name), path.Base(target.name))
-			units[i].target = &target
-		}
-	}
-	slices.SortFunc(units, func(a, b *unit) int { return strings.Compare(a.name, b.name) })
-	return units, nil
-}
-
-// beside finds the other file of a pair, if f is named as that side of one.
-func beside(f file, side int) (other file, ok bool, err error) {
-	wanted := partners(filepath.Base(f.path), side)
-	if len(wanted) == 0 {
-		return other, false, nil
-	}
-	dir := filepath.Dir(f.path)
-	entries, err := os.ReadDir(dir)
-	if err != nil {
-		return other, false, fmt.Errorf("look for the other half of %s: %w", f.name, err)
-	}
-	for _, e := range entries {
-		if !slices.Contains(wanted, bare(e.Name())) {
-			continue
-		}
-		p := filepath.Join(dir, e.Name())
-		info, err := os.Stat(p)
-		if err != nil {
-			return other, false, err
-		}
-		return file{name: path.Join(path.Dir(f.name), e.Name()), path: p, size: info.Size(), group: f.group}, true, nil
-	}
-	return other, false, nil
 }

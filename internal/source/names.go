@@ -39,15 +39,15 @@ func notData(name string) string {
 }
 
 // distinguish puts parent folders before names that collide, until none do.
-func distinguish(files []file) {
-	for i := range files {
-		files[i].name = stream.Mend(files[i].name)
+func distinguish(files []*file) {
+	for _, f := range files {
+		f.name = stream.Mend(f.name)
 	}
 	for again := true; again; {
 		again = false
 		byName := map[string][]*file{}
-		for i := range files {
-			byName[files[i].name] = append(byName[files[i].name], &files[i])
+		for _, f := range files {
+			byName[f.name] = append(byName[f.name], f)
 		}
 		for _, same := range byName {
 			if len(same) > 1 {

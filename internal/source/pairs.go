@@ -1,7 +1,6 @@
 package source
 
 import (
-	"bufio"
 	"cmp"
 	"errors"
 	"fmt"
@@ -31,14 +30,16 @@ const (
 
 var compressedEndings = []string{".gz", ".gzip", ".zst", ".zstd", ".bz2", ".xz"}
 
-// bare returns a name in lower case and without the ending that says it is compressed.
-func bare(name string) string {
-	name = strings.ToLower(name)
-	if ext := path.Ext(name); slices.Contains(compressedEndings, ext) {
+// uncompressed returns a name without the ending that says it is compressed.
+func uncompressed(name string) string {
+	if ext := path.Ext(name); slices.Contains(compressedEndings, strings.ToLower(ext)) {
 		return strings.TrimSuffix(name, ext)
 	}
 	return name
 }
+
+// bare is the form in which names are compared.
+func bare(name string) string { return strings.ToLower(uncompressed(name)) }
 
 // partners returns the bare names that the other file may have, if name is that side of a pair.
 func partners(name string, side int) []string {
@@ -51,18 +52,11 @@ func partners(name string, side int) []string {
 	return names
 }
 
-// pairFiles frames a source file and its target file.
-func (s *scanner) pairFiles(source, target file) error {
-	return s.open(source, func(src content) error {
-		return s.open(target, func(trg content) error { return s.pair(src, trg) })
-	})
-}
-
 // pair frames two files line by line, in step.
 func (s *scanner) pair(source, target content) error {
 	src, trg := &lines{r: stream.Text(source.Reader)}, &lines{r: stream.Text(target.Reader)}
-	from := &origin{name: source.name, format: "text pair", read: readTextPair}
-	if startsObject(src.r) {
+	from := &origin{name: source.name, format: "text lines", kind: tokenisedPairs, read: readTextPair}
+	if head, _ := src.r.Peek(stream.HeadSize); hasObjectLine(string(head)) {
 		from = &origin{name: source.name, format: "JSON Lines pair", parse: parseJSONPair}
 	}
 	return s.frames(from, func() (frame, error) {
@@ -96,15 +90,17 @@ func (l *lines) count() int64 {
 	}
 }
 
-// startsObject says whether any of the first lines opens a JSON object.
-func startsObject(r *bufio.Reader) bool {
-	head, _ := r.Peek(stream.HeadSize)
-	for line := range strings.Lines(string(head)) {
-		if rest, ok := strings.CutPrefix(strings.TrimSpace(line), "{"); ok && strings.HasPrefix(strings.TrimSpace(rest), `"`) {
-			return true
+// isSourceText recognises a source file whose target is missing: by its name, or by title marks on most lines.
+func isSourceText(name, head string) bool {
+	balance := 0
+	for line := range strings.Lines(head) {
+		if _, _, marked := layout.CutTitle(line); marked {
+			balance++
+		} else if strings.TrimSpace(line) != "" {
+			balance--
 		}
 	}
-	return false
+	return balance > 0 || len(partners(name, sourceSide)) > 0 && !strings.Contains(bare(name), "_context")
 }
 
 func readSourceLine(f frame, p *paper.Paper) {

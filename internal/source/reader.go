@@ -25,11 +25,15 @@ type scanner struct {
 	ctx   context.Context
 	meter *stream.Meter
 	emit  func(frame) error
+	// probing says that only the first frame is wanted, so nothing may be held back.
+	probing bool
 }
 
 // to returns a scanner like s whose frames go to emit.
 func (s *scanner) to(emit func(frame) error) *scanner {
-	return &scanner{s.settings, s.ctx, s.meter, emit}
+	next := *s
+	next.emit = emit
+	return &next
 }
 
 // Reader gives an Input's records in chunks. It is for one goroutine at a time.
@@ -51,7 +55,7 @@ func (in *Input) Open(ctx context.Context) (*Reader, error) {
 	r.next, r.stop = iter.Pull(func(yield func(Chunk) bool) {
 		var frames []frame
 		size, stopped := 0, false
-		r.err = in.scan(&scanner{in.settings, ctx, &r.meter, func(f frame) error {
+		r.err = in.scan(&scanner{settings: in.settings, ctx: ctx, meter: &r.meter, emit: func(f frame) error {
 			frames = append(frames, f)
 			if size += f.size(); !stopped && (len(frames) == chunkRecords || size >= chunkBytes) {
 				stopped = !yield(Chunk{frames})

@@ -1,7 +1,6 @@
 package source
 
 import (
-	"bufio"
 	"errors"
 	"fmt"
 	"io"
@@ -20,8 +19,10 @@ const (
 // content is an open file or archive member, decompressed.
 type content struct {
 	*stream.Stream
-	name string
-	file *os.File // when the content is just this file's bytes
+	name  string
+	file  *os.File // when the content is just this file's bytes
+	again members  // a second pass, should it be a tar; nil inside an archive
+	depth int      // how many archives it is inside
 }
 
 // open passes a file's content to use.
@@ -31,22 +32,18 @@ func (s *scanner) open(f file, use func(content) error) error {
 		return err
 	}
 	defer handle.Close()
+	s.meter.Size += f.size
 	c := content{Stream: stream.Decompress(s.meter.Count(handle), s.meter), name: f.name}
 	defer c.Close()
 	if len(c.Compression) == 0 {
 		c.file = handle
 	}
+	c.again = func(visit func(string, io.Reader) error) error {
+		second := s.to(s.emit)
+		second.meter = new(stream.Meter) // so that progress counts the file once
+		return second.open(f, func(c content) error { return second.tarMembers(c)(visit) })
+	}
 	return use(c)
-}
-
-// file frames a file that stands alone.
-func (s *scanner) file(f file) error {
-	return s.open(f, func(c content) error { return s.text(c.name, stream.Text(c.Reader)) })
-}
-
-// text frames any format that is made of characters.
-func (s *scanner) text(name string, r *bufio.Reader) error {
-	return s.frames(&origin{name: name, format: "JSON Lines", parse: parseJSON}, (&lines{r: r}).records)
 }
 
 // frames emits all that next gives, having first settled the layout if the records have keys.

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
+	"math"
 	"os"
 
 	"paperpipe/internal/source/layout"
@@ -63,6 +64,7 @@ type Input struct {
 	Compression string   // such as "gzip" or "gzip+tar"; "none" if there is none
 	Size        int64    // stored bytes
 	Labelled    bool     // whether its first records have gold keyphrases
+	Joined      bool     // whether it is a join, which reads all its files before it gives a record
 
 	settings *settings
 	scan     func(*scanner) error
@@ -101,7 +103,7 @@ func OpenText(path string) (io.ReadCloser, error) {
 	if err != nil {
 		return nil, err
 	}
-	var meter stream.Meter
+	meter := stream.Meter{Size: math.MaxInt64} // a pipe has no size
 	s := stream.Decompress(meter.Count(f), &meter)
 	return &textFile{stream.Mended(stream.Text(s.Reader)), s, f}, nil
 }

@@ -1,11 +1,6 @@
 package layout
 
 import (
-	"fmt"
-	"maps"
-	"slices"
-	"strings"
-
 	"paperpipe/internal/source/rawjson"
 	"paperpipe/paper"
 )
@@ -131,59 +126,4 @@ func (d *Reader) set(p *paper.Paper, f field, v rawjson.Value) (err error) {
 		p.ArxivID = label(v)
 	}
 	return err
-}
-
-// FieldMap holds the user's dotted path for each field, or "".
-type FieldMap [fieldCount]string
-
-// NewFieldMap checks a map from field names to paths.
-func NewFieldMap(paths map[string]string) (FieldMap, error) {
-	var m FieldMap
-	for _, name := range slices.Sorted(maps.Keys(paths)) {
-		a, ok := aliases[Key(name)]
-		if !ok {
-			var known []string
-			for _, keys := range names {
-				known = append(known, keys[0])
-			}
-			return m, fmt.Errorf("--field %s: no such field; choose from %s", name, strings.Join(known, ", "))
-		}
-		if m[a.field] != "" {
-			return m, fmt.Errorf("--field %s: %s is mapped twice", name, names[a.field][0])
-		}
-		if m[a.field] = Key(paths[name]); m[a.field] == "" {
-			return m, fmt.Errorf("--field %s: give a key or a dotted path, as in --field title=meta.name", name)
-		}
-	}
-	return m, nil
-}
-
-// Names lists the fields that are mapped.
-func (m FieldMap) Names() []string {
-	var mapped []string
-	for f, path := range m {
-		if path != "" {
-			mapped = append(mapped, names[f][0])
-		}
-	}
-	return mapped
-}
-
-func (m FieldMap) covers(r Record) bool {
-	return m[abstractField] != "" && r.at(m[abstractField]) != ""
-}
-
-func (m FieldMap) seen(sample []Record) []string {
-	for f, path := range m {
-		if path != "" && !slices.ContainsFunc(sample, func(r Record) bool { return r.at(path) != "" }) {
-			m[f] = ""
-		}
-	}
-	return m.Names()
-}
-
-func (m FieldMap) uses(key string) bool {
-	return slices.ContainsFunc(m[:], func(path string) bool {
-		return path != "" && (path == key || strings.HasPrefix(path, key+"."))
-	})
 }

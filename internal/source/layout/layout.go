@@ -4,6 +4,7 @@
 package layout
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -45,7 +46,7 @@ func recognise(r Record, fields FieldMap) *layout {
 type Reader struct {
 	Name     string   // of the layout, for the log
 	Labelled bool     // whether the file has gold keyphrases
-	Mapped   []string // the fields whose path in the field map the sample has
+	Mapped   FieldMap // the paths of the field map that the sample has
 
 	layout *layout
 	fields FieldMap
@@ -61,7 +62,7 @@ func Detect(sample []Record, fields FieldMap) (*Reader, error) {
 	best := slices.MaxFunc(layouts, func(a, b *layout) int { return votes[a] - votes[b] })
 	if votes[best] == 0 {
 		if slices.ContainsFunc(sample, unexplained) {
-			return nil, unknown(sample)
+			return nil, Unknown(sample)
 		}
 		best = plain
 	}
@@ -80,7 +81,8 @@ func Detect(sample []Record, fields FieldMap) (*Reader, error) {
 	return d, nil
 }
 
-func unknown(sample []Record) error {
+// Unknown is the error for records of no known layout.
+func Unknown(sample []Record) error {
 	const most = 30
 	var keys []string
 	for _, r := range sample {
@@ -149,4 +151,18 @@ func Uses(key string, fields FieldMap) bool {
 	_, common := aliases[key]
 	return common || fields.uses(key) ||
 		slices.ContainsFunc(layouts, func(l *layout) bool { return slices.Contains(l.keys, key) })
+}
+
+// Recognised says whether a record, or a header as one, has a known layout.
+func Recognised(r Record, fields FieldMap) bool { return recognise(r, fields) != nil }
+
+// IsText says whether a key is the usual or the mapped one for the title or the abstract.
+func IsText(key string, fields FieldMap) bool {
+	return key == cmp.Or(fields[titleField], "title") || key == cmp.Or(fields[abstractField], "abstract")
+}
+
+// Decides says whether a key gives a paper's id, text or gold, as against metadata.
+func Decides(key string, fields FieldMap) bool {
+	a, common := aliases[key]
+	return common && a.field <= goldField || fields.uses(key)
 }

@@ -32,11 +32,6 @@ func unexplained(r Record) bool {
 	return slices.ContainsFunc(r, func(m Member) bool { return !Uses(m.Key, FieldMap{}) && m.Key != "authors" })
 }
 
-// IsHeader says whether a table's column names, as a Record, are those of a known layout.
-func IsHeader(r Record, fields FieldMap) bool {
-	return recognise(r, fields) != nil
-}
-
 // habits are what only a whole file shows.
 type habits struct {
 	separator string // between the keyphrases in a string

@@ -6,10 +6,10 @@ import (
 	"bufio"
 	"bytes"
 	"compress/bzip2"
-	"errors"
+	"encoding/binary"
 	"fmt"
 	"io"
-	"io/fs"
+	"math/bits"
 
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
@@ -20,76 +20,9 @@ const (
 	// HeadSize is how much of a stream can be looked at without consuming it.
 	HeadSize = 128 << 10
 
-	maxRatio  = 500       // of inflated to stored bytes; text reaches about 10
-	ratioFrom = 256 << 20 // inflated bytes below which any ratio passes
 	maxLayers = 3         // of compression, one inside another
 	maxWindow = 128 << 20 // the most that zstd or xz may ask for; as the zstd tool allows
 )
-
-// Damage is an error in the stored bytes, as against one in reaching them.
-type Damage struct{ Cause error }
-
-func (d *Damage) Error() string { return d.Cause.Error() }
-func (d *Damage) Unwrap() error { return d.Cause }
-
-// Damaged blames the data in the named format for a decoder's error, unless the
-// error is the end of the stream, the operating system's, or already blamed.
-func Damaged(format string, err error) error {
-	var damage *Damage
-	var system *fs.PathError
-	switch {
-	case err == nil, err == io.EOF, errors.As(err, &damage), errors.As(err, &system): //nolint:errorlint // readers must pass on io.EOF itself
-		return err
-	case errors.Is(err, io.ErrUnexpectedEOF):
-		return &Damage{fmt.Errorf("the %s data is cut off", format)}
-	case errors.Is(err, zstd.ErrWindowSizeExceeded), errors.Is(err, zstd.ErrDecoderSizeExceeded):
-		return &Damage{fmt.Errorf("the %s data needs a window past the limit of %d MiB; compress it again with a smaller one", format, maxWindow>>20)}
-	}
-	return &Damage{fmt.Errorf("the %s data is corrupt: %w", format, err)}
-}
-
-// Meter counts a file's bytes before and after decompression, through all its layers.
-type Meter struct {
-	Stored   int64
-	inflated int64
-}
-
-// Count returns r with its bytes counted as stored.
-func (m *Meter) Count(r io.Reader) io.Reader {
-	return readerFunc(func(p []byte) (int, error) {
-		n, err := r.Read(p)
-		m.Stored += int64(n)
-		return n, err
-	})
-}
-
-// Inflated counts n decompressed bytes, and fails past the limit on the ratio.
-func (m *Meter) Inflated(n int) error {
-	if m.inflated += int64(n); m.inflated > ratioFrom && m.inflated > maxRatio*m.Stored {
-		return &Damage{fmt.Errorf("it inflates to more than the limit of %d times its size; if that is right, decompress it first", maxRatio)}
-	}
-	return nil
-}
-
-// Guard returns a decoder's output with the ratio limited and its errors classed
-// by Damaged. The first error sticks, so that looking ahead does not lose it.
-func (m *Meter) Guard(format string, decoder io.Reader) io.Reader {
-	var failed error
-	return readerFunc(func(p []byte) (n int, err error) {
-		if failed != nil {
-			return 0, failed
-		}
-		n, err = decoder.Read(p)
-		if failed = m.Inflated(n); failed == nil {
-			failed = Damaged(format, err)
-		}
-		return n, failed
-	})
-}
-
-type readerFunc func([]byte) (int, error)
-
-func (f readerFunc) Read(p []byte) (int, error) { return f(p) }
 
 // Stream is decompressed data.
 type Stream struct {
@@ -115,14 +48,11 @@ func Decompress(r io.Reader, m *Meter) *Stream {
 			return s
 		}
 		decoder, err := s.decoder(format)
-		if errors.Is(err, io.EOF) {
-			err = io.ErrUnexpectedEOF
-		}
 		if len(s.Compression) == maxLayers {
 			err = &Damage{fmt.Errorf("it is compressed more than the limit of %d times over", maxLayers)}
 		}
 		if err != nil {
-			decoder = readerFunc(func([]byte) (int, error) { return 0, err })
+			decoder = readerFunc(func([]byte) (int, error) { return 0, NoEOF(err) })
 		}
 		s.Compression = append(s.Compression, format)
 		s.Reader = bufio.NewReaderSize(m.Guard(format, decoder), HeadSize)
@@ -155,6 +85,9 @@ func (s *Stream) decoder(format string) (io.Reader, error) {
 	case "bzip2":
 		return bzip2.NewReader(s.Reader), nil
 	case "xz":
+		if head, _ := s.Peek(64); xzWindowTooLarge(head) {
+			return nil, zstd.ErrWindowSizeExceeded
+		}
 		return xz.NewReader(s.Reader)
 	}
 	d, err := zstd.NewReader(s.Reader, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxWindow))
@@ -163,4 +96,19 @@ func (s *Stream) decoder(format string) (io.Reader, error) {
 	}
 	s.closers = append(s.closers, d.Close)
 	return d, nil
+}
+
+// xzWindowTooLarge looks at the first block's LZMA2 filter, whose one property
+// is the dictionary's size. The xz package would allocate any size asked for.
+func xzWindowTooLarge(head []byte) bool {
+	const streamHeader, largest = 12, 30 // 30 stands for 128 MiB
+	if len(head) < streamHeader+2 || head[streamHeader] == 0 {
+		return false
+	}
+	rest := head[streamHeader+2:]
+	for range bits.OnesCount8(head[streamHeader+1] >> 6) { // the optional sizes
+		_, n := binary.Uvarint(rest)
+		rest = rest[max(n, 0):]
+	}
+	return len(rest) > 2 && rest[0] == 0x21 && rest[2] > largest
 }

@@ -1,0 +1,41 @@
+package source
+
+import (
+	"errors"
+	"io"
+
+	"paperpipe/internal/source/layout"
+	"paperpipe/internal/source/parquetrows"
+	"paperpipe/internal/source/stream"
+)
+
+// parquet frames a Parquet file's rows, numbered from 1.
+func (s *scanner) parquet(c content) error {
+	data, err := s.seekable(c)
+	if err != nil {
+		return err
+	}
+	end := make([]byte, len(parquetMagic))
+	if _, err := data.ReadAt(end, data.Size()-int64(len(end))); err == nil && string(end) != parquetMagic {
+		return ended(c.name, 0, stream.Damaged("Parquet", io.ErrUnexpectedEOF))
+	}
+	rows, err := parquetrows.Open(data, data.Size(), maxRecord, func(column string) bool {
+		return layout.Uses(layout.Key(column), s.fields)
+	})
+	if err != nil {
+		return ended(c.name, 0, stream.Damaged("Parquet", stream.NoEOF(err)))
+	}
+	defer rows.Close()
+	var number int64
+	return s.frames(&origin{name: c.name, format: "Parquet", parse: parseJSON}, func() (frame, error) {
+		number++
+		text, err := rows.Next()
+		switch {
+		case errors.Is(err, parquetrows.ErrTooLarge):
+			return frame{line: number, fault: errTooLarge}, s.meter.Inflated("Parquet", maxRecord)
+		case err != nil:
+			return frame{}, stream.Damaged("Parquet", err)
+		}
+		return frame{line: number, text: text}, s.meter.Inflated("Parquet", len(text))
+	})
+}

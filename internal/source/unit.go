@@ -1,0 +1,139 @@
+package source
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"paperpipe/internal/source/stream"
+)
+
+// unit is a file, or a pair of files, and what a look at its start showed.
+type unit struct {
+	file
+	target *file
+
+	first       *origin // of its first record; nil if it has none
+	compression []string
+	isArchive   bool
+	damaged     bool
+}
+
+func (u *unit) scan(s *scanner) error {
+	return s.open(u.file, func(c content) error { return u.read(s, c) })
+}
+
+func (u *unit) read(s *scanner, c content) error {
+	if u.target == nil {
+		return s.content(c)
+	}
+	return s.open(*u.target, func(target content) error { return s.pair(c, target) })
+}
+
+// probe reads up to the first record. It reads a pair to the end, so that
+// unequal lengths stop a job before it has stored shifted keyphrases.
+func (u *unit) probe(ctx context.Context, o *settings) error {
+	quiet := *o
+	quiet.Log = slog.New(slog.DiscardHandler) // the real pass says what it passes over
+	s := &scanner{settings: &quiet, ctx: ctx, meter: new(stream.Meter), probing: true, emit: func(f frame) error {
+		if u.first = f.from; u.target == nil {
+			return errStop
+		}
+		return ctx.Err()
+	}}
+	err := s.open(u.file, func(c content) error {
+		u.compression = slices.Clone(c.Compression)
+		if format := container(c); format == "zip" || format == "tar" {
+			u.compression, u.isArchive = append(u.compression, format), true
+		}
+		return u.read(s, c)
+	})
+	var damage *DamageError
+	if u.damaged = errors.As(err, &damage); u.damaged || errors.Is(err, errStop) {
+		err = nil
+	}
+	return cmp.Or(err, ctx.Err())
+}
+
+func (u *unit) describe(in *Input) {
+	in.Compression = cmp.Or(strings.Join(u.compression, "+"), "none")
+	switch {
+	case u.first == nil && u.damaged:
+		in.Layout = "damaged"
+	case u.first == nil:
+		in.Layout = "empty"
+	case u.first.layout != nil:
+		in.Layout, in.Format, in.Labelled = u.first.layout.Name, u.first.format, u.first.layout.Labelled
+	default:
+		in.Layout, in.Format, in.Labelled = string(u.first.kind), u.first.format, u.first.kind == tokenisedPairs
+	}
+}
+
+// pairUp gives each source file its target, whichever of the two was named.
+// The units have unique names and are sorted by them.
+func pairUp(files []file) ([]*unit, error) {
+	var units []*unit
+	var named []*file
+	listings, listed := listings{}, map[string]bool{}
+	for _, f := range files {
+		source, err := listings.beside(f, targetSide)
+		if err != nil {
+			return nil, err
+		}
+		u := &unit{file: *cmp.Or(source, &f)}
+		if u.target, err = listings.beside(u.file, sourceSide); err != nil {
+			return nil, err
+		}
+		if u.target != nil {
+			resolved := realPath(u.path)
+			if listed[resolved] {
+				continue
+			}
+			listed[resolved] = true
+		}
+		units, named = append(units, u), append(named, &u.file)
+	}
+	distinguish(named)
+	for _, u := range units {
+		if u.target != nil {
+			u.target.name = path.Join(path.Dir(u.name), path.Base(u.target.name))
+		}
+	}
+	slices.SortFunc(units, func(a, b *unit) int { return strings.Compare(a.name, b.name) })
+	return units, nil
+}
+
+// listings maps a folder to its files' names, by their bare names.
+type listings map[string]map[string]string
+
+// beside finds the other file of a pair, if f is named as that side of one.
+func (l listings) beside(f file, side int) (*file, error) {
+	dir := filepath.Dir(f.path)
+	for _, wanted := range partners(filepath.Base(f.path), side) {
+		if l[dir] == nil {
+			entries, err := os.ReadDir(dir)
+			if err != nil {
+				return nil, fmt.Errorf("look for the other half of %s: %w", f.name, err)
+			}
+			l[dir] = map[string]string{}
+			for _, e := range entries {
+				l[dir][bare(e.Name())] = e.Name()
+			}
+		}
+		if name := l[dir][wanted]; name != "" {
+			info, err := os.Stat(filepath.Join(dir, name))
+			if err != nil {
+				return nil, err
+			}
+			return &file{name: path.Join(path.Dir(f.name), name), path: filepath.Join(dir, name), size: info.Size(), group: f.group}, nil
+		}
+	}
+	return nil, nil
+}
