@@ -121,7 +121,7 @@ var tokenizerSpaces = regexp.MustCompile(` ?[-/] ?| ['’] ?s\b|[(\[] | [)\]%]|\
 func closeUp(phrase string) string {
 	if strings.ContainsAny(phrase, "-/'’()[]%.,:") {
 		phrase = tokenizerSpaces.ReplaceAllStringFunc(phrase, func(s string) string { return strings.ReplaceAll(s, " ", "") })
-		for _, mark := range [...]string{",", ":", "."} {
+		for _, mark := range [...]string{",", ":", ".", "'"} {
 			phrase = strings.ReplaceAll(phrase, " "+mark+" ", mark+" ")
 		}
 	}

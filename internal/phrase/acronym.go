@@ -119,7 +119,8 @@ func matchInitials(letters string, words []string) (first int, ok bool) {
 }
 
 // matchLetters finds the fewest last words that start with the first letter,
-// hold the others in order, and give at least one from the last word.
+// hold the others in order, and give at least one from the last word. One word
+// must be long, or it may hold them by chance, as "systems" holds STS.
 func matchLetters(letters string, words []string) (first int, ok bool) {
 	rest := letters[1:]
 	for i, word := range slices.Backward(words) {
@@ -127,7 +128,7 @@ func matchLetters(letters string, words []string) (first int, ok bool) {
 			if rest != "" && word[at] == rest[len(rest)-1] {
 				rest = rest[:len(rest)-1]
 			} else if rest == "" && at == 0 && word[0] == letters[0] {
-				return i, true
+				return i, i < len(words)-1 || len(word) >= 3*len(letters)
 			}
 		}
 		if len(rest) == len(letters)-1 {

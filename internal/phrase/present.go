@@ -1,6 +1,7 @@
 package phrase
 
 import (
+	"regexp"
 	"strings"
 
 	"paperpipe/paper"
@@ -33,11 +34,11 @@ func (d *document) spell(p *lexed, o occurrence, start, end int) string {
 		i := o[k]
 		out.WriteString(d.text[start:d.tokens[i].start])
 		start = d.tokens[i].end
-		if offered, written := p.written(k), d.written(i); offered == written || sameWord(fold(offered), fold(written)) {
-			out.WriteString(d.recase(i, len(p.tokens) == 1))
-		} else {
-			out.WriteString(d.restoreCase(p, k))
+		offered, found := p.written(k), d.recase(i, len(p.tokens) == 1)
+		if offered != found && !sameWord(fold(offered), fold(found)) {
+			found = copyCase(strings.ToLower(offered), found)
 		}
+		out.WriteString(found)
 	}
 	out.WriteString(d.text[start:end])
 	return singleSpaced(strings.ReplaceAll(out.String(), string(softHyphen), ""))
@@ -65,7 +66,11 @@ func (d *document) bounds(p *lexed, o occurrence) (start, end int) {
 
 var pairs = [...]struct{ open, close string }{
 	{"{", "}"}, {"(", ")"}, {"[", "]"}, {"$", "$"}, {`"`, `"`}, {"“", "”"}, {"（", "）"},
+	{"'", "'"}, {"‘", "’"},
 }
+
+// apostrophes matches what looks like a single quote and is none.
+var apostrophes = regexp.MustCompile(`\pL['’]\pL|['’] ?s\b`)
 
 // balance widens a span, within limits, over the neighbouring brackets, quotes
 // and dollar signs whose partners it holds: "k$-means" becomes "$k$-means".
@@ -73,9 +78,10 @@ func (d *document) balance(start, end, low, high int) (int, int) {
 	const deepest = 4
 	for range deepest {
 		span := d.text[start:end]
-		if !strings.ContainsAny(span, `{}()[]$"“”（）`) {
+		if !strings.ContainsAny(span, `{}()[]$"“”（）'‘’`) {
 			break
 		}
+		span = apostrophes.ReplaceAllString(span, "")
 		left, right := strings.TrimSuffix(d.text[low:start], " "), strings.TrimPrefix(d.text[end:high], " ")
 		for _, pair := range pairs {
 			opened := strings.Count(span, pair.open) - strings.Count(span, pair.close)
@@ -84,7 +90,7 @@ func (d *document) balance(start, end, low, high int) (int, int) {
 				start = low + len(left) - len(pair.open)
 				break
 			}
-			if (opened > 0 || odd) && strings.HasPrefix(right, pair.close) {
+			if opened > 0 && strings.HasPrefix(right, pair.close) || odd && strings.HasPrefix(d.text[end:high], pair.close) {
 				end = high - len(right) + len(pair.close)
 				break
 			}

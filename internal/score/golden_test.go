@@ -182,7 +182,7 @@ func TestTable6(t *testing.T) {
 	}
 }
 
-// rounded goes by way of two decimals, as the table must have: it gives 5.9 for
+// rounded goes by way of two decimals, as the table seems to: it gives 5.9 for
 // Krapivin's 2,339 phrases in 400 documents, and 11.7 for NUS's 2,458 in 211.
 func rounded(s Statistics) Statistics {
 	round := func(x float64) float64 { return math.Round(math.Round(100*x)/10) / 10 }

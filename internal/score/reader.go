@@ -33,11 +33,7 @@ func newReader(protocol Protocol, p *paper.Paper) *reader {
 	r := &reader{protocol: protocol, paper: p, normaliser: normalise.For(p)}
 	title := strings.TrimSpace(r.normaliser.Title(p.Title))
 	body := strings.TrimSpace(r.normaliser.Body(p.Abstract))
-	tokens := normalise.Lower(strings.TrimSpace(title + " " + body))
-	if protocol == Strict {
-		tokens = singleSpaced(normalise.RespellDigits(tokens))
-	}
-	r.text = newText(tokens)
+	r.text = newText(r.mend(normalise.Lower(strings.TrimSpace(title + " " + body))))
 	return r
 }
 
@@ -137,13 +133,19 @@ func (r *reader) add(phrases []keyphrase, tokens string, whenEmpty warning) []ke
 	if tokens == "" && r.avoids(whenEmpty) || tokens == peos && r.avoids(peosScored) {
 		return phrases
 	}
-	if mended := singleSpaced(tokens); mended != tokens && r.avoids(oddSpace) {
+	tokens = r.mend(tokens)
+	return append(phrases, r.stemmed(tokens, stemTokens(tokens)))
+}
+
+// mend deals with the accidents of spelling, in a text or a phrase.
+func (r *reader) mend(tokens string) string {
+	if mended := strings.Join(strings.Fields(tokens), " "); mended != tokens && r.avoids(oddSpace) {
 		tokens = mended
 	}
 	if mended := normalise.RespellDigits(tokens); mended != tokens && r.avoids(oddDigit) {
 		tokens = mended
 	}
-	return append(phrases, r.stemmed(tokens, stemTokens(tokens)))
+	return tokens
 }
 
 // distinct keeps the first of each set of repeats. The authors' script compares
@@ -158,5 +160,3 @@ func (r *reader) distinct(phrases []keyphrase) []keyphrase {
 		return repeat
 	})
 }
-
-func singleSpaced(s string) string { return strings.Join(strings.Fields(s), " ") }

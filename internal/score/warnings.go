@@ -26,7 +26,7 @@ var warnings = [...]struct{ what, advice string }{
 	emptyPrediction: {"Empty phrases, as from a blank line or a stray ';', count as predictions", strictAdvice + "drops them"},
 	emptyGold:       {"Empty phrases, as from a blank line or a stray ';', count as gold", strictAdvice + "drops them"},
 	peosScored:      {"The mark <peos> is scored as a phrase", strictAdvice + "drops it"},
-	oddSpace:        {"A doubled space or a tab keeps a phrase from matching", strictAdvice + "reads it as one space"},
+	oddSpace:        {"A doubled space or a tab can keep a phrase from matching", strictAdvice + "reads it as one space"},
 	oddDigit:        {"A number mark that is not spelt [digit] is read as ordinary text", strictAdvice + "respells it"},
 	underscore:      {"A phrase is dropped as a repeat of one that differs by '_' for a space", strictAdvice + "keeps both"},
 	stemmedTwice:    {"Gold that is already stemmed is stemmed again and no longer matches", strictAdvice + "stems it once"},
