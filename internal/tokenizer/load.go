@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -89,22 +90,22 @@ func (l *loader) folder(dir string) (*spec, error) {
 func (l *loader) vocabularyFiles(dir string, c *settings) (*spec, error) {
 	in := func(name string) string { return filepath.Join(dir, name) }
 	var s *spec
-	var classes []string // those for which the files mean what we take them to
+	var families []string // those for which the files mean what we take them to
 	var err error
 	switch {
 	case exists(in("tokenizer.json")):
 		return l.file(in("tokenizer.json"), 0)
 	case exists(in("sentencepiece.bpe.model")):
-		classes = []string{"scibart", "bart"}
+		families = []string{"scibart", "bart"}
 		s, err = l.file(in("sentencepiece.bpe.model"), 0)
 	case exists(in("spiece.model")):
-		classes = []string{"t5", "mt5"}
+		families = []string{"t5", "mt5"}
 		s, err = l.file(in("spiece.model"), c.sentinels())
 	case exists(in("vocab.json")):
-		classes = []string{"bart", "roberta", "gpt2", "led", "longformer"}
+		families = []string{"bart", "roberta", "gpt2", "led", "longformer"}
 		s, err = l.byteLevelSpec(in("vocab.json"), in("merges.txt"))
 	case exists(in("vocab.txt")):
-		classes = []string{"bert", "distilbert", "electra", "unilm"}
+		families = []string{"bert", "distilbert", "electra", "unilm"}
 		s, err = l.wordPieceSpec(in("vocab.txt"))
 	default:
 		return nil, fmt.Errorf("%s holds no tokenizer.json, sentencepiece.bpe.model, spiece.model, vocab.json or vocab.txt; "+
@@ -113,10 +114,28 @@ func (l *loader) vocabularyFiles(dir string, c *settings) (*spec, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := c.checkClass(classes); err != nil {
-		return nil, fmt.Errorf("%s: %w", dir, err)
+	return s, l.checkFamily(dir, c.Class, families)
+}
+
+// checkFamily refuses a model that gives the same vocabulary files another
+// meaning. Like transformers it goes by the tokenizer's class, or failing that
+// by the model's type.
+func (l *loader) checkFamily(dir, class string, families []string) error {
+	what, name := "tokenizer class", class
+	if path := filepath.Join(dir, "config.json"); class == "" && exists(path) {
+		var config struct {
+			Type string `json:"model_type"`
+		}
+		if err := l.read(path, func(data []byte) error { return unmarshal(data, &config) }); err != nil {
+			return err
+		}
+		what, name = "model type", config.Type
 	}
-	return s, nil
+	family, _, _ := strings.Cut(strings.ToLower(name), "tokenizer")
+	if name == "" || family == "encoder-decoder" || slices.Contains(families, family) {
+		return nil
+	}
+	return fmt.Errorf("%s: without a tokenizer.json, %w", dir, unsupported(what, name))
 }
 
 func exists(path string) bool {

@@ -43,11 +43,13 @@ const maxPieceBytes = 8000
 
 func parseSentencePiece(data []byte) (*sentencePieceModel, error) {
 	m := &sentencePieceModel{kind: modelUnigram, dummyPrefix: true, trimSpaces: true, escapeSpaces: true}
+	whole := false // the trainer's settings follow the pieces
 	err := eachField(data, func(f field) error {
 		switch f.number {
 		case 1:
 			return m.readPiece(f.bytes)
 		case 2:
+			whole = true
 			return eachField(f.bytes, m.readTrainerField)
 		case 3:
 			return eachField(f.bytes, m.readNormaliserField)
@@ -56,8 +58,8 @@ func parseSentencePiece(data []byte) (*sentencePieceModel, error) {
 		}
 		return nil
 	})
-	if err == nil && len(m.pieces) == 0 {
-		err = errors.New("no pieces")
+	if err == nil && !whole {
+		err = errors.New("no trainer settings")
 	}
 	if err != nil {
 		return nil, fmt.Errorf("not a whole SentencePiece model (%w); fetch the file again", err)

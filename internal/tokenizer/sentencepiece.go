@@ -23,7 +23,7 @@ func sentencePieceSpec(data []byte, sentinels int) (*spec, error) {
 	case m.kind == modelUnigram && m.startsWith("<pad>", "</s>", "<unk>"):
 		return m.t5Spec(sentinels), nil
 	default:
-		return nil, fmt.Errorf("a SentencePiece model that is neither SciBART's kind nor T5's, and has no tokenizer.json, is %w", ErrUnsupported)
+		return nil, fmt.Errorf("a SentencePiece model that is neither SciBART's kind nor T5's, and has no tokenizer.json, is %w", errUnsupported)
 	}
 }
 
@@ -124,13 +124,8 @@ func hasSciBARTLayout(p pieces) bool {
 
 // t5Spec builds what transformers builds from T5's spiece.model.
 func (m *sentencePieceModel) t5Spec(sentinels int) *spec {
-	words := &step{Type: "Metaspace", Replacement: metaspace}
-	s := &spec{
-		Normaliser:   &step{Type: "Precompiled", Charsmap: m.charMap},
-		PreTokenizer: &step{Type: "Sequence", PreTokenizers: []*step{{Type: "WhitespaceSplit"}, words}},
-		Model:        modelSpec{Type: "Unigram", UnkID: new(int32(2))},
-		Decoder:      words,
-	}
+	s := &spec{Model: modelSpec{Type: "Unigram", UnkID: new(int32(2))}}
+	s.useT5Steps(m.charMap)
 	for _, p := range m.pieces {
 		s.Model.Vocab.add(p.text, float64(p.score))
 		if p.kind != pieceNormal {
@@ -142,6 +137,14 @@ func (m *sentencePieceModel) t5Spec(sentinels int) *spec {
 	}
 	s.PostProcessor = template(s.Model.Vocab, "", "</s>")
 	return s
+}
+
+// useT5Steps sets the steps that transformers gives every T5 tokenizer, whatever
+// its tokenizer.json says.
+func (s *spec) useT5Steps(charMap []byte) {
+	s.Normaliser = &step{Type: "Precompiled", Charsmap: charMap}
+	s.Decoder = &step{Type: "Metaspace", Replacement: metaspace}
+	s.PreTokenizer = &step{Type: "Sequence", PreTokenizers: []*step{{Type: "WhitespaceSplit"}, s.Decoder}}
 }
 
 func specials(tokens ...string) []addedToken {

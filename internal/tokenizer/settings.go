@@ -86,15 +86,6 @@ func (c *settings) sentinels() int {
 	return int(*c.Sentinels)
 }
 
-// checkClass refuses a tokenizer class that gives the same files another meaning.
-func (c *settings) checkClass(known []string) error {
-	family, _, _ := strings.Cut(strings.ToLower(c.Class), "tokenizer")
-	if c.Class != "" && !slices.Contains(known, family) {
-		return unsupported("without a tokenizer.json, tokenizer class", c.Class)
-	}
-	return nil
-}
-
 // apply lets the settings override the spec, as they do in transformers.
 func (c *settings) apply(s *spec) {
 	if n := s.Normaliser; n != nil && n.Type == "BertNormalizer" {
@@ -104,6 +95,9 @@ func (c *settings) apply(s *spec) {
 	}
 	if p := s.PreTokenizer; p != nil && p.Type == "ByteLevel" {
 		p.AddPrefixSpace = cmp.Or(c.AddPrefixSpace, p.AddPrefixSpace)
+	}
+	if steps := s.Normaliser.flatten(); strings.HasPrefix(c.Class, "T5Tokenizer") && len(steps) > 0 && steps[0].Type == "Precompiled" {
+		s.useT5Steps(steps[0].Charsmap)
 	}
 	s.Added = c.mergeAdded(s.Added)
 }

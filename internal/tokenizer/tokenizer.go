@@ -110,10 +110,10 @@ func (t *Tokenizer) newModel(m *modelSpec) (model, error) {
 	}
 }
 
-// ErrUnsupported is wrapped by the error for a sound file that needs a feature
-// which this package lacks.
-var ErrUnsupported = errors.New("not supported; use a tokenizer of the BART, RoBERTa, T5, BERT or SciBART kind")
+// errUnsupported ends the error for a sound file that needs a feature which this
+// package lacks.
+var errUnsupported = errors.New("not supported; use a tokenizer of the BART, RoBERTa, T5, BERT or SciBART kind")
 
 func unsupported(what, name string) error {
-	return fmt.Errorf("%s %.80q is %w", what, name, ErrUnsupported)
+	return fmt.Errorf("%s %.80q is %w", what, name, errUnsupported)
 }

@@ -27,13 +27,13 @@ func (l *loader) byteLevelSpec(vocabPath, mergesPath string) (*spec, error) {
 		return nil, err
 	}
 	if _, ok := vocab.ids[string(byteChars[' '])]; !ok {
-		return nil, fmt.Errorf("%s: a BPE vocabulary that is not byte-level is %w", vocabPath, ErrUnsupported)
+		return nil, fmt.Errorf("%s: a BPE vocabulary that is not byte-level is %w", vocabPath, errUnsupported)
 	}
 	if _, ok := vocab.ids["<s>"]; !ok {
 		s.Added = specials("<|endoftext|>")
 		return s, nil
 	}
-	s.Added = append(specials("<s>", "<pad>", "</s>", "<unk>"), addedToken{Content: "<mask>", Special: true, StripLeft: true})
+	s.Added = specials("<s>", "<pad>", "</s>", "<unk>", "<mask>")
 	s.PostProcessor = template(*vocab, "<s>", "</s>")
 	return s, nil
 }

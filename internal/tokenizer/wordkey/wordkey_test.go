@@ -1,0 +1,17 @@
+package wordkey
+
+import (
+	"strings"
+	"testing"
+)
+
+func TestEveryByteCounts(t *testing.T) {
+	for n := 1; n <= 2*Exact; n++ {
+		word := strings.Repeat("a", n)
+		for i := range n {
+			if other := word[:i] + "b" + word[i+1:]; Of(other) == Of(word) {
+				t.Errorf("%q and %q have one key", word, other)
+			}
+		}
+	}
+}
