@@ -1,0 +1,200 @@
+package decode
+
+import (
+	"context"
+	"errors"
+	"math"
+	"slices"
+
+	"paperpipe/internal/model/network"
+	"paperpipe/internal/model/ort"
+)
+
+// cacheTokens bounds each of a lane's two caches, and with them its memory.
+// It holds 32 abstracts of usual length; longer documents get fewer rows.
+const cacheTokens = 32 * 320
+
+// A cache must hold one document of any permitted length.
+const _ = uint(cacheTokens - network.MaxTokens)
+
+// row is a document on its way through the decoder.
+type row struct {
+	source []int32
+	tokens []int32 // from the start token on
+	done   bool
+	result *Result
+}
+
+// lane decodes one batch at a time. Row i of every buffer belongs to rows[i].
+type lane struct {
+	*Decoder
+	maxRows int
+	rows    []*row
+
+	self, cross      *cache
+	last             *cache    // the cross entries of each row's last source token
+	encoded          []float32 // the encoder's output, on its way into cross
+	logits, logProbs []float32
+}
+
+// allocate makes the buffers on first use, so that an idle lane costs nothing.
+func (l *lane) allocate() {
+	if l.self != nil {
+		return
+	}
+	l.self = newCache(l.shape, l.maxRows*l.rules.MaxTokens)
+	l.self.capacity = l.rules.MaxTokens
+	l.cross = newCache(l.shape, min(cacheTokens, l.maxRows*l.shape.Positions))
+	l.last = newCache(l.shape, l.maxRows)
+	l.last.capacity = 1
+	l.logits = make([]float32, l.maxRows*l.shape.Vocab)
+	l.logProbs = make([]float32, l.maxRows*l.shape.Vocab)
+}
+
+// run decodes documents from a closed queue until none is left.
+func (l *lane) run(ctx context.Context, queue <-chan *row) error {
+	l.allocate()
+	l.rows = nil // a failed call may have left some
+	for {
+		if err := l.refill(ctx, queue); err != nil {
+			return err
+		}
+		if len(l.rows) == 0 {
+			return nil
+		}
+		if err := l.step(ctx); err != nil {
+			return err
+		}
+	}
+}
+
+// refill gives finished rows to waiting documents, closes the gaps that
+// remain, and adds rows while there is room. Documents come longest first, so
+// each fits the capacity that the earlier ones set.
+func (l *lane) refill(ctx context.Context, queue <-chan *row) error {
+	for i := len(l.rows) - 1; i >= 0; i-- {
+		if !l.rows[i].done {
+			continue
+		}
+		if next, ok := <-queue; !ok {
+			l.remove(i)
+		} else if err := l.admit(ctx, i, next); err != nil {
+			return err
+		}
+	}
+	if len(l.rows) > 0 && len(queue) > 0 {
+		l.makeRoom()
+	}
+	for len(l.rows) == 0 || len(l.rows) < l.rowsAt(l.cross.capacity) {
+		next, ok := <-queue
+		if !ok {
+			break
+		}
+		if len(l.rows) == 0 {
+			l.cross.capacity = len(next.source)
+		}
+		l.rows = append(l.rows, nil)
+		if err := l.admit(ctx, len(l.rows)-1, next); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// rowsAt returns how many rows fit when each has room for that many source tokens.
+func (l *lane) rowsAt(capacity int) int { return min(l.maxRows, cacheTokens/capacity) }
+
+// makeRoom shortens the rows once the long documents are gone, if that gains enough rows to pay for the copy.
+func (l *lane) makeRoom() {
+	longest := 0
+	for _, r := range l.rows {
+		longest = max(longest, len(r.source))
+	}
+	now, then := l.rowsAt(l.cross.capacity), l.rowsAt(longest)
+	if then > now && then >= min(now+now/4, l.maxRows) {
+		l.cross.shrink(longest, len(l.rows))
+	}
+}
+
+// remove drops row i, and moves the last row into its place.
+func (l *lane) remove(i int) {
+	end := len(l.rows) - 1
+	if i < end {
+		r := l.rows[end]
+		l.self.move(i, end, len(r.tokens)-1)
+		l.cross.move(i, end, len(r.source))
+		l.last.move(i, end, 1)
+		l.rows[i] = r
+	}
+	l.rows = l.rows[:end]
+}
+
+// admit encodes a document into row i.
+func (l *lane) admit(ctx context.Context, i int, r *row) error {
+	ids := make([]int64, len(r.source))
+	for j, id := range r.source {
+		ids[j] = int64(id)
+	}
+	width := l.shape.Width()
+	size := len(ids) * width
+	l.encoded = slices.Grow(l.encoded[:0], l.shape.Parts*size)[:l.shape.Parts*size]
+	outputs := make([]ort.Tensor, l.shape.Parts)
+	for part := range outputs {
+		outputs[part] = ort.View(l.encoded[part*size:], len(ids), width)
+	}
+	if err := l.encoder.Run(ctx, []ort.Tensor{ort.View(ids, len(ids))}, outputs); err != nil {
+		return err
+	}
+	for part := range outputs {
+		entries := l.encoded[part*size:][:size]
+		l.cross.store(part, i, entries)
+		l.last.store(part, i, entries[size-width:])
+	}
+	l.rows[i] = r
+	return nil
+}
+
+// step adds a token to every row.
+func (l *lane) step(ctx context.Context) error {
+	inputs, outputs := l.tensors()
+	if err := l.decoder.Run(ctx, inputs, outputs); err != nil {
+		return err
+	}
+	vocab := l.shape.Vocab
+	for i, r := range l.rows {
+		token, forced := l.rules.choose(l.logits[i*vocab:][:vocab], r.source, r.tokens)
+		logProb := l.logProbs[i*vocab+int(token)]
+		if math.IsNaN(float64(logProb)) {
+			return errors.New("the model's scores are not numbers: its weights are damaged, or its training diverged")
+		}
+		r.tokens = append(r.tokens, token)
+		r.result.LogProbs = append(r.result.LogProbs, logProb)
+		ended := slices.Contains(l.rules.End, token)
+		if r.done = ended || len(r.tokens) > l.rules.MaxTokens; r.done {
+			r.result.Tokens, r.result.Truncated = r.tokens[1:], forced || !ended
+		}
+	}
+	return nil
+}
+
+// tensors lays out the decoder's inputs and outputs, as network.Seq2Seq describes them.
+func (l *lane) tensors() (inputs, outputs []ort.Tensor) {
+	n := len(l.rows)
+	tokens, positions, sourceEnds := make([]int64, n), make([]int32, n), make([]int32, n)
+	for i, r := range l.rows {
+		positions[i], sourceEnds[i] = int32(len(r.tokens)-1), int32(len(r.source)-1)
+		tokens[i] = int64(r.tokens[positions[i]])
+	}
+	inputs = []ort.Tensor{
+		ort.View(tokens, n),
+		ort.View(positions, n), ort.View([]int32{slices.Max(positions) + 1}, 1),
+		ort.View(sourceEnds, n), ort.View([]int32{slices.Max(sourceEnds) + 1}, 1),
+	}
+	outputs = []ort.Tensor{ort.View(l.logits, n, l.shape.Vocab), ort.View(l.logProbs, n, l.shape.Vocab)}
+	for part := range l.shape.Parts {
+		self, cross := l.self.view(part, n), l.cross.view(part, n)
+		inputs = append(inputs, self, cross, ort.View(l.last.parts[part], n, 1, l.shape.Width()))
+		outputs = append(outputs, self, cross)
+	}
+	return inputs, outputs
+}

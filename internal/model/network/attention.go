@@ -1,0 +1,97 @@
+package network
+
+import (
+	"fmt"
+
+	"paperpipe/internal/model/onnx"
+)
+
+// attend is full attention over the tokens of one document. The bias, if any,
+// has shape [1, heads, tokens, tokens].
+func (b *builder) attend(q, k, v, bias onnx.Value, heads, width int, scale float32) onnx.Value {
+	batch := func(x onnx.Value) onnx.Value { return b.reshape(x, 1, -1, int64(width)) }
+	attrs := []onnx.Attr{onnx.IntAttr("num_heads", int64(heads)), onnx.FloatAttr("scale", scale)}
+	out := b.OpWith(onnx.Contrib+"MultiHeadAttention", attrs, batch(q), batch(k), batch(v), "", "", bias)
+	return b.reshape(out, -1, int64(width))
+}
+
+// paddedHead rounds a head size up to the multiple of 8 that cached attention needs.
+func paddedHead(size int) int { return (size + 7) &^ 7 }
+
+// padHeads widens each head of x to its padded size. Zeros change no dot product.
+func (b *builder) padHeads(x onnx.Value, s Shape) onnx.Value {
+	return b.resizeHeads(x, s.Heads, s.HeadSize, paddedHead(s.HeadSize))
+}
+
+func (b *builder) resizeHeads(x onnx.Value, heads, from, to int) onnx.Value {
+	if from == to {
+		return x
+	}
+	x = b.Op("Pad", b.reshape(x, -1, int64(from)), b.Ints(0, 0, 0, int64(to-from)))
+	return b.reshape(x, -1, int64(heads*to))
+}
+
+// step holds the inputs of a decoder graph, which Seq2Seq describes, and does
+// attention over its caches.
+type step struct {
+	b                         *builder
+	shape                     Shape
+	tokens                    onnx.Value
+	positions, longest        onnx.Value
+	sourceEnds, longestSource onnx.Value
+	self, cross, last         []onnx.Value // by part; attention replaces self and cross with its outputs
+}
+
+func newStep(b *builder, shape Shape) *step {
+	s := &step{b: b, shape: shape}
+	s.tokens = b.Input("tokens", onnx.Int64, -1)
+	s.positions = b.Input("positions", onnx.Int32, -1)
+	s.longest = b.Input("longest", onnx.Int32, 1)
+	s.sourceEnds = b.Input("source_ends", onnx.Int32, -1)
+	s.longestSource = b.Input("longest_source", onnx.Int32, 1)
+	heads, size := int64(shape.Heads), int64(paddedHead(shape.HeadSize))
+	for part := range shape.Parts {
+		s.self = append(s.self, b.Input(fmt.Sprint("self_", part), onnx.Float, -1, heads, -1, size))
+		s.cross = append(s.cross, b.Input(fmt.Sprint("cross_", part), onnx.Float, -1, heads, -1, size))
+		s.last = append(s.last, b.Input(fmt.Sprint("last_", part), onnx.Float, -1, 1, heads*size))
+	}
+	return s
+}
+
+func (s *step) outputs() []onnx.Value {
+	var out []onnx.Value
+	for part := range s.self {
+		out = append(out, s.self[part], s.cross[part])
+	}
+	return out
+}
+
+// attendSelf stores k and v at each row's position and attends to the row so
+// far. The bias, if any, has shape [rows, heads, 1, longest].
+func (s *step) attendSelf(layer int, q, k, v, bias onnx.Value, scale float32) onnx.Value {
+	return s.attendCached(s.self[2*layer:], q, s.oneToken(k), s.oneToken(v), s.positions, s.longest, bias, scale)
+}
+
+// attendSource attends to each row's own source, whatever its length. The
+// operator insists on storing a token, so it is given the last one again.
+func (s *step) attendSource(layer int, q onnx.Value, scale float32) onnx.Value {
+	k, v := s.last[2*layer], s.last[2*layer+1]
+	return s.attendCached(s.cross[2*layer:], q, k, v, s.sourceEnds, s.longestSource, "", scale)
+}
+
+func (s *step) attendCached(cache []onnx.Value, q, k, v, ends, longest, bias onnx.Value, scale float32) onnx.Value {
+	heads, size := s.shape.Heads, s.shape.HeadSize
+	attrs := []onnx.Attr{
+		onnx.IntAttr("num_heads", int64(heads)), onnx.IntAttr("kv_num_heads", int64(heads)), onnx.FloatAttr("scale", scale),
+	}
+	out := s.b.Node(onnx.Contrib+"GroupQueryAttention", attrs, 3,
+		s.oneToken(q), k, v, cache[0], cache[1], ends, longest, "", "", "", bias)
+	cache[0], cache[1] = out[1], out[2]
+	padded := paddedHead(size)
+	return s.b.resizeHeads(s.b.reshape(out[0], -1, int64(heads*padded)), heads, padded, size)
+}
+
+// oneToken turns each row of x into a sequence of one token.
+func (s *step) oneToken(x onnx.Value) onnx.Value {
+	return s.b.reshape(s.b.padHeads(x, s.shape), 0, 1, -1)
+}

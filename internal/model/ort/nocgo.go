@@ -1,0 +1,31 @@
+//go:build !cgo
+
+package ort
+
+import (
+	"context"
+	"errors"
+
+	"paperpipe/internal/model/onnx"
+)
+
+var errNoCgo = errors.New("this binary was built without cgo, which neural models need; " +
+	"install a C compiler and build again with CGO_ENABLED=1, or leave out --model")
+
+// Available returns an error if this build cannot run neural models.
+func Available() error { return errNoCgo }
+
+// Load fails in a build without cgo.
+func Load(string) error { return errNoCgo }
+
+// Session cannot be made in a build without cgo.
+type Session struct{}
+
+// NewSession fails in a build without cgo.
+func NewSession(onnx.Model, string, int) (*Session, error) { return nil, errNoCgo }
+
+// Run fails in a build without cgo.
+func (*Session) Run(context.Context, []Tensor, []Tensor) error { return errNoCgo }
+
+// Close does nothing in a build without cgo.
+func (*Session) Close() error { return nil }
