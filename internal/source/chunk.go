@@ -44,8 +44,9 @@ const (
 
 // origin is what the frames of one file share.
 type origin struct {
-	name   string
-	format string
+	name    string
+	format  string
+	records int64 // how many the file has, if it says
 	// Records with keys go through parse and then layout; others through read.
 	parse  func(f frame, into layout.Record) (layout.Record, error)
 	layout *layout.Reader

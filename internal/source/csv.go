@@ -15,12 +15,12 @@ import (
 // maxRowLines bounds how far a quoted cell may run on.
 const maxRowLines = 100_000
 
-// table frames the rows of a CSV or TSV file as JSON objects.
+// csvRows frames the rows of a CSV or TSV file as JSON objects.
 //
 // encoding/csv has no bound on a record's size, and one stray quote makes it
 // swallow the rows that follow. Here a row that does not work out as quoted is
 // read again as a single line, so a fault costs that line alone.
-type table struct {
+type csvRows struct {
 	header
 	lines    *lines
 	keys     []string // in JSON, with their colons; "" for a column that nothing reads
@@ -28,11 +28,11 @@ type table struct {
 	again    []frame  // lines to read a second time, the next one last
 }
 
-func (s *scanner) table(name string, l *lines, h header) error {
+func (s *scanner) csv(name string, l *lines, h header) error {
 	if key, ok := h.repeated(s.fields); ok {
 		return fmt.Errorf("%s line %d: two columns are named %q; rename the one that is not wanted", name, h.line, key)
 	}
-	t := &table{header: h, lines: l, keys: make([]string, h.width()), minWidth: 1}
+	t := &csvRows{header: h, lines: l, keys: make([]string, h.width()), minWidth: 1}
 	for i, column := range h.record(h.width()) {
 		if layout.Uses(column.Key, s.fields) {
 			t.keys[i] = string(rawjson.Quote(column.Key)) + ":"
@@ -53,7 +53,7 @@ func (s *scanner) table(name string, l *lines, h header) error {
 	return s.frames(&origin{name: name, format: format, parse: parseJSON}, t.next)
 }
 
-func (t *table) line() (frame, error) {
+func (t *csvRows) line() (frame, error) {
 	if n := len(t.again); n > 0 {
 		f := t.again[n-1]
 		t.again = t.again[:n-1]
@@ -62,7 +62,7 @@ func (t *table) line() (frame, error) {
 	return t.lines.next()
 }
 
-func (t *table) next() (frame, error) {
+func (t *csvRows) next() (frame, error) {
 	for {
 		f, err := t.line()
 		if err != nil || f.fault != nil {
@@ -89,12 +89,12 @@ func (t *table) next() (frame, error) {
 }
 
 // isHeader finds the header again in files that were joined with cat.
-func (t *table) isHeader(cells []string) bool {
+func (t *csvRows) isHeader(cells []string) bool {
 	return slices.EqualFunc(cells, t.cells, func(a, b string) bool { return len(a) <= maxColumnName && stream.Mend(a) == b })
 }
 
 // row reads the cells that start on line first, and says whether its quotes closed.
-func (t *table) row(first frame) (cells []string, closed bool, err error) {
+func (t *csvRows) row(first frame) (cells []string, closed bool, err error) {
 	sp := splitter{delimiter: t.delimiter}
 	sp.feed(first.text)
 	var more []frame
@@ -118,77 +118,33 @@ func (t *table) row(first frame) (cells []string, closed bool, err error) {
 	return splitLine(first.text, t.delimiter), false, nil
 }
 
-func (t *table) object(cells []string) string {
+func (t *csvRows) object(cells []string) string {
 	parts := []string{"{"}
 	for i, key := range t.keys {
 		if key == "" {
 			continue
 		}
-		value := rawjson.Value("null")
-		if i < len(cells) && !slices.Contains([]string{"", "NA", "NULL", `\N`}, cells[i]) {
-			value = rawjson.Quote(cells[i])
+		cell := ""
+		if i < len(cells) {
+			cell = cells[i]
 		}
-		parts = append(parts, key, string(value), ",")
+		parts = append(parts, key, string(t.value(cell)), ",")
 	}
 	return strings.Join(append(parts[:max(1, len(parts)-1)], "}"), "")
 }
 
-// splitter parts lines into cells. A quote is special only if it opens a cell
-// and its partner ends the cell, so "Smart" cities is plain text.
-type splitter struct {
-	delimiter byte
-	alone     bool // no line will follow, so a quote left open is plain text
-	cells     []string
-	open      bool     // a quoted cell runs on past the last line
-	partial   []string // its lines so far
-	broken    bool     // its closing quote did not end it
-}
-
-func splitLine(line string, delimiter byte) []string {
-	sp := splitter{delimiter: delimiter, alone: true}
-	sp.feed(line)
-	return sp.cells
-}
-
-func (sp *splitter) feed(line string) {
-	for more := true; more && len(sp.cells) <= maxColumns; {
-		var cell string
-		inside, opens := line, sp.open
-		if !sp.open {
-			inside, opens = strings.CutPrefix(strings.TrimLeft(line, " "), `"`)
-		}
-		end := -1
-		if opens {
-			end = closingQuote(inside)
-		}
-		after := strings.TrimLeft(inside[end+1:], " ")
-		switch {
-		case opens && end < 0 && !sp.alone:
-			sp.open, sp.partial = true, append(sp.partial, inside)
-			return
-		case end >= 0 && (after == "" || after[0] == sp.delimiter):
-			cell = strings.ReplaceAll(strings.Join(append(sp.partial, inside[:end]), "\n"), `""`, `"`)
-			sp.open, sp.partial = false, nil
-			_, line, more = strings.Cut(after, string(sp.delimiter))
-		case sp.open:
-			sp.broken = true
-			return
-		default:
-			cell, line, more = strings.Cut(line, string(sp.delimiter))
-		}
-		sp.cells = append(sp.cells, cell)
+// value types a cell. The spellings of null are those of R, SQL and MySQL.
+func (t *csvRows) value(cell string) rawjson.Value {
+	if t.padded() {
+		cell = strings.TrimSpace(cell)
 	}
-}
-
-// closingQuote returns the index of the first quote that is not doubled, or -1.
-func closingQuote(s string) int {
-	for i := 0; ; i += 2 {
-		n := strings.IndexByte(s[i:], '"')
-		if n < 0 {
-			return -1
-		}
-		if i += n; i+1 == len(s) || s[i+1] != '"' {
-			return i
+	if slices.Contains([]string{"", "NA", "NULL", `\N`}, cell) {
+		return "null"
+	}
+	if strings.HasSuffix(cell, ".0") { // a whole number, if it is a number at all
+		if _, ok := rawjson.Value(cell).Int(); ok && '1' <= cell[0] && cell[0] <= '9' {
+			return rawjson.Value(cell)
 		}
 	}
+	return rawjson.Quote(cell)
 }

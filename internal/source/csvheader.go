@@ -27,6 +27,9 @@ type header struct {
 
 func (h header) width() int { return len(h.cells) }
 
+// padded says whether a space follows the delimiter, as it does in prose.
+func (h header) padded() bool { return h.width() > 1 && strings.HasPrefix(h.cells[1], " ") }
+
 // record returns the first n names as a record's keys.
 func (h header) record(n int) layout.Record {
 	r := make(layout.Record, n)
@@ -70,8 +73,7 @@ func (s *scanner) judge(h *header, below []string, tabular bool) {
 	if next := slices.IndexFunc(below, func(row string) bool { return strings.TrimSpace(row) != "" }); next >= 0 {
 		h.regular = len(splitLine(below[next], h.delimiter)) == h.width()
 	}
-	// Prose puts a space after a comma.
-	tight := h.width() > 1 && !strings.HasPrefix(h.cells[1], " ")
+	tight := h.width() > 1 && !h.padded()
 	h.known = layout.Recognised(names, s.fields) && (tabular || tight && (h.score > 1 || h.regular) || h.score > 1 && h.score == h.width())
 }
 

@@ -98,7 +98,12 @@ func (s *settings) gather(units []*unit) (found []*Input) {
 		in := s.input(shards...)
 		each := in.scan
 		in.scan = func(s *scanner) error { return s.joined(each) }
-		in.Layout, in.Joined = "Semantic Scholar papers and abstracts, joined on corpusid", true
+		in.Layout, in.Records = "Semantic Scholar papers and abstracts, joined on corpusid", 0
+		for _, u := range shards {
+			if u.first.half() == layout.Abstracts {
+				in.Abstracts = append(in.Abstracts, s.input(u))
+			}
+		}
 		found = append(found, in)
 	}
 	return found
@@ -112,6 +117,7 @@ func (s *settings) input(units ...*unit) *Input {
 	}
 	units[0].describe(in)
 	for _, u := range units {
+		in.Records += u.records
 		in.include(u.file)
 		if u.target != nil {
 			in.include(*u.target)

@@ -20,7 +20,7 @@ func (s *scanner) document(name string, r io.Reader) error {
 	if err != nil {
 		return ended(name, 0, err)
 	}
-	f := frame{from: &origin{name: name, format: "text", kind: documents, read: readDocument}, line: 1, fault: errTooLarge}
+	f := frame{from: &origin{name: name, format: "text", records: 1, kind: documents, read: readDocument}, line: 1, fault: errTooLarge}
 	if len(text) <= maxRecord {
 		f.text, f.fault = string(text), nil
 	}

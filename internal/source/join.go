@@ -8,6 +8,7 @@ import (
 
 	"paperpipe/internal/source/layout"
 	"paperpipe/internal/spill"
+	"paperpipe/internal/staged"
 	"paperpipe/paper"
 )
 
@@ -23,7 +24,10 @@ func (s *scanner) joined(scan func(*scanner) error) error {
 	if scanned != nil && !errors.As(scanned, &damage) {
 		return scanned
 	}
-	return cmp.Or(j.sorter.Each(j.merge), j.release(), scanned)
+	if err := j.sorter.Each(j.merge); err != nil {
+		return err
+	}
+	return cmp.Or(j.release(), scanned)
 }
 
 type join struct {
@@ -51,17 +55,21 @@ func (j *join) add(f frame) error {
 			return err
 		}
 	}
-	b := append(appendString(j.buffer[:0], p.ID), byte(f.from.half()))
-	j.buffer = appendPaper(binary.BigEndian.AppendUint64(b, j.added), &p)
+	b := append(binary.AppendUvarint(j.buffer[:0], uint64(len(p.ID))), p.ID...)
+	b = binary.BigEndian.AppendUint64(append(b, byte(f.from.half())), j.added)
+	j.buffer = append(b, staged.Papers.Encode([]paper.Paper{p})...)
 	return cmp.Or(j.sorter.Add(j.buffer), j.ctx.Err())
 }
 
 func (j *join) merge(record []byte) error {
-	r := rowReader(record)
-	p := &paper.Paper{ID: r.string()}
-	half := layout.Half(r[0])
-	r = r[1+8:]
-	r.paper(p)
+	idSize, n := binary.Uvarint(record)
+	record = record[n+int(idSize):]
+	half := layout.Half(record[0])
+	row, err := staged.Papers.Decode(record[1+8:])
+	if err != nil {
+		return err
+	}
+	p := &row[0]
 	if half == layout.Papers || j.held != nil && j.held.ID != p.ID {
 		if err := j.release(); err != nil {
 			return err
@@ -94,54 +102,4 @@ var joinedRows = &origin{name: "joined rows"}
 
 func (j *join) send(p *paper.Paper) error {
 	return j.emit(frame{from: joinedRows, ready: p})
-}
-
-// The spilled form of a row lives only as long as the join, so it has no version.
-
-func texts(p *paper.Paper) []*string {
-	return []*string{&p.Title, &p.Abstract, &p.Date, &p.Updated, &p.Venue, &p.DOI, &p.ArxivID, &p.SourceFile}
-}
-
-func appendString(b []byte, s string) []byte {
-	return append(binary.AppendUvarint(b, uint64(len(s))), s...)
-}
-
-func appendPaper(b []byte, p *paper.Paper) []byte {
-	for _, text := range texts(p) {
-		b = appendString(b, *text)
-	}
-	for _, list := range [][]string{p.Fields, p.Gold} {
-		b = binary.AppendUvarint(b, uint64(len(list)))
-		for _, s := range list {
-			b = appendString(b, s)
-		}
-	}
-	return binary.AppendUvarint(binary.AppendUvarint(b, uint64(p.Year)), uint64(p.SourceLine))
-}
-
-type rowReader []byte
-
-func (r *rowReader) number() uint64 {
-	n, size := binary.Uvarint(*r)
-	*r = (*r)[size:]
-	return n
-}
-
-func (r *rowReader) string() string {
-	n := r.number()
-	s := string((*r)[:n])
-	*r = (*r)[n:]
-	return s
-}
-
-func (r *rowReader) paper(p *paper.Paper) {
-	for _, text := range texts(p) {
-		*text = r.string()
-	}
-	for _, list := range []*[]string{&p.Fields, &p.Gold} {
-		for range r.number() {
-			*list = append(*list, r.string())
-		}
-	}
-	p.Year, p.SourceLine, p.Labelled = int(r.number()), int64(r.number()), len(p.Gold) > 0
 }

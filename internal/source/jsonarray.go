@@ -19,7 +19,9 @@ var wrapped = regexp.MustCompile(`(?i)"(data|results|papers|items|records|docume
 // a list of records, indented objects, or an object that wraps such a list
 // under the key that it returns.
 func (s *scanner) spansLines(head string) (wrapper string, ok bool) {
-	head = strings.TrimSpace(head)
+	for head = strings.TrimSpace(head); head != "" && isRemark(head[0]); head = strings.TrimSpace(head) {
+		_, head, _ = strings.Cut(head, "\n")
+	}
 	if head == "" || head[0] != '[' && head[0] != '{' {
 		return "", false
 	}
@@ -46,6 +48,9 @@ func (s *scanner) spansLines(head string) (wrapper string, ok bool) {
 	indented := multiline && !strings.HasPrefix(rest, "{") && (err == nil || errors.Is(err, rawjson.ErrCutOff))
 	return "", indented || err == nil && multiline
 }
+
+// isRemark says whether c starts a comment or a Markdown fence, which may stand round the JSON.
+func isRemark(c byte) bool { return c == '#' || c == '/' || c == '`' }
 
 // values frames the records of JSON that spans lines, numbered from 1. It only
 // balances brackets and quotes; Decode checks the rest.
@@ -94,7 +99,12 @@ func (v *values) token() (byte, error) {
 		if err != nil {
 			return 0, err
 		}
-		if strings.IndexByte(" \n\r\t,:\x1a", c) < 0 {
+		if isRemark(c) {
+			_, err = (&lines{r: v.r}).next()
+			if err != nil {
+				return 0, err
+			}
+		} else if strings.IndexByte(" \n\r\t,:\x1a", c) < 0 {
 			return c, v.r.UnreadByte()
 		}
 	}

@@ -3,10 +3,13 @@ package source
 import (
 	"errors"
 	"io"
+	"strconv"
 
 	"paperpipe/internal/source/layout"
 	"paperpipe/internal/source/parquetrows"
 	"paperpipe/internal/source/stream"
+	"paperpipe/internal/store"
+	"paperpipe/internal/table"
 )
 
 // parquet frames a Parquet file's rows, numbered from 1.
@@ -26,8 +29,12 @@ func (s *scanner) parquet(c content) error {
 		return ended(c.name, 0, stream.Damaged("Parquet", stream.NoEOF(err)))
 	}
 	defer rows.Close()
+	stored, _ := rows.Lookup("pipeline.format_version")
+	if version, _ := strconv.Atoi(stored); version > table.Version {
+		return store.TooNew(c.name, version, table.Version)
+	}
 	var number int64
-	return s.frames(&origin{name: c.name, format: "Parquet", parse: parseJSON}, func() (frame, error) {
+	return s.frames(&origin{name: c.name, format: "Parquet", records: rows.NumRows(), parse: parseJSON}, func() (frame, error) {
 		number++
 		text, err := rows.Next()
 		switch {

@@ -64,7 +64,7 @@ func (s *scanner) text(c content) error {
 	l := &lines{r: r}
 	switch {
 	case header.known:
-		return s.table(c.name, l, header)
+		return s.csv(c.name, l, header)
 	case strings.TrimSpace(head) == "", hasObjectLine(head), slices.Contains([]string{".json", ".jsonl", ".ndjson"}, ext) && !isBinary(head):
 		return s.frames(&origin{name: c.name, format: "JSON Lines", parse: parseJSON}, l.records)
 	case isBinary(head):
@@ -83,7 +83,16 @@ func (s *scanner) text(c content) error {
 		"convert it, or leave it out by naming the other files with a glob", c.name))
 }
 
-func isBinary(head string) bool { return strings.Contains(head, "\x00") }
+// isBinary allows text the odd control character.
+func isBinary(head string) bool {
+	controls := 0
+	for _, c := range []byte(head) {
+		if c < '\t' || '\r' < c && c < ' ' {
+			controls++
+		}
+	}
+	return controls > 2 && 20*controls > len(head)
+}
 
 // hasObjectLine says whether any line opens a JSON object, so a bad first line does not matter.
 func hasObjectLine(head string) bool {

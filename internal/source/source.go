@@ -64,7 +64,10 @@ type Input struct {
 	Compression string   // such as "gzip" or "gzip+tar"; "none" if there is none
 	Size        int64    // stored bytes
 	Labelled    bool     // whether its first records have gold keyphrases
-	Joined      bool     // whether it is a join, which reads all its files before it gives a record
+	Records     int64    // how many it has, if that is known without reading it again; else 0
+	// Abstracts holds a join's shards of abstracts, each on its own. A join reads
+	// all its files before it gives a record, so a quick look must go to these.
+	Abstracts []*Input
 
 	settings *settings
 	scan     func(*scanner) error

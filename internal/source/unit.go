@@ -22,6 +22,7 @@ type unit struct {
 
 	first       *origin // of its first record; nil if it has none
 	compression []string
+	records     int64 // 0 if unknown
 	isArchive   bool
 	damaged     bool
 }
@@ -44,8 +45,12 @@ func (u *unit) probe(ctx context.Context, o *settings) error {
 	quiet.Log = slog.New(slog.DiscardHandler) // the real pass says what it passes over
 	s := &scanner{settings: &quiet, ctx: ctx, meter: new(stream.Meter), probing: true, emit: func(f frame) error {
 		if u.first = f.from; u.target == nil {
+			if !u.isArchive {
+				u.records = f.from.records
+			}
 			return errStop
 		}
+		u.records++
 		return ctx.Err()
 	}}
 	err := s.open(u.file, func(c content) error {
@@ -55,6 +60,11 @@ func (u *unit) probe(ctx context.Context, o *settings) error {
 		}
 		return u.read(s, c)
 	})
+	if u.first != nil && u.first.layout != nil {
+		for _, doubt := range u.first.layout.Doubts() {
+			o.Log.Warn(doubt, "file", u.first.name)
+		}
+	}
 	var damage *DamageError
 	if u.damaged = errors.As(err, &damage); u.damaged || errors.Is(err, errStop) {
 		err = nil

@@ -18,7 +18,7 @@ var arxiv = &layout{
 		p.ArxivID = p.ID
 		p.Fields = strings.Fields(strings.Join(p.Fields, " "))
 		p.Venue = cmp.Or(p.Venue, label(r.Get("journal_ref")))
-		p.Date = cmp.Or(date(r.at("versions.0.created")), p.Date)
+		p.Date = cmp.Or(date(r.at("versions.0.created"), unknownOrder), p.Date)
 		return nil
 	},
 }

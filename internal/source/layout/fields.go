@@ -1,6 +1,8 @@
 package layout
 
 import (
+	"strings"
+
 	"paperpipe/internal/source/rawjson"
 	"paperpipe/paper"
 )
@@ -101,7 +103,9 @@ func (d *Reader) readMapped(r Record, p *paper.Paper) error {
 func (d *Reader) set(p *paper.Paper, f field, v rawjson.Value) (err error) {
 	switch f {
 	case idField:
-		p.ID = label(v)
+		if p.ID = label(v); v.Kind() == rawjson.Number {
+			p.ID = strings.TrimSuffix(p.ID, ".0") // pandas makes floats of ids when one is missing
+		}
 	case titleField:
 		p.Title, err = prose(v, "title")
 	case abstractField:
@@ -111,11 +115,11 @@ func (d *Reader) set(p *paper.Paper, f field, v rawjson.Value) (err error) {
 	case yearField:
 		p.Year = year(v.Text())
 	case dateField:
-		if p.Date = date(v); p.Date == "" && p.Year == 0 {
+		if p.Date = date(v, d.habits.order); p.Date == "" && p.Year == 0 {
 			p.Year = year(v.Text())
 		}
 	case updatedField:
-		p.Updated = timestamp(v)
+		p.Updated = timestamp(v, d.habits.order)
 	case venueField:
 		p.Venue = label(v)
 	case studyField:

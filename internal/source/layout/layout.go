@@ -124,6 +124,18 @@ func (d *Reader) Read(r Record, p *paper.Paper) error {
 	return nil
 }
 
+// Doubts lists what the user should know was left out of the file's papers.
+func (d *Reader) Doubts() []string {
+	var doubts []string
+	if d.habits.ambiguous && d.habits.order == unknownOrder {
+		doubts = append(doubts, "dates such as 01/02/2024 may be day or month first, so only the year is kept; write them as YYYY-MM-DD")
+	}
+	if d.layout == plain && d.habits.untitled {
+		doubts = append(doubts, "no key is known as the title, so the papers have none; name it with --field title=KEY")
+	}
+	return doubts
+}
+
 // Half says which half of a Semantic Scholar release the file is.
 type Half byte
 

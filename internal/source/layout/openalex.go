@@ -53,7 +53,7 @@ func openAlexFields(r Record) []string {
 	})
 	if len(fields) == 0 {
 		r.Get("concepts").Elements(func(concept rawjson.Value) {
-			if concept.Get("level") == "0" {
+			if level, ok := concept.Get("level").Int(); ok && level == 0 {
 				fields = append(fields, label(concept))
 			}
 		})

@@ -112,8 +112,8 @@ var peS2o = &layout{
 			rest, _, _ = strings.Cut(rest, "\n\n")
 		}
 		p.Title, p.Abstract = strings.Clone(title), strings.Clone(rest)
-		p.Date, p.Year = date(r.Get("created")), year(r.Get("created").Text())
-		p.Updated = timestamp(r.Get("added"))
+		p.Date, p.Year = date(r.Get("created"), unknownOrder), year(r.Get("created").Text())
+		p.Updated = timestamp(r.Get("added"), unknownOrder)
 		return nil
 	},
 }

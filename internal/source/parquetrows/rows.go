@@ -14,6 +14,7 @@ import (
 
 // Reader gives a file's rows in order. It holds a page of each wanted column at a time.
 type Reader struct {
+	file    *parquet.File
 	root    *node
 	groups  []parquet.RowGroup
 	left    int64 // rows in the current group
@@ -39,8 +40,14 @@ func Open(file io.ReaderAt, size int64, maxRow int, wanted func(column string) b
 			root.adopt(&node{name: column.Name(), key: key(column.Name())})
 		}
 	}
-	return &Reader{root: root, groups: f.RowGroups(), maxSize: maxRow}, nil
+	return &Reader{file: f, root: root, groups: f.RowGroups(), maxSize: maxRow}, nil
 }
+
+// NumRows returns the number of rows that the footer states.
+func (r *Reader) NumRows() int64 { return r.file.NumRows() }
+
+// Lookup returns a value of the file's own metadata.
+func (r *Reader) Lookup(key string) (string, bool) { return r.file.Lookup(key) }
 
 // recovered turns the library's panics on corrupt data into errors.
 func recovered(err *error) {

@@ -62,9 +62,9 @@ func (v Value) Text() string {
 	}
 }
 
-// Int returns a whole number, whether or not it is written in quotes.
+// Int returns a whole number, whether or not it is written in quotes or as 12.0.
 func (v Value) Int() (int, bool) {
-	n, err := strconv.Atoi(strings.Trim(string(v), `"`))
+	n, err := strconv.Atoi(strings.TrimSuffix(strings.Trim(string(v), `"`), ".0"))
 	return n, err == nil
 }
 

@@ -1,0 +1,82 @@
+package layout
+
+import (
+	"cmp"
+	"regexp"
+	"strings"
+
+	"paperpipe/internal/source/rawjson"
+)
+
+// habits are what only a whole file shows.
+type habits struct {
+	separator string // between the keyphrases in a string
+	news      bool
+	prmu      bool
+	untitled  bool // no record has a key for the title
+	order     dateOrder
+	ambiguous bool // some dates needed an order
+}
+
+func observe(sample []Record, fields FieldMap) habits {
+	h := habits{separator: ";", news: isNews(sample), untitled: len(sample) > 0}
+	var semicolons, commas int
+	for _, r := range sample {
+		values := common(r)
+		for f, path := range fields {
+			if path != "" {
+				values[f] = cmp.Or(r.at(path), values[f])
+			}
+		}
+		if gold := values[goldField]; gold.Kind() == rawjson.String && strings.Contains(string(gold), ";") {
+			semicolons++
+		} else if gold.Kind() == rawjson.String && strings.Contains(string(gold), ",") {
+			commas++
+		}
+		for _, f := range []field{dateField, updatedField} {
+			order, ambiguous := orderOf(string(values[f]))
+			h.order, h.ambiguous = cmp.Or(h.order, order), h.ambiguous || ambiguous
+		}
+		h.untitled = h.untitled && values[titleField] == ""
+		h.prmu = h.prmu || r.has("prmu")
+	}
+	if commas > 10*semicolons && !h.news {
+		h.separator = ","
+	}
+	return h
+}
+
+var newsID = regexp.MustCompile(`^"(ny|jp)\d{7}"$`)
+
+// articleBytes lies between the usual lengths of an abstract (1 KB) and a news article (4 KB).
+const articleBytes = 2500
+
+// isNews tells KPTimes from KP20k. Stripped of its ids and categories it has
+// the keys of KP20k's first release, and only its length is left to go by.
+func isNews(sample []Record) bool {
+	var marked, articles, length int
+	for _, r := range sample {
+		if newsID.MatchString(string(r.Get("id"))) || r.has("categories", "date") && r.hasAny("keyword", "prmu") {
+			marked++
+		}
+		if r.has("keyword") {
+			articles++
+			length += len(r.Get("abstract"))
+		}
+	}
+	return 2*marked > len(sample) || length > articleBytes*articles
+}
+
+func (h habits) name(labelled bool) string {
+	switch {
+	case !labelled:
+		return plain.name
+	case h.news:
+		return "KPTimes"
+	case h.prmu:
+		return "taln-ls2n"
+	case h.separator == ",":
+		return "OAGKX"
+	}
+	return "KP20k"
+}
