@@ -12,15 +12,13 @@ import (
 type bpe struct {
 	vocabulary   *vocabulary
 	commonChars  [0x180]int32 // ASCII and the byte-level alphabet, without hashing
-	merges       map[uint64]merge
+	merges       pairTable[merge]
 	unknown      int32 // none drops unknown characters
 	fuseUnknown  bool
 	ignoreMerges bool // a word that is a piece is taken whole
 }
 
 type merge struct{ rank, id int32 }
-
-func pairKey(left, right int32) uint64 { return uint64(left)<<32 | uint64(uint32(right)) }
 
 func newBPE(m *modelSpec, v *vocabulary) (*bpe, error) {
 	switch {
@@ -55,14 +53,13 @@ func (b *bpe) lookUp(piece string) int32 {
 }
 
 func (b *bpe) mergeByList(list []mergeSpec) error {
-	b.merges = make(map[uint64]merge, len(list))
 	for rank, m := range list {
 		left, right, joined := b.lookUp(m[0]), b.lookUp(m[1]), b.lookUp(m[0]+m[1])
 		if left == none || right == none || joined == none {
 			return fmt.Errorf("merge %d (%.80q + %.80q) needs a piece that the vocabulary lacks; the two must come from one tokenizer",
 				rank+1, m[0], m[1])
 		}
-		b.merges[pairKey(left, right)] = merge{int32(rank), joined}
+		b.merges.put(left, right, merge{int32(rank), joined})
 	}
 	return nil
 }
@@ -72,7 +69,6 @@ func (b *bpe) mergeByList(list []mergeSpec) error {
 func (b *bpe) mergeByScore(scores []float64) error {
 	falling := func(x, y float64) int { return cmp.Compare(y, x) }
 	sorted := slices.SortedFunc(slices.Values(scores), falling)
-	b.merges = make(map[uint64]merge, 2*len(scores))
 	for id, piece := range b.vocabulary.plain {
 		rank, _ := slices.BinarySearchFunc(sorted, scores[id], falling)
 		for i, r := range piece {
@@ -80,7 +76,7 @@ func (b *bpe) mergeByScore(scores []float64) error {
 				return unsupported("having a character that is no piece itself, piece", piece)
 			}
 			if left, right := b.lookUp(piece[:i]), b.lookUp(piece[i:]); left != none && right != none {
-				b.merges[pairKey(left, right)] = merge{int32(rank), id}
+				b.merges.put(left, right, merge{int32(rank), id})
 			}
 		}
 	}
@@ -95,7 +91,7 @@ func (b *bpe) appendWord(e *Encoder, dst []int32, word string) []int32 {
 	}
 	start := len(dst)
 	dst = b.appendChars(dst, word)
-	return dst[:start+e.merger.merge(dst[start:], b.merges)]
+	return dst[:start+e.merger.merge(dst[start:], &b.merges)]
 }
 
 func (b *bpe) appendChars(dst []int32, word string) []int32 {

@@ -13,7 +13,7 @@ type link struct {
 }
 
 // merge joins symbols in place and returns how many are left.
-func (m *merger) merge(ids []int32, merges map[uint64]merge) int {
+func (m *merger) merge(ids []int32, merges *pairTable[merge]) int {
 	end := int32(len(ids))
 	m.links, m.heap = m.links[:0], m.heap[:0]
 	for i := range end {
@@ -46,14 +46,14 @@ func (m *merger) merge(ids []int32, merges map[uint64]merge) int {
 }
 
 // offer queues the pair that starts at i, if it can be joined.
-func (m *merger) offer(i int32, ids []int32, merges map[uint64]merge) {
+func (m *merger) offer(i int32, ids []int32, merges *pairTable[merge]) {
 	l := &m.links[i]
 	l.rank = none
 	if int(l.next) == len(ids) {
 		return
 	}
-	if found, ok := merges[pairKey(ids[i], ids[l.next])]; ok {
-		l.merge = found
+	if found := merges.get(ids[i], ids[l.next]); found != nil {
+		l.merge = *found
 		m.push(uint64(found.rank)<<32 | uint64(i))
 	}
 }

@@ -123,16 +123,13 @@ func (p *pieces) UnmarshalJSON(data []byte) error {
 		return json.Unmarshal(data, &p.ids)
 	}
 	var list [][2]any
-	decoder := json.NewDecoder(bytes.NewReader(data))
-	decoder.UseNumber()
-	if err := decoder.Decode(&list); err != nil {
+	if err := json.Unmarshal(data, &list); err != nil {
 		return err
 	}
 	for i, entry := range list {
 		text, isText := entry[0].(string)
-		number, _ := entry[1].(json.Number)
-		score, err := parseScore(string(number))
-		if !isText || err != nil {
+		score, isScore := entry[1].(float64)
+		if !isText || !isScore {
 			return fmt.Errorf("vocabulary entry %d is not a piece and a score", i)
 		}
 		p.add(text, score)

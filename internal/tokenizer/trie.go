@@ -1,50 +1,49 @@
 package tokenizer
 
-// none stands for a missing id or node.
+// none stands for a missing id or rank.
 const none = -1
 
-// trie maps strings to values and finds those that begin a text. Node 0 is the
-// root; the zero trie is empty.
-type trie struct {
-	edges  map[uint64]int32 // node<<8 | byte -> node
-	values []int32          // by node
+// trie maps strings to values and finds those that begin a text. The root is
+// node 0, and the zero trie is empty.
+type trie struct{ edges pairTable[trieNode] }
+
+type trieNode struct {
+	number int32
+	value  int32 // none unless a key ends here
 }
 
+// insert ignores an empty key.
 func (t *trie) insert(key string, value int32) {
-	if t.edges == nil {
-		t.edges, t.values = make(map[uint64]int32), []int32{none}
-	}
-	node := int32(0)
+	node := &trieNode{}
 	for i := range len(key) {
-		next := t.child(node, key[i])
-		if next == none {
-			next = int32(len(t.values))
-			t.values = append(t.values, none)
-			t.edges[uint64(node)<<8|uint64(key[i])] = next
+		parent := node.number
+		if node = t.child(parent, key[i]); node == nil {
+			t.edges.put(parent, int32(key[i]), trieNode{int32(t.edges.used + 1), none})
+			node = t.child(parent, key[i])
 		}
-		node = next
 	}
-	t.values[node] = value
+	node.value = value
 }
 
-func (t *trie) child(node int32, b byte) int32 {
-	if next, ok := t.edges[uint64(node)<<8|uint64(b)]; ok {
-		return next
+func (t *trie) child(parent int32, b byte) *trieNode { return t.edges.get(parent, int32(b)) }
+
+// prefixes yields the value and length of each key that begins text, shortest first.
+func (t *trie) prefixes(text string, yield func(value int32, length int)) {
+	parent := int32(0)
+	for i := range len(text) {
+		node := t.child(parent, text[i])
+		if node == nil {
+			return
+		}
+		if parent = node.number; node.value != none {
+			yield(node.value, i+1)
+		}
 	}
-	return none
 }
 
 // longest returns the value and length of the longest key that begins text, or
 // a length of zero.
 func (t *trie) longest(text string) (value int32, length int) {
-	node := int32(0)
-	for i := range len(text) {
-		if node = t.child(node, text[i]); node == none {
-			break
-		}
-		if t.values[node] != none {
-			value, length = t.values[node], i+1
-		}
-	}
+	t.prefixes(text, func(v int32, n int) { value, length = v, n })
 	return value, length
 }

@@ -3,7 +3,6 @@ package tokenizer
 import (
 	"errors"
 	"slices"
-	"strconv"
 	"unicode/utf8"
 )
 
@@ -62,21 +61,12 @@ func (u *unigram) extend(lattice []latticeNode, text string, charLength int) {
 			*best = latticeNode{score, id, int32(length)}
 		}
 	}
-	node, known := int32(0), false
-	for i := range len(text) {
-		if node = u.pieces.child(node, text[i]); node == none {
-			break
-		}
-		if id := u.pieces.values[node]; id != none {
-			try(id, i+1, u.scores[id])
-			known = known || i+1 == charLength
-		}
-	}
+	known := false
+	u.pieces.prefixes(text, func(id int32, length int) {
+		try(id, length, u.scores[id])
+		known = known || length == charLength
+	})
 	if !known {
 		try(u.unknown, charLength, u.unknownScore)
 	}
-}
-
-func parseScore(number string) (float64, error) {
-	return strconv.ParseFloat(number, 64)
 }
