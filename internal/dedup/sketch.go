@@ -22,7 +22,7 @@ type Sketch struct {
 type profile struct {
 	bins    [bins]byte // a byte of each bin's least hash; 0 for an empty bin
 	title   [2]uint64  // a bit for each word of the title
-	numbers uint32     // a hash of the numbers in the title; 0 for none
+	numbers uint32     // two bits for each number in the title
 }
 
 const unfilled = math.MaxUint32
@@ -81,7 +81,7 @@ func (p *profile) addTitle(title string) {
 		hash := mix(w.hash)
 		p.title[hash>>63] |= 1 << (hash % 64)
 		if isNumber(w) {
-			p.numbers += uint32(hash >> 16)
+			p.numbers |= 1<<(hash>>8%32) | 1<<(hash>>16%32)
 		}
 	}
 }
@@ -98,12 +98,6 @@ func hashesOf(list string) map[uint64]bool {
 	return set
 }
 
-// The least similarity of near-duplicates, by what their titles say.
-const (
-	sameTitleSimilarity  = 0.5
-	otherTitleSimilarity = 0.8
-)
-
 // resembles estimates the Jaccard similarity of two papers' shingles, and says
 // whether they are near-duplicates.
 func (p *profile) resembles(q *profile) (similarity float64, ok bool) {
@@ -117,19 +111,27 @@ func (p *profile) resembles(q *profile) (similarity float64, ok bool) {
 		}
 	}
 	similarity = float64(equal) / float64(filled)
-	if p.titleResembles(q) {
-		return similarity, similarity >= sameTitleSimilarity
+	if filled < fewShingles {
+		return similarity, equal == filled
 	}
-	return similarity, similarity >= otherTitleSimilarity
+	return similarity, similarity >= p.threshold(q)
 }
 
-// titleResembles is false for the parts and yearly editions of a series, which
-// share much of their text but not their numbers.
-func (p *profile) titleResembles(q *profile) bool {
-	if p.numbers != q.numbers && p.numbers != 0 && q.numbers != 0 {
-		return false
-	}
+// fewShingles marks texts so short that a placeholder abstract and a similar title would pass for a copy.
+const fewShingles = 20
+
+// threshold returns the least similarity of near-duplicates, by what their titles say.
+func (p *profile) threshold(q *profile) float64 {
 	count := func(a, b uint64) int { return bits.OnesCount64(a) + bits.OnesCount64(b) }
 	shared := count(p.title[0]&q.title[0], p.title[1]&q.title[1])
-	return 3*shared >= 2*min(count(p.title[0], p.title[1]), count(q.title[0], q.title[1]))
+	a, b := count(p.title[0], p.title[1]), count(q.title[0], q.title[1])
+	switch {
+	case p.numbers&^q.numbers != 0 && q.numbers&^p.numbers != 0: // parts or yearly editions of a series
+		return 0.9
+	case shared > 0 && 4*shared >= 3*(a+b-shared): // nearly the same title
+		return 0.5
+	case 3*shared >= 2*min(a, b): // a related title, or none
+		return 0.6
+	}
+	return 0.8
 }

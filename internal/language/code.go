@@ -37,9 +37,10 @@ func canonical(code string) string {
 	return code
 }
 
-// aliases maps languages to the macrolanguage that holds their two-letter code.
+// aliases maps languages to the macrolanguage that holds their two-letter code,
+// and mends the codes that x/text gives in another form.
 var aliases = map[string]string{
-	"arb": "ar", "azj": "az", "cmn": "zh", "pes": "fa", "ydd": "yi", "tgl": "tl", "no": "nb", "nor": "nb",
+	"arb": "ar", "azj": "az", "cmn": "zh", "pes": "fa", "ydd": "yi", "tgl": "tl", "heb": "he", "yid": "yi", "no": "nb", "nor": "nb",
 }
 
 // trigramCodes holds our code for each language of the trigram library.

@@ -6,8 +6,10 @@ import (
 	"github.com/abadojack/whatlanggo"
 )
 
-// guessBytes bounds what the trigram model reads.
-const guessBytes = 900
+const (
+	guessBytes        = 900 // of each part are read by the trigram model
+	tooFewForTrigrams = 6   // words
+)
 
 // guess names the language of a text whose counts leave doubt.
 func (t *tally) guess(parts []string) string {
@@ -17,28 +19,29 @@ func (t *tally) guess(parts []string) string {
 		return Undetermined
 	}
 	leader, hits, second := t.leader(s)
-	if leader == english && hits-second >= 2 {
+	leads := hits > second && hits*wordsPerHit >= t.words()
+	if leads && leader == english && (t.accented == 0 || hits-second >= 2) {
 		return english
 	}
 	lang, sure := byTrigrams(prose, t.candidates(s, hits))
-	if s == latin && !sure && t.couldBeEnglish(hits) && !beatsEnglish(prose, lang) {
+	if s == latin && t.couldBeEnglish(hits) && (t.lacksGrammarOf(lang) || !sure && !beatsEnglish(prose, lang)) {
 		return english
 	}
 	switch {
-	case lang >= 0 && (sure || hits-second < 2):
-		return trigramCodes[lang]
-	case hits > second:
+	case leads && (lang < 0 || !sure && hits-second >= 2):
 		return leader
+	case lang >= 0:
+		return trigramCodes[lang]
 	}
 	return Undetermined
 }
 
-// proseIn returns the words of one script, as much from each part.
+// proseIn returns the words of one script.
 func proseIn(parts []string, s script) string {
 	var prose strings.Builder
 	for _, part := range parts {
 		for _, piece := range sample(part, guessBytes) {
-			for w := nextWord(piece, 0); w.letters > 0; w = nextWord(piece, w.end) {
+			for w := (word{}); w.next(piece); {
 				if w.script == s {
 					prose.WriteString(piece[w.start:w.end])
 					prose.WriteByte(' ')
@@ -74,11 +77,21 @@ func (t *tally) couldBeEnglish(hits int) bool {
 	return t.hits[0] >= hits && t.accented*10 <= t.size[latin]/3
 }
 
+// lacksGrammarOf reports whether lang is a Romance language and the text has no
+// accent or function word of it. Their Latin roots make a list of English
+// terms look French or Italian, but those cannot go far without a "de" or "di".
+func (t *tally) lacksGrammarOf(lang whatlanggo.Lang) bool {
+	switch lang {
+	case whatlanggo.Fra, whatlanggo.Spa, whatlanggo.Por, whatlanggo.Ita, whatlanggo.Ron:
+		return t.foreign == 0 && t.accented == 0 && t.words() >= wordsPerHit
+	}
+	return false
+}
+
 // beatsEnglish reports whether prose is clearly more like lang than like
-// English. Its Latin and Greek roots make a list of English terms look faintly
-// French or Italian, and most papers are English, so a faint lead is not enough.
+// English. Most papers are English, so a faint lead is not enough.
 func beatsEnglish(prose string, lang whatlanggo.Lang) bool {
-	if lang < 0 || lang == whatlanggo.Eng {
+	if lang < 0 || lang == whatlanggo.Eng || strings.Count(prose, " ") < tooFewForTrigrams {
 		return false
 	}
 	winner, sure := byTrigrams(prose, whatlanggo.Options{Whitelist: map[whatlanggo.Lang]bool{lang: true, whatlanggo.Eng: true}})

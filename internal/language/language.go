@@ -1,7 +1,7 @@
 // Package language names the language of a paper.
 //
 // Nearly every abstract is settled by its script or by counting function
-// words, at a few hundredths of the cost of the trigram model that gets the rest.
+// words, at a small fraction of the cost of the trigram model that gets the rest.
 package language
 
 // Version goes up whenever Detect gives another result for some input.
@@ -17,7 +17,7 @@ const (
 )
 
 const (
-	glanceBytes = 480  // of an abstract are read first
+	glanceBytes = 300  // of an abstract are read first
 	sampleBytes = 4096 // at most are read
 	fewWords    = 20   // an abstract shorter than this gets its title's help
 )

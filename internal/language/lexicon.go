@@ -28,7 +28,8 @@ var lexicons = [...]struct {
 		ai nel nella nei nelle sul sulla è non si sono come più anche tra ed ma se questo questa questi stato stata essere ha
 		hanno ad all nell suo sua loro cui ne ci studio risultati`},
 	{"ca", latin, `de la el els les del dels en un una que per amb es és al als com més seu seva aquest aquesta aquests entre
-		no ha han són però sobre també va ser hi on pel fins està`},
+		no ha han són però sobre també va ser hi on pel fins està
+		mes pero tambe estat seus seves molt quan sense`},
 	{"ro", latin, `de la în in și şi si cu pe un din că care este sunt pentru se nu mai al ale lui sau prin au fost ca să
 		acest această cel cea dar fi între după unei unui`},
 	{"la", latin, `et in est non ad cum ut quae qui quod de ex sed per sunt esse ab atque aut etiam enim autem vel hoc quam si se`},

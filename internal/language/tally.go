@@ -16,7 +16,7 @@ type tally struct {
 }
 
 func (t *tally) add(s string) {
-	for w := nextWord(s, 0); w.letters > 0; w = nextWord(s, w.end) {
+	for w := (word{}); w.next(s); {
 		switch w.script {
 		case han:
 			t.size[han] += 2 * w.letters
@@ -91,6 +91,9 @@ func (t *tally) mixed() bool {
 	return min(t.hits[0], rest)*4 > max(t.hits[0], rest)
 }
 
+// wordsPerHit is how rare function words may be in a text that is prose of their language.
+const wordsPerHit = 12
+
 // plain returns the language if the counts leave no doubt, or else "".
 func (t *tally) plain() string {
 	s := t.script()
@@ -98,7 +101,7 @@ func (t *tally) plain() string {
 		return code
 	}
 	code, hits, second := t.leader(s)
-	if hits*12 >= t.size[s]/3 && hits-second >= max(3, hits/5) {
+	if hits*wordsPerHit >= t.size[s]/3 && hits-second >= max(3, hits/5) {
 		return code
 	}
 	return ""
@@ -125,7 +128,7 @@ func (t *wordTable) find(key uint64) uint64 { return t[t.slot(key)].languages }
 var functionWords = func() *wordTable {
 	t := new(wordTable)
 	for i, l := range lexicons {
-		for w := nextWord(l.words, 0); w.letters > 0; w = nextWord(l.words, w.end) {
+		for w := (word{}); w.next(l.words); {
 			entry := &t[t.slot(w.key)]
 			entry.key, entry.languages = w.key, entry.languages|1<<i
 		}

@@ -32,6 +32,10 @@ var scriptTables = [...]struct {
 
 func scriptOf(r rune) script {
 	switch {
+	case r < utf8.RuneSelf && isLetter(byte(r)):
+		return latin
+	case r < utf8.RuneSelf:
+		return notLetter
 	case 0x4e00 <= r && r <= 0x9fff:
 		return han
 	case 0x400 <= r && r <= 0x481:
@@ -60,44 +64,46 @@ type word struct {
 
 func extend(key uint64, lower rune) uint64 { return key*1_000_003 + uint64(lower) }
 
-// nextWord returns the first word of prose from s[i] on; it has no letters if there is none.
-func nextWord(s string, i int) word {
-	for i < len(s) {
-		if c := s[i]; c < utf8.RuneSelf && (c|0x20)-'a' >= 26 {
+func isLetter(c byte) bool { return (c|0x20)-'a' < 26 }
+
+// next moves w on to the next word of prose in s, and reports whether there was one.
+func (w *word) next(s string) bool {
+	for i := w.end; i < len(s); {
+		if c := s[i]; c < utf8.RuneSelf && !isLetter(c) {
 			i++
 			continue
 		}
-		w := wordAt(s, i)
-		if w.letters > 0 && w.isProse(s) {
-			return w
+		start, key := i, uint64(0)
+		for ; i < len(s) && isLetter(s[i]); i++ {
+			key = extend(key, rune(s[i]|0x20))
 		}
-		i = w.end
+		w.start, w.end, w.letters, w.script, w.key = start, i, i-start, latin, key
+		if i < len(s) && s[i] >= utf8.RuneSelf {
+			w.finish(s)
+		}
+		if i = w.end; w.letters > 0 && w.isProse(s) {
+			return true
+		}
 	}
-	return word{}
+	return false
 }
 
-func wordAt(s string, i int) word {
-	w := word{start: i}
-	for i < len(s) {
-		if c := s[i] | 0x20; c-'a' < 26 && w.script == latin {
-			w.key, w.letters, i = extend(w.key, rune(c)), w.letters+1, i+1
-			continue
-		} else if c < utf8.RuneSelf {
-			break
-		}
-		r, size := utf8.DecodeRuneInString(s[i:])
+// finish reads the rest of a word that is not all ASCII, or passes over a sign.
+func (w *word) finish(s string) {
+	for w.end < len(s) {
+		r, size := utf8.DecodeRuneInString(s[w.end:])
 		sc := scriptOf(r)
 		if w.letters == 0 && sc == notLetter {
-			i += size
-			break
+			w.end += size
 		}
-		if w.letters > 0 && sc != w.script {
-			break
+		if sc == notLetter || w.letters > 0 && sc != w.script {
+			return
 		}
-		w.script, w.key, w.letters, i = sc, extend(w.key, unicode.ToLower(r)), w.letters+1, i+size
+		if sc != han { // it has no case, and no function words to look up
+			w.key = extend(w.key, unicode.ToLower(r))
+		}
+		w.script, w.letters, w.end = sc, w.letters+1, w.end+size
 	}
-	w.end = i
-	return w
 }
 
 // Bytes that, touching a word, make it part of a formula, a command or an address.

@@ -121,9 +121,12 @@ func (f *folder) inContext(r rune, rest string) bool {
 	switch {
 	case (r == 'º' || r == '˚') && (isDigit(last) || oneOf(at(rest, 0), "CF")):
 		f.word("deg")
-	case (r == 'Å' || r == '\u212b') && !isLetter(last) && !isLetter(at(rest, 0)) && at(rest, 0) != '.',
-		(r == 'Å' || r == '\u212b') && isDigit(at(f.src, skipBack(f.src, f.pos, isSpace)-1)) && !isLetter(at(rest, 0)):
+	case r == 'Å' && f.isAngstrom(rest):
 		f.word("angstrom")
+	case r == '∈' && at(rest, 0) == '-' && isLetter(at(rest, 1)): // a look-alike: ∈-approximate
+		f.write("epsilon")
+	case r == '»' && isLetter(last) && isLower(at(rest, 0)):
+		f.write("'")
 	case r == '·' && isDigit(last) && isDecimals(rest):
 		f.write(".")
 	case r == '—' || r == '―':
@@ -138,6 +141,14 @@ func (f *folder) inContext(r rune, rest string) bool {
 	return true
 }
 
+// isAngstrom tells the unit from an initial and from the letter in a name.
+func (f *folder) isAngstrom(rest string) bool {
+	if next, _ := utf8.DecodeRuneInString(rest); unicode.IsLetter(next) || isLetter(f.last()) {
+		return false
+	}
+	return at(rest, 0) != '.' || isDigit(at(f.src, skipBack(f.src, f.pos, isSpace)-1))
+}
+
 // isDecimals tells the decimal point of British journals, as in 3·5, from a
 // product, as in 3·10⁵.
 func isDecimals(rest string) bool {
@@ -149,7 +160,7 @@ func isDecimals(rest string) bool {
 
 // character folds r, which rest follows.
 func (f *folder) character(r rune, rest string) {
-	if isGraphic(byte(r)) && r < utf8.RuneSelf {
+	if r < utf8.RuneSelf && isGraphic(byte(r)) {
 		f.write(string(r))
 	} else if s, ok := signs[r]; ok {
 		f.write(s)
@@ -157,12 +168,15 @@ func (f *folder) character(r rune, rest string) {
 		f.word(s)
 	} else if s, ok := greekNames[r]; ok {
 		f.greek(r, s, rest)
-	} else if parts := norm.NFKD.String(string(r)); parts != string(r) {
+	} else if parts := norm.NFKD.String(string(r)); parts != string(r) && !isLooseAccent(r, parts) {
 		f.decomposed(r, parts, rest)
 	} else {
 		f.unknown(r)
 	}
 }
+
+// isLooseAccent reports whether r is an accent that a PDF reader put beside its letter: Ba˘doiu.
+func isLooseAccent(r rune, parts string) bool { return parts[0] == ' ' && unicode.Is(unicode.Sk, r) }
 
 // decomposed folds r by way of its compatibility decomposition.
 func (f *folder) decomposed(r rune, parts, rest string) {

@@ -99,7 +99,7 @@ func garbleAt(s string, start int, lead rune) (garble, bool) {
 		return garble{}, false
 	}
 	g := garble{start: start, end: end, meant: meant}
-	g.sure = control && lead < 'Æ' || control && n > 2 || g.unmistakable(s, lead)
+	g.sure = control && (lead < 'Æ' || n > 2) || g.unmistakable(s, lead)
 	return g, true
 }
 
@@ -126,9 +126,10 @@ func (g garble) unmistakable(s string, lead rune) bool {
 	closing := strings.ContainsRune("”’»›…–—®™\u00a0", last)
 	switch lead {
 	case 'Â', 'Î', 'Ï', 'â', 'ï', 'ð':
-		return lead != 'â' || last != '»' || g.meant < 0x2800
+		return true
 	case 'Ã':
-		return !closing || !isUpper(before) || isLetter(after)
+		previous, _ := utf8.DecodeLastRuneInString(s[:g.start])
+		return !closing || previous != 'Ç' && !isUpper(before) || isLetter(after)
 	case 'Ä', 'Å':
 		return isLower(before) || isLower(after) && !closing && !unicode.IsNumber(last)
 	}

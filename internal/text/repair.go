@@ -112,12 +112,13 @@ func mendCharacters(s string) string {
 		if ' ' <= r && r <= '~' || r == '\n' || i < e.done {
 			continue
 		}
-		with, ok := mendCharacter(r)
-		if !ok {
-			continue
-		}
+		with, changed := mendCharacter(r)
 		end := i + utf8.RuneLen(r)
 		switch {
+		case r == '¬' && isLower(at(s, i-2)) && isLower(at(s, i-1)) && isLower(at(s, end)) && isLower(at(s, end+1)):
+			// Word's optional hyphen, as in multi¬modal.
+		case !changed:
+			continue
 		case r == softHyphen && oneOf(at(s, end), "\r\n"):
 			end = skip(s, end, isSpace)
 		case r < ' ' && with == "" && isDigit(at(s, i-1)) && isDigit(at(s, end)):

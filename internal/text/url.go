@@ -92,7 +92,13 @@ func urlWithWWW(s string, i int) (span, bool) {
 	if oneOf(at(s, end), "/?#") || at(s, end) == ':' && isDigit(at(s, end+1)) {
 		end = pathEnd(s, end)
 	}
-	return span{i - len("www"), end}, true
+	start := i - len("www")
+	for _, scheme := range [...]string{"http:", "http:/", "https:", "https:/"} { // short of a slash or two
+		if hasSuffixFold(s[:start], scheme) {
+			return span{start - len(scheme), end}, true
+		}
+	}
+	return span{start, end}, true
 }
 
 // pathEnd returns where the URL that runs through i ends: before a bracket
