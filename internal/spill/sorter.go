@@ -4,6 +4,7 @@ package spill
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -80,6 +81,16 @@ func (s *Sorter) Each(visit func(record []byte) error) error {
 		return err
 	}
 	return drain(next, visit)
+}
+
+// EachUntil is Each for a caller that can be cancelled.
+func (s *Sorter) EachUntil(ctx context.Context, visit func(record []byte) error) error {
+	return s.Each(func(record []byte) error {
+		if ctx.Err() != nil {
+			return context.Cause(ctx)
+		}
+		return visit(record)
+	})
 }
 
 // Close frees the memory and deletes the runs.

@@ -1,0 +1,91 @@
+package staged
+
+import "encoding/binary"
+
+// cursor writes the fields that it is shown, or reads into them. One list of
+// fields thus serves both directions, and they cannot drift apart.
+type cursor struct {
+	reading bool
+	out     []byte
+	in      string
+	failed  bool
+}
+
+func (c *cursor) uint(v *uint64) {
+	if !c.reading {
+		c.out = binary.AppendUvarint(c.out, *v)
+		return
+	}
+	value, n := binary.Uvarint([]byte(c.in[:min(len(c.in), binary.MaxVarintLen64)]))
+	if n <= 0 {
+		c.fail()
+		return
+	}
+	*v, c.in = value, c.in[n:]
+}
+
+func (c *cursor) fail() { c.failed, c.in = true, "" }
+
+// length handles a count of things that take at least a byte each.
+func (c *cursor) length(n int) int {
+	v := uint64(n)
+	c.uint(&v)
+	if c.reading && v > uint64(len(c.in)) {
+		c.fail()
+		return 0
+	}
+	return int(v)
+}
+
+func integer[T ~int | ~int64 | ~uint8](c *cursor, v *T) {
+	u := uint64(*v)
+	c.uint(&u)
+	if c.reading {
+		*v = T(u)
+	}
+}
+
+func (c *cursor) bools(values ...*bool) {
+	var bits uint64
+	for i, v := range values {
+		if *v {
+			bits |= 1 << i
+		}
+	}
+	c.uint(&bits)
+	if c.reading {
+		for i, v := range values {
+			*v = bits&(1<<i) != 0
+		}
+	}
+}
+
+func (c *cursor) strings(values ...*string) {
+	for _, v := range values {
+		if n := c.length(len(*v)); c.reading {
+			*v, c.in = c.in[:n], c.in[n:]
+		} else {
+			c.out = append(c.out, *v...)
+		}
+	}
+}
+
+func (c *cursor) list(v *[]string) {
+	if n := c.length(len(*v)); c.reading && n > 0 {
+		*v = make([]string, n)
+	}
+	for i := range *v {
+		c.strings(&(*v)[i])
+	}
+}
+
+func (c *cursor) fixed(v []byte) {
+	switch {
+	case !c.reading:
+		c.out = append(c.out, v...)
+	case len(c.in) < len(v):
+		c.fail()
+	default:
+		c.in = c.in[copy(v, c.in):]
+	}
+}

@@ -1,0 +1,172 @@
+package store
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+)
+
+// Key holds everything that a task's result depends on. Its names go into the
+// log, as "NAME changed", when a task is done again.
+type Key map[string]string
+
+// Task is a unit of work that is either wholly done or not done at all. Ask
+// Done; if it is not, Create its files and Commit. A Task is for one goroutine.
+type Task struct {
+	store   *Store
+	name    string
+	key     Key
+	writers []*Writer
+	files   []File
+}
+
+type receipt struct {
+	FormatVersion int             `json:"format_version"`
+	Task          string          `json:"task"`
+	Key           Key             `json:"key"`
+	Files         []File          `json:"files"`
+	Result        json.RawMessage `json:"result"`
+}
+
+// Task returns the task of a name that is unique in the job.
+func (s *Store) Task(name string, key Key) *Task { return &Task{store: s, name: name, key: key} }
+
+// Do returns the result and files of a task, calling work only if it is not done.
+func Do[R any](s *Store, name string, key Key, work func(*Task) (R, error)) (R, []File, error) {
+	t := s.Task(name, key)
+	var result R
+	if t.Done(&result) {
+		return result, t.files, nil
+	}
+	defer t.Discard()
+	result, err := work(t)
+	if err == nil {
+		err = t.Commit(result)
+	}
+	if err != nil {
+		return result, nil, fmt.Errorf("%s: %w", name, err)
+	}
+	return result, t.files, nil
+}
+
+func (t *Task) receiptName() string { return receiptsDir + "/" + Fingerprint(t.name)[:32] + ".json" }
+
+// Done reports whether a receipt with this key stands and its files are whole,
+// and if so fills in result. Where a receipt no longer holds, it logs why.
+func (t *Task) Done(result any) bool {
+	var r receipt
+	if err := t.store.disk.readJSON(t.receiptName(), &r); err != nil || r.FormatVersion != WorkVersion {
+		return false
+	}
+	err := t.holds(r)
+	if err == nil {
+		err = json.Unmarshal(r.Result, result)
+	}
+	if err != nil {
+		t.store.log.Info("redoing "+t.name, "because", err)
+		return false
+	}
+	t.files = r.Files
+	t.record(&t.store.counts.Reused)
+	return true
+}
+
+func (t *Task) holds(r receipt) error {
+	if !maps.Equal(r.Key, t.key) {
+		var changed []string
+		for _, name := range slices.Sorted(maps.Keys(t.key)) {
+			if r.Key[name] != t.key[name] {
+				changed = append(changed, name)
+			}
+		}
+		return fmt.Errorf("%s changed", strings.Join(changed, " and "))
+	}
+	for _, f := range r.Files {
+		if info, err := os.Stat(t.store.disk.path(f.Work)); err == nil && info.Size() == f.Bytes {
+			continue
+		}
+		if f.Path == "" || t.store.files[f.Path].SHA256 != f.SHA256 {
+			return errors.New("one of its files under _work is missing or cut short")
+		}
+		if err := t.store.Check(f); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Create starts a file. path is where Publish will put it, or empty for a file
+// that stays under _work.
+func (t *Task) Create(path string) (*Writer, error) {
+	w, err := t.store.disk.create()
+	if err != nil {
+		return nil, err
+	}
+	w.path = path
+	t.writers = append(t.writers, w)
+	return w, nil
+}
+
+// WriteFile is Create for content that is at hand.
+func (t *Task) WriteFile(path string, content []byte) error {
+	w, err := t.Create(path)
+	if err == nil {
+		_, err = w.Write(content)
+	}
+	return err
+}
+
+// Seal makes the task's files durable and ready to publish, without a receipt.
+// It is for work that is published at once, where the commit is the record.
+func (t *Task) Seal() error {
+	prefix := Fingerprint([]any{t.name, t.key})[:32]
+	t.files = nil
+	for i, w := range t.writers {
+		f, err := w.keep(fmt.Sprintf("%s/%s-%d", filesDir, prefix, i))
+		if err != nil {
+			return err
+		}
+		t.files = append(t.files, f)
+	}
+	return t.store.disk.syncDir(filesDir)
+}
+
+// Commit seals the files and then writes the receipt, with result as its JSON.
+func (t *Task) Commit(result any) error {
+	encoded, err := json.Marshal(result)
+	if err != nil {
+		return err
+	}
+	if err := t.Seal(); err != nil {
+		return err
+	}
+	if err := t.store.disk.writeJSON(t.receiptName(), receipt{WorkVersion, t.name, t.key, t.files, encoded}); err != nil {
+		return err
+	}
+	t.record(&t.store.counts.Run)
+	return nil
+}
+
+// Discard deletes the files that are not sealed. It is safe to defer.
+func (t *Task) Discard() {
+	for _, w := range t.writers {
+		w.discard()
+	}
+}
+
+// Files returns the files of a done or sealed task, in the order they were created.
+func (t *Task) Files() []File { return t.files }
+
+func (t *Task) record(counter *int) {
+	t.store.mu.Lock()
+	defer t.store.mu.Unlock()
+	*counter++
+	t.store.live[t.receiptName()] = true
+	for _, f := range t.files {
+		t.store.live[f.Work] = true
+	}
+}
