@@ -1,0 +1,142 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/dustin/go-humanize"
+
+	"paperpipe/internal/store"
+)
+
+// Result is a finished run.
+type Result struct {
+	Metrics
+	Output string       // empty if nothing was stored
+	Files  []store.File // all that the folder holds
+}
+
+// A section is a titled table. Its first row holds the headings.
+type section struct {
+	Title string
+	Rows  [][]string
+}
+
+// sections is what both the summary and the page show.
+func (r *Result) sections() []section {
+	sections := []section{r.records()}
+	if len(r.Splits) > 0 {
+		s := section{"Splits", [][]string{{"split", "documents", "tokens"}}}
+		for _, name := range []string{"train", "valid", "test"} {
+			s.Rows = append(s.Rows, []string{name, humanize.Comma(r.Splits[name].Documents), humanize.Comma(r.Splits[name].Tokens)})
+		}
+		sections = append(sections, s)
+	}
+	if p := r.Phrases; p != nil && r.Records.Kept > 0 {
+		sections = append(sections, section{"Phrases from " + r.Model, [][]string{
+			{"present", "absent", "papers with none", "papers cut off", "papers replaced"},
+			commas(p.Present, p.Absent, p.PapersWithNone, p.PapersTruncated, p.PapersReplaced),
+		}})
+	}
+	if r.Scores != nil {
+		sections = append(sections, r.scores(), r.statistics())
+	}
+	if r.Output != "" {
+		sections = append(sections, r.folders())
+	}
+	return sections
+}
+
+func commas(numbers ...int64) (cells []string) {
+	for _, n := range numbers {
+		cells = append(cells, humanize.Comma(n))
+	}
+	return cells
+}
+
+func (r *Result) records() section {
+	n := r.Records
+	s := section{"Records", [][]string{{"outcome", "records"}}}
+	add := func(outcome string, count int64) { s.Rows = append(s.Rows, []string{outcome, humanize.Comma(count)}) }
+	add("read", n.Read)
+	add("kept", n.Kept)
+	if n.Skipped > 0 {
+		add("skipped as already done", n.Skipped)
+	}
+	reasons := slices.Sorted(maps.Keys(n.Rejected))
+	slices.SortStableFunc(reasons, func(a, b string) int { return cmp.Compare(n.Rejected[b], n.Rejected[a]) })
+	for _, reason := range reasons {
+		add("rejected: "+reason, n.Rejected[reason])
+	}
+	return s
+}
+
+func (r *Result) scores() section {
+	s := section{
+		fmt.Sprintf("Scores times 100 (protocol %s, normaliser %s)", r.Protocol, r.Normaliser),
+		[][]string{{"phrases", "F1@5", "F1@10", "F1@M", "F1@O", "MAP@M", "NDCG@M"}},
+	}
+	for _, group := range []string{"present", "absent", "all"} {
+		at, row := r.Scores[group], []string{group}
+		for _, v := range []float64{at["@5"].F1, at["@10"].F1, at["@M"].F1, at["@O"].F1, at["@M"].MAP, at["@M"].NDCG} {
+			row = append(row, fmt.Sprintf("%.2f", 100*v))
+		}
+		s.Rows = append(s.Rows, row)
+	}
+	return s
+}
+
+func (r *Result) statistics() section {
+	gold := r.Statistics
+	return section{"Gold", [][]string{
+		{"documents", "phrases a document", "% absent", "words a phrase"},
+		{
+			humanize.Comma(int64(gold.Documents)), fmt.Sprintf("%.1f", gold.KeyphrasesPerDocument),
+			fmt.Sprintf("%.1f", gold.AbsentPercent), fmt.Sprintf("%.1f", gold.WordsPerKeyphrase),
+		},
+	}}
+}
+
+// folders sums the files by the first part of their path.
+func (r *Result) folders() section {
+	type sum struct{ files, rows, bytes int64 }
+	sums := map[string]sum{}
+	for _, f := range r.Files {
+		top := strings.SplitAfter(f.Path, "/")[0]
+		sums[top] = sum{sums[top].files + 1, sums[top].rows + f.Rows, sums[top].bytes + f.Bytes}
+	}
+	s := section{"Output", [][]string{{"path", "files", "rows", "size"}}}
+	for _, top := range slices.Sorted(maps.Keys(sums)) {
+		t := sums[top]
+		s.Rows = append(s.Rows, slices.Concat([]string{top}, commas(t.files, t.rows), []string{humanize.Bytes(uint64(t.bytes))}))
+	}
+	return s
+}
+
+// Summary writes the closing summary: what went where.
+func (r *Result) Summary(w io.Writer) error {
+	table := tabwriter.NewWriter(w, 0, 0, 3, ' ', 0)
+	for _, s := range r.sections() {
+		fmt.Fprintln(table, s.Title)
+		for _, row := range s.Rows {
+			fmt.Fprintln(table, "  "+strings.Join(row, "\t"))
+		}
+		fmt.Fprintln(table)
+	}
+	outcome := "finished"
+	if len(r.Problems) > 0 {
+		outcome = "finished in part"
+	}
+	fmt.Fprintf(table, "%s %s in %.1f s.", r.Job, outcome, r.Seconds)
+	if r.Output != "" {
+		fmt.Fprintf(table, " See %s", filepath.Join(r.Output, store.ReportFile))
+	}
+	fmt.Fprintln(table)
+	return table.Flush()
+}

@@ -1,0 +1,102 @@
+// Package table defines the output tables and writes them as Parquet and Arrow.
+package table
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strconv"
+
+	"github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/compress/zstd"
+
+	"paperpipe/internal/store"
+)
+
+// Version numbers the tables' columns. Every file has it in its metadata.
+const Version = 1
+
+const (
+	versionKey = "pipeline.format_version"
+	// A row group is built in memory, and readers load one at a time.
+	rowGroupBytes = 16 << 20
+)
+
+var codec = &zstd.Codec{Level: zstd.SpeedFastest}
+
+// Writer writes rows of one table as Parquet. The same calls give the same bytes.
+type Writer[Row any] struct {
+	parquet *parquet.GenericWriter[Row]
+	flushed int64
+	rows    int64
+}
+
+// NewWriter chooses the encodings that every reader knows: version 1 pages,
+// with plain or dictionary values.
+func NewWriter[Row any](w io.Writer) *Writer[Row] {
+	return &Writer[Row]{parquet: parquet.NewGenericWriter[Row](w,
+		parquet.Compression(codec),
+		parquet.DataPageVersion(1),
+		parquet.DataPageStatistics(false),
+		parquet.DefaultEncodingFor(parquet.ByteArray, &parquet.Plain),
+		parquet.SkipPageBounds("abstract"),
+		parquet.SkipPageBounds("raw_output"),
+		parquet.CreatedBy("pipeline", strconv.Itoa(Version), "parquet-go"),
+		parquet.KeyValueMetadata(versionKey, strconv.Itoa(Version)),
+	)}
+}
+
+// Write adds rows.
+func (w *Writer[Row]) Write(rows []Row) error {
+	if _, err := w.parquet.Write(rows); err != nil {
+		return err
+	}
+	w.rows += int64(len(rows))
+	if w.parquet.Size()-w.flushed < rowGroupBytes {
+		return nil
+	}
+	err := w.parquet.Flush()
+	w.flushed = w.parquet.Size()
+	return err
+}
+
+// Rows returns the number of rows so far.
+func (w *Writer[Row]) Rows() int64 { return w.rows }
+
+// Close writes the footer. It does not close the underlying writer.
+func (w *Writer[Row]) Close() error { return w.parquet.Close() }
+
+// Read calls visit on the rows of one of our Parquet files, a batch at a time.
+// Row may have just some of the file's columns; only those are read.
+func Read[Row any](path string, visit func([]Row) error) error {
+	f, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer f.Close()
+	info, err := f.Stat()
+	if err != nil {
+		return err
+	}
+	file, err := parquet.OpenFile(f, info.Size(), parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true))
+	if err != nil {
+		return fmt.Errorf("%s: %w", path, err)
+	}
+	found, _ := file.Lookup(versionKey)
+	if version, _ := strconv.Atoi(found); version > Version {
+		return store.TooNew(path, version, Version)
+	}
+	reader := parquet.NewGenericReader[Row](file)
+	defer reader.Close()
+	for {
+		rows := make([]Row, 512)
+		n, readErr := reader.Read(rows)
+		if readErr != nil && !errors.Is(readErr, io.EOF) {
+			return fmt.Errorf("%s: %w", path, readErr)
+		}
+		if err := visit(rows[:n]); err != nil || readErr != nil {
+			return err
+		}
+	}
+}

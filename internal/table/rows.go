@@ -1,0 +1,138 @@
+package table
+
+import (
+	"time"
+
+	"paperpipe/paper"
+)
+
+// Source holds the columns that both `documents` and `papers` carry over from
+// the input. An optional column is null where the source has nothing.
+type Source struct {
+	Lang       string   `parquet:"lang,dict"`
+	Year       int32    `parquet:"year,optional"`
+	Date       *int32   `parquet:"date,date"`
+	Venue      string   `parquet:"venue,optional"`
+	Fields     []string `parquet:"fields_of_study,list"`
+	DOI        string   `parquet:"doi,optional"`
+	ArxivID    string   `parquet:"arxiv_id,optional"`
+	Updated    string   `parquet:"updated,optional"`
+	Labelled   bool     `parquet:"labelled"`
+	SourceFile string   `parquet:"source_file,dict"`
+	SourceLine int64    `parquet:"source_line"`
+}
+
+// SourceOf returns a paper's Source columns.
+func SourceOf(p *paper.Paper) Source {
+	s := Source{
+		Lang: p.Lang, Year: int32(p.Year), Venue: p.Venue, Fields: p.Fields, DOI: p.DOI, ArxivID: p.ArxivID,
+		Updated: p.Updated, Labelled: p.Labelled, SourceFile: p.SourceFile, SourceLine: p.SourceLine,
+	}
+	if p.Date != "" {
+		if date, err := time.Parse(time.DateOnly, p.Date); err == nil {
+			s.Date = new(int32(date.Unix() / (24 * 60 * 60)))
+		}
+	}
+	return s
+}
+
+// Document is a row of prep's `documents`.
+type Document struct {
+	ID       string `parquet:"id"`
+	Title    string `parquet:"title"`
+	Abstract string `parquet:"abstract"`
+	Source
+	Keywords  []string `parquet:"keywords,list"`
+	Tokenised bool     `parquet:"tokenised"`
+	News      bool     `parquet:"news"`
+}
+
+// Documents returns the rows of some papers.
+func Documents(papers []paper.Paper) []Document {
+	rows := make([]Document, len(papers))
+	for i := range papers {
+		p := &papers[i]
+		rows[i] = Document{p.ID, p.Title, p.Abstract, SourceOf(p), p.Gold, p.Tokenised, p.News}
+	}
+	return rows
+}
+
+// Tokens is a row of prep's `tokens`.
+type Tokens struct {
+	ID  string  `parquet:"id"`
+	IDs []int32 `parquet:"ids,list" parquet-element:",dict"`
+}
+
+// Reject is a row of `rejects`. It converts to and from paper.Reject.
+type Reject struct {
+	ID         string `parquet:"id,optional"`
+	Reason     string `parquet:"reason,dict"`
+	Detail     string `parquet:"detail"`
+	SourceFile string `parquet:"source_file,dict"`
+	SourceLine int64  `parquet:"source_line"`
+}
+
+// Rejects returns the rows of some rejects.
+func Rejects(rejects []paper.Reject) []Reject {
+	rows := make([]Reject, len(rejects))
+	for i, r := range rejects {
+		rows[i] = Reject(r)
+	}
+	return rows
+}
+
+// Paper is a row of keyphrase's `papers`.
+type Paper struct {
+	ID             string    `parquet:"id"`
+	Title          string    `parquet:"title"`
+	Abstract       string    `parquet:"abstract"`
+	Keyphrases     []string  `parquet:"keyphrases,list"`
+	RawOutput      *string   `parquet:"raw_output"`
+	Status         string    `parquet:"status,dict"`
+	Truncated      bool      `parquet:"truncated"`
+	InputTruncated bool      `parquet:"input_truncated"`
+	TextHash       string    `parquet:"text_hash"`
+	Model          string    `parquet:"model,dict"`
+	RunID          string    `parquet:"run_id,dict"`
+	ProcessedAt    time.Time `parquet:"processed_at,timestamp(microsecond)"`
+	Source
+	Lineage
+}
+
+// Lineage holds the columns of `papers` by which a later run tells a new paper
+// from a revised one and from an old one.
+type Lineage struct {
+	SourceID   string   `parquet:"source_id"`
+	Origin     string   `parquet:"origin,optional,dict"`
+	Supersedes []string `parquet:"supersedes,list"`
+}
+
+// Keyphrase is a row of keyphrase's `keyphrases`.
+type Keyphrase struct {
+	ID        string  `parquet:"id,dict"`
+	Rank      int32   `parquet:"rank"`
+	Phrase    string  `parquet:"phrase"`
+	Stem      string  `parquet:"stem"`
+	Present   bool    `parquet:"present"`
+	Score     float64 `parquet:"score"`
+	Field     string  `parquet:"field,optional,dict"`
+	StartChar *int32  `parquet:"start_char"`
+	EndChar   *int32  `parquet:"end_char"`
+	Model     string  `parquet:"model,dict"`
+	RunID     string  `parquet:"run_id,dict"`
+}
+
+// Keyphrases returns the rows of one paper's phrases.
+func Keyphrases(p *Paper, phrases []paper.Keyphrase) []Keyphrase {
+	rows := make([]Keyphrase, len(phrases))
+	for i, k := range phrases {
+		rows[i] = Keyphrase{
+			ID: p.ID, Rank: int32(i + 1), Phrase: k.Phrase, Stem: k.Stem, Present: k.Present, Score: k.Score,
+			Field: k.Field, Model: p.Model, RunID: p.RunID,
+		}
+		if k.Present {
+			rows[i].StartChar, rows[i].EndChar = new(int32(k.Start)), new(int32(k.End))
+		}
+	}
+	return rows
+}
