@@ -1,0 +1,94 @@
+// Package stages holds the steps that prep applies to each paper, for use in a
+// pipeline of your own. Each works on a batch in place, moves what it drops to
+// the batch's rejects, and is safe to run with many workers.
+package stages
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"paperpipe/internal/language"
+	"paperpipe/internal/text"
+	"paperpipe/paper"
+	"paperpipe/pipeline"
+)
+
+// Stage is a step over a batch of papers.
+type Stage = pipeline.Stage[paper.Batch, paper.Batch]
+
+// Check makes a stage of a function over one paper, which may change the paper
+// and returns a reason to reject it, or "" to keep it.
+func Check(check func(p *paper.Paper) (reason, detail string)) Stage {
+	return func(_ context.Context, b paper.Batch) (paper.Batch, error) {
+		b.Filter(check)
+		return b, nil
+	}
+}
+
+// Repair mends encoding, markup and white space in title and abstract, and
+// rejects a paper with no abstract as "no_abstract".
+func Repair() Stage {
+	return Check(func(p *paper.Paper) (string, string) {
+		p.Title, p.Abstract = text.Repair(p.Title), text.Repair(p.Abstract)
+		if p.Abstract == "" {
+			return "no_abstract", "the record has no abstract"
+		}
+		return "", ""
+	})
+}
+
+// Language sets each paper's Lang, and rejects as "language" those not in the
+// language of an ISO 639 code. "any" keeps all. An unknown code fails the stream.
+func Language(code string) Stage {
+	want, err := language.Parse(code)
+	if err != nil {
+		return func(_ context.Context, b paper.Batch) (paper.Batch, error) { return b, err }
+	}
+	return Check(func(p *paper.Paper) (string, string) {
+		if p.Lang = language.Detect(p.Title, p.Abstract); want != "any" && p.Lang != want {
+			return "language", "detected " + p.Lang + ", not " + want
+		}
+		return "", ""
+	})
+}
+
+// CleanOptions say what Clean does beyond removing URLs and e-mail addresses.
+// The zero value does nothing more.
+type CleanOptions struct {
+	ASCII       bool // fold to ASCII
+	StripPhones bool // remove phone numbers
+
+	// Limits on the cleaned abstract; 0 means none.
+	MinWords int     // fewer is "too_short"
+	MaxWords int     // more is "too_long"
+	MaxNoise float64 // a greater share of garbled words is "noise"
+}
+
+// Clean removes URLs and e-mail addresses from repaired papers and applies the
+// options. A paper with nothing left of its abstract is "no_abstract".
+func Clean(o CleanOptions) Stage {
+	clean := func(s string) string {
+		if s = text.Strip(s, o.StripPhones); o.ASCII {
+			return text.Fold(s)
+		}
+		return s
+	}
+	return Check(func(p *paper.Paper) (string, string) {
+		if p.Title, p.Abstract = clean(p.Title), clean(p.Abstract); p.Abstract == "" {
+			return "no_abstract", "cleaning left nothing of the abstract"
+		}
+		words := strings.Count(p.Abstract, " ") + 1
+		switch {
+		case words < o.MinWords:
+			return "too_short", fmt.Sprintf("%d words; the least is %d", words, o.MinWords)
+		case o.MaxWords > 0 && words > o.MaxWords:
+			return "too_long", fmt.Sprintf("%d words; the most is %d", words, o.MaxWords)
+		case o.MaxNoise > 0:
+			if noise := text.Noise(p.Abstract); noise > o.MaxNoise {
+				return "noise", fmt.Sprintf("noise is %.2f; the most is %.2f", noise, o.MaxNoise)
+			}
+		}
+		return "", ""
+	})
+}
