@@ -1,0 +1,106 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"paperpipe/internal/jobs"
+	"paperpipe/internal/jobs/eval"
+	"paperpipe/internal/jobs/keyphrase"
+	"paperpipe/internal/jobs/prep"
+	"paperpipe/internal/report"
+	"paperpipe/internal/sample"
+	"paperpipe/internal/score"
+	"paperpipe/internal/table"
+	"paperpipe/stages"
+)
+
+func newDemo() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "demo",
+		Short: "Run prep, keyphrase and eval on the embedded sample",
+		Long: `Run prep, keyphrase and eval on a few invented, model-labelled abstracts, into
+three folders under --output. It needs no network and no Python.`,
+		Example: "  pipeline run demo\n  pipeline run demo --output /tmp/demo",
+	}
+	var o jobs.Options
+	outputFlag(cmd, &o, "folder to write to (default demo-output)")
+	return jobCommand(cmd, &o, nil, func(ctx context.Context) (*report.Result, error) {
+		return demo(ctx, cmd.OutOrStdout(), o)
+	})
+}
+
+// demo prints the results of its first two jobs and returns that of the last.
+func demo(ctx context.Context, out io.Writer, common jobs.Options) (*report.Result, error) {
+	dir, err := os.MkdirTemp("", "pipeline-demo-")
+	if err != nil {
+		return nil, err
+	}
+	defer os.RemoveAll(dir)
+	if err := os.CopyFS(dir, sample.Files); err != nil {
+		return nil, err
+	}
+	labelled := filepath.Join(dir, sample.Labelled)
+	step := func(job, input string) jobs.Options {
+		fmt.Fprintf(out, "== %s ==\n", job)
+		o := common
+		o.Inputs, o.Output = []string{input}, filepath.Join(cmp.Or(o.Output, "demo-output"), job)
+		return o
+	}
+	show := func(result *report.Result, err error) (*report.Result, error) {
+		if err == nil {
+			err = result.Summary(out)
+			fmt.Fprintln(out)
+		}
+		return result, err
+	}
+
+	_, err = show(prep.Run(ctx, prep.Options{
+		Options: step("prep", dir), Language: "en", Clean: stages.CleanOptions{ASCII: true},
+		Dedup: prep.DedupExact, VocabSize: 1000, ShardFormat: prep.Parquet,
+	}))
+	if err != nil {
+		return nil, err
+	}
+	phrases, err := keyphrase.Run(ctx, keyphrase.Options{
+		Options: step("keyphrase", labelled), Model: "builtin", Backfill: true, Language: "en", Protocol: score.Paper,
+	})
+	if err != nil {
+		return nil, err
+	}
+	if err := showPhrases(out, phrases); err != nil {
+		return nil, err
+	}
+	phrases.Scores = nil // eval shows them next
+	if _, err := show(phrases, nil); err != nil {
+		return nil, err
+	}
+	return eval.Run(ctx, eval.Options{Options: step("eval", labelled), Predictions: phrases.Output, Protocol: score.Paper})
+}
+
+func showPhrases(out io.Writer, result *report.Result) error {
+	left := 3
+	for _, f := range result.Files {
+		if !strings.HasPrefix(f.Path, "papers/") {
+			continue
+		}
+		err := table.Read(f.In(result.Output), func(papers []table.Paper) error {
+			for _, p := range papers[:min(left, len(papers))] {
+				fmt.Fprintf(out, "%s\n  %s\n\n", p.Title, strings.Join(p.Keyphrases, "; "))
+				left--
+			}
+			return nil
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}

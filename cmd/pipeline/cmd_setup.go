@@ -1,0 +1,46 @@
+package main
+
+import (
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"paperpipe/internal/extract"
+	"paperpipe/internal/model"
+	"paperpipe/internal/ortlib"
+	"paperpipe/internal/progress"
+)
+
+func newSetup() *cobra.Command {
+	var library string
+	var models []string
+	cmd := &cobra.Command{
+		Use:   "setup",
+		Short: "Install ONNX Runtime and download models ahead of time",
+		Long: `Put what neural models need into your cache now, so that later runs need no
+network. Jobs do the same on first use.`,
+		Example: "  pipeline setup\n  pipeline setup --model google/flan-t5-small",
+		Args:    noArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			log := progress.New(cmd.ErrOrStderr(), false).Logger()
+			path, err := ortlib.Ensure(cmd.Context(), library, log)
+			if err != nil {
+				return err
+			}
+			fmt.Fprintln(cmd.OutOrStdout(), "ONNX Runtime:", path)
+			for _, name := range models {
+				folder := "nothing to download"
+				if !extract.Handles(name) {
+					if folder, err = model.Fetch(cmd.Context(), name, log); err != nil {
+						return err
+					}
+				}
+				fmt.Fprintf(cmd.OutOrStdout(), "%s: %s\n", name, folder)
+			}
+			return nil
+		},
+	}
+	runtimeFlag(cmd, &library)
+	cmd.Flags().StringArrayVar(&models, "model", nil, "also download the model of this hub `NAME` (repeatable)")
+	return cmd
+}

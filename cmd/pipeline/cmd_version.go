@@ -1,0 +1,50 @@
+package main
+
+import (
+	"fmt"
+	"runtime"
+	"runtime/debug"
+
+	"github.com/spf13/cobra"
+
+	"paperpipe/internal/jobs"
+	"paperpipe/internal/model"
+	"paperpipe/internal/ortlib"
+	"paperpipe/internal/report"
+	"paperpipe/internal/store"
+	"paperpipe/internal/table"
+)
+
+func newVersion() *cobra.Command {
+	return &cobra.Command{
+		Use:   "version",
+		Short: "Print the build, and the format versions that it reads",
+		Args:  noArgs,
+		Run: func(cmd *cobra.Command, _ []string) {
+			out := cmd.OutOrStdout()
+			fmt.Fprintf(out, "pipeline %s (%s, %s/%s, ONNX Runtime %s)\nreads formats up to:\n",
+				buildVersion(), runtime.Version(), runtime.GOOS, runtime.GOARCH, ortlib.Version)
+			for _, format := range []struct {
+				name    string
+				version int
+			}{
+				{"manifest.json", store.FormatVersion},
+				{"metrics.json", report.Version},
+				{"tables", table.Version},
+				{"blocklist.json", jobs.BlockListVersion},
+				{"pipeline.json", model.SettingsVersion},
+				{"_work", store.WorkVersion},
+			} {
+				fmt.Fprintf(out, "  %-15s %d\n", format.name, format.version)
+			}
+		},
+	}
+}
+
+// buildVersion is what the Go tool stamped: a tag, or a date and a commit.
+func buildVersion() string {
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
+		return info.Main.Version
+	}
+	return "(devel)"
+}

@@ -1,0 +1,96 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"os"
+	"runtime"
+	"runtime/debug"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"paperpipe/internal/jobs"
+	"paperpipe/internal/progress"
+	"paperpipe/internal/report"
+)
+
+const maxWorkers = 4096
+
+// jobCommand completes the command of a job. It adds the flags that every job
+// has and the config file, checks the required flags, and reports the result.
+func jobCommand(cmd *cobra.Command, o *jobs.Options, required []string, run func(context.Context) (*report.Result, error)) *cobra.Command {
+	var config string
+	var quiet bool
+	flags := cmd.Flags()
+	flags.SortFlags = false
+	define(cmd, "workers", "N", "", "cores to use (default: all)", count(1, maxWorkers, into(&o.Workers)))
+	define(cmd, "memory", "SIZE", "4GB", "memory budget, not counting a neural model", memorySize(&o.Memory))
+	define(cmd, "limit", "N", "", "read only the first N records", count(0, math.MaxInt64, into(&o.Limit)))
+	define(cmd, "seed", "N", "", "seed of every random choice (default 0)", func(text string) (err error) {
+		if o.Seed, err = strconv.ParseUint(text, 10, 64); err != nil {
+			return errors.New("must be a whole number, 0 or more")
+		}
+		return nil
+	})
+	flags.StringVar(&config, "config", "", "YAML `FILE` with flags' names as keys; flags win")
+	flags.BoolVar(&quiet, "quiet", false, "log only warnings and errors")
+
+	cmd.Args = noArgs
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		if config != "" {
+			if err := applyConfig(flags, config); err != nil {
+				return jobs.UsageError{Err: err}
+			}
+		}
+		for _, name := range required {
+			if f := flags.Lookup(name); !f.Changed || f.Value.String() == "" {
+				return jobs.Usagef("--%s is required", name)
+			}
+		}
+		if strings.Contains(o.Output, "://") {
+			return jobs.Usagef("--output must be a folder: this version does not write to buckets")
+		}
+		if o.Workers == 0 {
+			o.Workers = runtime.GOMAXPROCS(0)
+		}
+		runtime.GOMAXPROCS(min(o.Workers, runtime.GOMAXPROCS(0)))
+		o.Stdin, o.Console = cmd.InOrStdin(), progress.New(cmd.ErrOrStderr(), quiet)
+
+		result, err := run(cmd.Context())
+		if err != nil || result == nil {
+			return err
+		}
+		if err := result.Summary(cmd.OutOrStdout()); err != nil {
+			return err
+		}
+		if len(result.Problems) > 0 {
+			return fmt.Errorf("%w: %s", errPartial, progress.Printable(result.Problems[0]))
+		}
+		return nil
+	}
+	return cmd
+}
+
+func inputFlags(cmd *cobra.Command, o *jobs.Options) {
+	cmd.Flags().StringArrayVar(&o.Inputs, "input", nil, "`PATH` of a file or folder, a glob, or - for standard input (repeatable)")
+	outputFlag(cmd, o, "folder to write to; running again resumes")
+	fieldFlag(cmd, &o.Fields)
+}
+
+func outputFlag(cmd *cobra.Command, o *jobs.Options, usage string) {
+	cmd.Flags().StringVar(&o.Output, "output", "", "`DIR`: the "+usage)
+	_ = cmd.MarkFlagDirname("output")
+}
+
+// holdToBudget lets the heap grow well past what is live, which saves time, but
+// makes the collector keep it under the budget. Go's own variables win if set.
+func holdToBudget(budget int64) {
+	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
+		debug.SetGCPercent(200)
+		debug.SetMemoryLimit(max(budget/5*4, 128<<20))
+	}
+}

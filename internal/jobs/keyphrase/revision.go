@@ -1,0 +1,182 @@
+package keyphrase
+
+import (
+	"maps"
+	"slices"
+
+	"paperpipe/internal/jobs"
+)
+
+// version is one text under one id: either a stored row or a paper in the input.
+type version struct {
+	hash    string
+	updated string
+	// origin stands for the file of a labelled paper, and is empty for others.
+	// Texts are revisions of each other only within one origin.
+	origin string
+}
+
+// stored is a row of `papers`.
+type stored struct {
+	version
+	id         string // as stored, which may be qualified
+	part       string // its file
+	supersedes []string
+	redo       bool // it is to be made again even from the same text
+}
+
+// arrival is a paper in the input.
+type arrival struct {
+	version
+	at   jobs.Position
+	file string
+}
+
+// order says to keyphrase an arrival, and how to store the result.
+type order struct {
+	at         jobs.Position
+	id         string
+	origin     string
+	replaces   string // the part that holds the row of this id now, if any
+	supersedes []string
+}
+
+// settlement is what becomes of the arrivals of one id. Those in neither list are skipped as done.
+type settlement struct {
+	orders     []order
+	superseded []jobs.Position
+}
+
+// settle compares the arrivals of one source id, in input order, with its stored rows.
+func settle(id string, rows []*stored, arrivals []arrival) settlement {
+	g := &group{id: id, taken: map[string]bool{}, byHash: map[string]*stored{}, seen: map[string]bool{}}
+	var current *stored
+	for _, row := range rows {
+		g.taken[row.id], g.byHash[row.hash] = true, row
+		if row.origin == "" {
+			current = row
+		}
+	}
+	var labelled, unlabelled []arrival
+	for _, a := range arrivals {
+		if a.origin == "" {
+			unlabelled = append(unlabelled, a)
+		} else {
+			labelled = append(labelled, a)
+		}
+	}
+	g.revise(current, unlabelled)
+	g.keepApart(rows, labelled)
+	return g.settlement
+}
+
+type group struct {
+	settlement
+	id     string
+	taken  map[string]bool    // ids in the output
+	byHash map[string]*stored // rows that stay
+	seen   map[string]bool    // texts dealt with in this run
+}
+
+// revise picks one text among the current row and the unlabelled arrivals. The
+// later update date wins; without one, a new text beats the stored one and a
+// later input an earlier one. A superseded text returns only with a later date.
+func (g *group) revise(current *stored, arrivals []arrival) {
+	var best version
+	var winner *arrival
+	old := map[string]bool{}
+	if current != nil {
+		best = current.version
+		for _, hash := range current.supersedes {
+			old[hash] = true
+		}
+	}
+	for i, a := range arrivals {
+		if current != nil && a.hash == current.hash {
+			best.updated, winner = max(best.updated, a.updated), &arrivals[i]
+		}
+	}
+	for i, a := range arrivals {
+		dated := a.updated != "" && best.updated != ""
+		switch {
+		case current != nil && a.hash == current.hash:
+		case dated && a.updated > best.updated, !old[a.hash] && (!dated || a.updated == best.updated):
+			best, winner = a.version, &arrivals[i]
+		}
+	}
+
+	for _, a := range arrivals {
+		if a.hash != best.hash {
+			old[a.hash] = true
+			g.superseded = append(g.superseded, a.at)
+		}
+	}
+	switch {
+	case winner == nil:
+	case current == nil || current.hash == best.hash:
+		g.place(*winner, nil, sorted(old))
+	default:
+		old[current.hash] = true
+		delete(old, best.hash)
+		g.place(*winner, current, sorted(old))
+	}
+}
+
+// keepApart stores every distinct labelled text. One replaces a row only if that
+// row came from the same file and the file no longer has the row's text.
+func (g *group) keepApart(rows []*stored, arrivals []arrival) {
+	inInput := map[string]bool{}
+	for _, a := range arrivals {
+		inInput[a.hash] = true
+	}
+	gone := map[string][]*stored{}
+	for _, row := range rows {
+		if row.origin != "" && !inInput[row.hash] {
+			gone[row.origin] = append(gone[row.origin], row)
+		}
+	}
+	for _, a := range arrivals {
+		if edited := gone[a.origin]; len(edited) > 0 && g.byHash[a.hash] == nil && !g.seen[a.hash] {
+			gone[a.origin] = edited[1:]
+			g.place(a, edited[0], append(slices.Clip(edited[0].supersedes), edited[0].hash))
+		} else {
+			g.place(a, nil, nil)
+		}
+	}
+}
+
+// place orders an arrival to be stored, in place of a row if one is given,
+// unless its text is stored already.
+func (g *group) place(a arrival, replaces *stored, supersedes []string) {
+	if g.seen[a.hash] {
+		return
+	}
+	g.seen[a.hash] = true
+	o := order{at: a.at, origin: a.origin, supersedes: supersedes}
+	switch same := g.byHash[a.hash]; {
+	case replaces != nil:
+		delete(g.byHash, replaces.hash)
+		o.id, o.replaces = replaces.id, replaces.part
+	case same == nil:
+		o.id = g.freeID(a)
+	case same.redo:
+		o.id, o.replaces, o.origin, o.supersedes = same.id, same.part, same.origin, same.supersedes
+	default:
+		return
+	}
+	g.orders = append(g.orders, o)
+}
+
+func (g *group) freeID(a arrival) string {
+	id := g.id
+	if g.taken[id] {
+		id = jobs.QualifiedID(a.file, g.id)
+	}
+	if g.taken[id] {
+		id = jobs.UniqueID(id, a.hash)
+	}
+	g.taken[id] = true
+	return id
+}
+
+func sorted(set map[string]bool) []string { return slices.Sorted(maps.Keys(set)) }

@@ -1,0 +1,144 @@
+// Package prep turns a corpus into cleaned documents, a vocabulary and token shards.
+//
+//	scan:   read -> repair -> language -> strip, fold -> staged papers and keys
+//	decide: blocked ids, test-set overlap, duplicates, splits -> verdicts
+//	vocab:  count the words of a sample of the training split -> BPE
+//	write:  staged papers and verdicts -> tokenize -> shards
+//
+// All of it is published by one commit at the end.
+package prep
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"paperpipe/internal/jobs"
+	"paperpipe/internal/language"
+	"paperpipe/internal/report"
+	"paperpipe/internal/source"
+	"paperpipe/internal/store"
+	"paperpipe/stages"
+)
+
+// Options are prep's settings; see the flags of the same names.
+type Options struct {
+	jobs.Options
+	Language      string
+	Clean         stages.CleanOptions
+	Dedup         string
+	Decontaminate []string
+	Block         []string
+	Unblock       []string
+	VocabSize     int
+	Tokenizer     string
+	ShardFormat   string
+}
+
+// The values of Dedup and ShardFormat, and the names of the splits.
+const (
+	DedupNone  = "none"
+	DedupExact = "exact"
+	DedupNear  = "near"
+
+	Parquet = "parquet"
+	Arrow   = "arrow"
+
+	train = "train"
+	valid = "valid"
+	test  = "test"
+)
+
+// job is one run of prep. Each phase fills in what the next needs.
+type job struct {
+	*jobs.Run
+	o        Options
+	blocked  jobs.BlockList
+	testSets []*source.Input
+
+	inputs   []jobs.Scanned
+	segments []*jobs.Segment
+	decision decision
+	tokens   tokenizing
+	files    []store.File // everything to publish
+}
+
+// Run runs prep.
+func Run(ctx context.Context, o Options) (*report.Result, error) {
+	var err error
+	if o.Language, err = language.Parse(o.Language); err != nil {
+		return nil, jobs.UsageError{Err: err}
+	}
+	run, err := jobs.Start(ctx, "prep", o.Options)
+	if err != nil {
+		return nil, err
+	}
+	defer run.Close()
+
+	j := &job{Run: run, o: o}
+	for _, step := range []func(context.Context) error{j.load, j.scan, j.decide, j.vocabulary, j.write} {
+		if err := step(ctx); err != nil {
+			return nil, err
+		}
+	}
+	change := j.Store.Replace(j.files)
+	change.Settings = j.settings()
+	for _, in := range j.inputs {
+		change.Inputs = append(change.Inputs, in.Input)
+	}
+	return j.Finish(change)
+}
+
+// load opens what the flags name, so that a mistake shows before hours of work.
+func (j *job) load(ctx context.Context) (err error) {
+	if len(j.o.Decontaminate) > 0 {
+		if j.testSets, err = j.TestSets(ctx, j.o.Decontaminate); err != nil {
+			return err
+		}
+	}
+	if j.o.Tokenizer != "" {
+		if err := j.reuseTokenizer(); err != nil {
+			return err
+		}
+	}
+	j.blocked, err = j.BlockList(j.o.Block, j.o.Unblock)
+	j.files = append(j.files, j.blocked.Files...)
+	return err
+}
+
+func (j *job) scan(ctx context.Context) (err error) {
+	c := j.o.Clean
+	key := store.Key{
+		"--language": j.o.Language, "--ascii": fmt.Sprint(c.ASCII), "--strip-phones": fmt.Sprint(c.StripPhones),
+		"--min-words": fmt.Sprint(c.MinWords), "--max-words": fmt.Sprint(c.MaxWords), "--max-noise": fmt.Sprint(c.MaxNoise),
+	}
+	if j.inputs, err = j.Scan(ctx, key, stages.Repair(), stages.Language(j.o.Language), stages.Clean(c)); err != nil {
+		return err
+	}
+	if j.Metrics.Records.Read == 0 && len(j.Metrics.Problems) == 0 {
+		// More likely a drive that is not mounted than a wish for an empty data set.
+		return errors.New("the input has no records, so the output was left as it is; check --input")
+	}
+	j.segments = jobs.Segments(j.inputs)
+
+	before := j.Store.Manifest().Inputs
+	same := func(a store.Input, b jobs.Scanned) bool { return a == b.Input }
+	if len(before) > 0 && !slices.EqualFunc(before, j.inputs, same) {
+		j.Log.Warn("the input differs from the last run's: documents may move between splits, " +
+			"and the vocabulary may change unless --tokenizer fixes it")
+	}
+	return nil
+}
+
+// settings are those that affect the output, for the manifest.
+func (j *job) settings() map[string]any {
+	c := j.o.Clean
+	return map[string]any{
+		"language": j.o.Language, "ascii": c.ASCII, "strip-phones": c.StripPhones,
+		"min-words": c.MinWords, "max-words": c.MaxWords, "max-noise": c.MaxNoise,
+		"dedup": j.o.Dedup, "decontaminate": j.decision.TestSets,
+		"vocab-size": j.o.VocabSize, "tokenizer": j.tokens.digest, "shard-format": j.o.ShardFormat,
+		"seed": j.Seed, "limit": j.Limit, "field": j.Fields,
+	}
+}

@@ -1,0 +1,211 @@
+package prep
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"math"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+	"unicode/utf8"
+
+	"github.com/zeebo/xxh3"
+
+	"paperpipe/internal/jobs"
+	"paperpipe/internal/progress"
+	"paperpipe/internal/store"
+	"paperpipe/internal/tokenizer"
+	"paperpipe/internal/vocab"
+	"paperpipe/paper"
+	"paperpipe/pipeline"
+)
+
+const (
+	tokenizerDir      = "tokenizer"
+	tokenizerJSON     = "tokenizer.json"
+	sentencePieceFile = "sentencepiece.bpe.model"
+
+	// The vocabulary learns from about this many papers. That is some 90 million
+	// words, which settles 30,000 pieces and keeps the word counts small.
+	sampleSize = 400_000
+	// What one tally of such a sample may grow to.
+	countsMemory = 256 << 20
+)
+
+// tokenizing is the tokenizer that the shards are written with.
+type tokenizing struct {
+	*tokenizer.Tokenizer
+	digest   string
+	encoders sync.Pool
+}
+
+func (j *job) useTokenizer(t *tokenizer.Tokenizer, files []store.File) {
+	var sums []string
+	for _, f := range files {
+		sums = append(sums, f.SHA256)
+	}
+	j.tokens.Tokenizer, j.tokens.digest = t, store.Fingerprint(sums)
+	j.tokens.encoders.New = func() any { return t.NewEncoder() }
+	j.files = append(j.files, files...)
+	j.Metrics.VocabSize = t.Size()
+}
+
+// reuseTokenizer loads --tokenizer and copies its files, so that the output stands alone.
+func (j *job) reuseTokenizer() error {
+	path := j.o.Tokenizer
+	if info, err := os.Stat(filepath.Join(path, tokenizerDir)); err == nil && info.IsDir() {
+		path = filepath.Join(path, tokenizerDir) // the output of another run
+	}
+	t, err := tokenizer.Load(path)
+	if err != nil {
+		return jobs.Named(fmt.Errorf("--tokenizer: %w", err))
+	}
+	contents := map[string][]byte{}
+	for name, from := range tokenizerFiles(path, t.Files()) {
+		if contents[name], err = os.ReadFile(from); err != nil {
+			return err
+		}
+	}
+	key := store.Key{"--tokenizer": store.Fingerprint(contents)}
+	_, files, err := store.Do(j.Store, "the copy of the tokenizer", key, func(task *store.Task) (struct{}, error) {
+		for _, name := range slices.Sorted(maps.Keys(contents)) {
+			if err := task.WriteFile(tokenizerDir+"/"+name, contents[name]); err != nil {
+				return struct{}{}, err
+			}
+		}
+		return struct{}{}, nil
+	})
+	j.useTokenizer(t, files)
+	return err
+}
+
+// tokenizerFiles maps the names of the copies to the files that they come from.
+func tokenizerFiles(given string, loaded []string) map[string]string {
+	files := map[string]string{}
+	for _, path := range loaded {
+		name := filepath.Base(path)
+		switch {
+		case name == tokenizerJSON || name == sentencePieceFile:
+			// These two come as a pair, of which only one was needed.
+			for _, twin := range []string{tokenizerJSON, sentencePieceFile} {
+				from := filepath.Join(filepath.Dir(path), twin)
+				if _, err := os.Stat(from); err == nil {
+					files[twin] = from
+				}
+			}
+		case path == given && filepath.Ext(name) == ".json":
+			name = tokenizerJSON
+		case path == given && name != "spiece.model":
+			name = sentencePieceFile
+		}
+		files[name] = path
+	}
+	return files
+}
+
+// vocabulary trains the tokenizer, unless the user gave one.
+func (j *job) vocabulary(ctx context.Context) error {
+	if j.o.Tokenizer != "" {
+		return nil
+	}
+	all := selection{train, 0, len(j.segments)}
+	key := store.Key{
+		"the training split": j.fingerprint(all), "--vocab-size": fmt.Sprint(j.o.VocabSize),
+		"--seed": fmt.Sprint(j.Seed), "--ascii": fmt.Sprint(j.o.Clean.ASCII),
+	}
+	return j.Phase("vocab", 0, func(*progress.Meter) error {
+		pieces, files, err := store.Do(j.Store, "the vocabulary", key, func(t *store.Task) (int, error) {
+			model, err := j.train(ctx, all)
+			if err != nil {
+				return 0, err
+			}
+			if err := t.WriteFile(tokenizerDir+"/"+sentencePieceFile, model.SentencePiece()); err != nil {
+				return 0, err
+			}
+			return model.Size() - 2, t.WriteFile(tokenizerDir+"/"+tokenizerJSON, model.TokenizerJSON()) // less <pad> and <mask>
+		})
+		if err != nil {
+			return err
+		}
+		if pieces < j.o.VocabSize {
+			j.Log.Warn("the corpus is too small for --vocab-size, so the vocabulary is smaller", "asked", j.o.VocabSize, "pieces", pieces)
+		}
+		content, err := os.ReadFile(j.Store.Path(files[1]))
+		if err != nil {
+			return err
+		}
+		t, err := tokenizer.Parse(content)
+		if err == nil {
+			j.useTokenizer(t, files)
+		}
+		return err
+	})
+}
+
+func (j *job) train(ctx context.Context, from selection) (*vocab.Model, error) {
+	counts, err := j.countWords(ctx, from)
+	if err != nil {
+		return nil, err
+	}
+	alphabet, err := j.alphabet(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return vocab.Train(ctx, counts, j.o.VocabSize, alphabet)
+}
+
+// countWords tallies a sample that depends on the ids and the seed alone.
+func (j *job) countWords(ctx context.Context, from selection) (*vocab.Counts, error) {
+	bar := uint64(math.MaxUint64)
+	if size := j.decision.Kept - 2*int64(heldOut(j.decision.Kept)); size > sampleSize {
+		bar = bar / uint64(size) * sampleSize
+	}
+	workers := max(1, min(j.StageWorkers(1), int(j.Memory/countsMemory)-1))
+	tallies := make(chan *vocab.Counts, workers)
+	for range workers {
+		tallies <- vocab.NewCounts()
+	}
+	err := pipeline.Map(j.papers(from, workers), workers, func(_ context.Context, papers []paper.Paper) (struct{}, error) {
+		counts := <-tallies
+		defer func() { tallies <- counts }()
+		for i := range papers {
+			if p := &papers[i]; xxh3.HashStringSeed(p.ID, j.Seed) <= bar {
+				counts.Add(p.Title)
+				counts.Add(p.Abstract)
+			}
+		}
+		return struct{}{}, nil
+	}).Each(ctx, func(struct{}) error { return nil })
+
+	total := <-tallies
+	for range workers - 1 {
+		total.Merge(<-tallies)
+	}
+	return total, err
+}
+
+// alphabet lists the characters that any document may hold, in or out of the sample.
+func (j *job) alphabet(ctx context.Context) ([]rune, error) {
+	seen := map[rune]bool{}
+	for r := '!'; r <= '~'; r++ {
+		seen[r] = true
+	}
+	if j.o.Clean.ASCII {
+		return slices.Sorted(maps.Keys(seen)), nil
+	}
+	err := j.Staged(j.segments, j.StageWorkers(1), nil).Each(ctx, func(rows jobs.Rows) error {
+		for i := range rows.Papers {
+			for _, text := range []string{rows.Papers[i].Title, rows.Papers[i].Abstract} {
+				for _, r := range text {
+					if r >= utf8.RuneSelf {
+						seen[r] = true
+					}
+				}
+			}
+		}
+		return nil
+	})
+	return slices.Sorted(maps.Keys(seen)), err
+}

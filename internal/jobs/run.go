@@ -1,0 +1,215 @@
+// Package jobs holds what every job shares: its options, its hold on the output
+// folder, its phases and metrics, and the scan that stages its input. The jobs
+// themselves are in the packages below.
+package jobs
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"log/slog"
+	"slices"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"paperpipe/internal/progress"
+	"paperpipe/internal/report"
+	"paperpipe/internal/source"
+	"paperpipe/internal/store"
+)
+
+// Options are the settings that all jobs have.
+type Options struct {
+	Inputs  []string
+	Fields  map[string]string // the field map
+	Output  string
+	Workers int
+	Memory  int64
+	Seed    uint64
+	Limit   int64 // records to read; 0 for all
+
+	Stdin   io.Reader
+	Console *progress.Console
+
+	// Tests set these, to fail disk operations and to cut a small input into many tasks.
+	Fault          func(op, path string) error
+	SegmentRecords int
+}
+
+// UsageError is a mistake in the command line or the config, which running again will not cure.
+type UsageError struct{ Err error }
+
+func (e UsageError) Error() string { return e.Err.Error() }
+func (e UsageError) Unwrap() error { return e.Err }
+
+// Usagef returns a UsageError.
+func Usagef(format string, args ...any) error { return UsageError{fmt.Errorf(format, args...)} }
+
+// Named makes a UsageError of an error that says a path the user gave does not exist.
+func Named(err error) error {
+	if errors.Is(err, fs.ErrNotExist) {
+		return UsageError{err}
+	}
+	return err
+}
+
+// Run is a job in progress.
+type Run struct {
+	Options
+	Log     *slog.Logger
+	Store   *store.Store // nil when there is no Output
+	Sources []*source.Input
+	Metrics report.Metrics
+
+	discovered []*source.Input
+}
+
+// Start finds the inputs and takes the output folder. The caller must Close the run.
+func Start(ctx context.Context, job string, o Options) (*Run, error) {
+	r := &Run{Options: o, Log: o.Console.Logger(), Metrics: report.Metrics{
+		FormatVersion: report.Version, Job: job, Problems: []string{}, StartedAt: time.Now().UTC(),
+		Records: report.Records{Rejected: map[string]int64{}},
+	}}
+	open := func() (err error) {
+		if o.Output != "" {
+			r.Store, err = store.Open(o.Output, store.Options{Job: job, Log: r.Log, Fault: o.Fault})
+		}
+		return err
+	}
+	discover := func() (err error) {
+		r.Sources, err = r.Discover(ctx, o.Inputs, o.Fields)
+		return err
+	}
+	// A mistyped input should leave no folder behind, but standard input is spooled into that folder.
+	steps := []func() error{discover, open}
+	if slices.Contains(o.Inputs, "-") {
+		slices.Reverse(steps)
+	}
+	for _, step := range steps {
+		if err := step(); err != nil {
+			r.Close()
+			return nil, err
+		}
+	}
+	return r, nil
+}
+
+// Discover finds the inputs under some paths.
+func (r *Run) Discover(ctx context.Context, paths []string, fields map[string]string) ([]*source.Input, error) {
+	o := source.Options{Fields: fields, Memory: r.SortMemory(), Stdin: r.Stdin, Log: r.Log}
+	if r.Output != "" {
+		o.TempDir, o.Exclude = r.TempDir(), []string{r.Output}
+	}
+	inputs, err := source.Discover(ctx, paths, o)
+	r.discovered = append(r.discovered, inputs...)
+	return inputs, Named(err)
+}
+
+// Close releases the output folder.
+func (r *Run) Close() {
+	source.Cleanup(r.discovered)
+	if r.Store == nil {
+		return
+	}
+	if err := r.Store.Close(); err != nil {
+		r.Log.Warn("could not tidy the output folder", "error", err)
+	}
+}
+
+// TempDir is where the run spills to disk.
+func (r *Run) TempDir() string { return store.TempDir(r.Output) }
+
+// SortMemory is the budget of one sort. Up to three are alive at once, beside
+// the batches in flight and the garbage collector's slack.
+func (r *Run) SortMemory() int64 { return r.Memory / 6 }
+
+// Phase runs and times one step, showing progress towards total.
+func (r *Run) Phase(name string, total int64, step func(*progress.Meter) error) (err error) {
+	meter := r.Console.Start(name, total)
+	defer func() {
+		took := meter.Stop()
+		r.Metrics.Phases = append(r.Metrics.Phases, report.Phase{Name: name, Seconds: took.Seconds()})
+		if err == nil {
+			r.Log.Info(name+" done", "took", took.Round(time.Millisecond))
+		}
+	}()
+	return step(meter)
+}
+
+// What a task and each worker of its stages hold at most, on ordinary papers.
+const (
+	taskMemory   = 128 << 20
+	workerMemory = 24 << 20
+)
+
+// StageWorkers returns the workers that each stage gets when some tasks run at once.
+func (r *Run) StageWorkers(tasks int) int {
+	// Twice the fair share keeps the cores busy when some tasks end early.
+	return max(1, min(r.Workers, 2*r.Workers/tasks, int(r.Memory/workerMemory)/tasks))
+}
+
+// Parallel runs n tasks, as many at once as workers and memory allow.
+func (r *Run) Parallel(ctx context.Context, n int, task func(ctx context.Context, i, workers int) error) error {
+	atOnce := max(1, min(n, r.Workers, int(r.Memory/taskMemory)))
+	group, groupCtx := errgroup.WithContext(ctx)
+	group.SetLimit(atOnce)
+	for i := 0; i < n && groupCtx.Err() == nil; i++ {
+		group.Go(func() error { return task(groupCtx, i, r.StageWorkers(atOnce)) })
+	}
+	if err := group.Wait(); err != nil {
+		return err
+	}
+	return context.Cause(ctx)
+}
+
+// Partial records a problem that the run works around, and that gives it exit code 3.
+func (r *Run) Partial(problem string) {
+	r.Log.Warn(problem)
+	r.Metrics.Problems = append(r.Metrics.Problems, problem)
+}
+
+// Finish publishes the run's last change together with its metrics and report.
+func (r *Run) Finish(change store.Change) (*report.Result, error) {
+	m := &r.Metrics
+	if n := m.Records; n.Read != n.Kept+n.Skipped+n.TotalRejected() {
+		return nil, fmt.Errorf("records do not add up (%+v); this is a bug in pipeline", n)
+	}
+	m.Seconds = time.Since(m.StartedAt).Seconds()
+	result := &report.Result{Metrics: *m, Output: r.Output}
+	if r.Store == nil {
+		return result, nil
+	}
+	result.Tasks, result.Files = r.Store.Tasks(), r.Store.After(change)
+	encoded, err := json.MarshalIndent(result.Metrics, "", "  ")
+	if err != nil {
+		return nil, err
+	}
+	page, err := result.HTML(change.Settings, change.Inputs)
+	if err != nil {
+		return nil, err
+	}
+	change.Summaries = map[string][]byte{store.MetricsFile: append(encoded, '\n'), store.ReportFile: page}
+	if err := r.Store.Publish(change); err != nil {
+		return nil, err
+	}
+	return result, r.Store.Prune()
+}
+
+// FinishWith is Finish for a job that reads its input without a scan, and whose
+// files replace all that the folder held.
+func (r *Run) FinishWith(files []store.File, settings map[string]any) (*report.Result, error) {
+	if r.Store == nil {
+		return r.Finish(store.Change{})
+	}
+	change := r.Store.Replace(files)
+	change.Settings = settings
+	var err error
+	if change.Inputs, err = r.DescribeAll(r.Sources); err != nil {
+		return nil, err
+	}
+	return r.Finish(change)
+}

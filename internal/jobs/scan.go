@@ -1,0 +1,229 @@
+package jobs
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"strconv"
+
+	"paperpipe/internal/ingest"
+	"paperpipe/internal/language"
+	"paperpipe/internal/progress"
+	"paperpipe/internal/source"
+	"paperpipe/internal/staged"
+	"paperpipe/internal/store"
+	"paperpipe/internal/text"
+	"paperpipe/paper"
+	"paperpipe/pipeline"
+	"paperpipe/stages"
+)
+
+// Scanned is an input whose records have been staged.
+type Scanned struct {
+	store.Input
+	Segments []*Segment
+}
+
+// Scan passes every input through some stages and leaves the outcome under
+// _work, in segments. settings holds what the stages depend on. Segments that an
+// earlier run committed are reused, so a killed scan resumes inside a file.
+func (r *Run) Scan(ctx context.Context, settings store.Key, steps ...stages.Stage) ([]Scanned, error) {
+	var size int64
+	for _, in := range r.Sources {
+		size += in.Size
+	}
+	scanned := make([]Scanned, len(r.Sources))
+	err := r.Phase("scan", size, func(meter *progress.Meter) error {
+		scan := func(ctx context.Context, i, workers int, limit int64) (err error) {
+			s := &scanner{run: r, input: r.Sources[i], steps: steps, workers: workers, limit: limit, meter: meter}
+			scanned[i], err = s.scan(ctx, settings)
+			return err
+		}
+		if r.Limit == 0 {
+			return r.Parallel(ctx, len(scanned), func(ctx context.Context, i, workers int) error {
+				return scan(ctx, i, workers, 0)
+			})
+		}
+		i := 0
+		for left := r.Limit; left > 0 && i < len(scanned); i++ {
+			if err := scan(ctx, i, r.StageWorkers(1), left); err != nil {
+				return err
+			}
+			left -= scanned[i].Records
+		}
+		scanned = scanned[:i]
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	r.Store.SaveDigests()
+	r.account(scanned)
+	return scanned, nil
+}
+
+// account enters a scan in the metrics and reports what was wrong with its input.
+func (r *Run) account(scanned []Scanned) {
+	records := &r.Metrics.Records
+	for _, in := range scanned {
+		records.Read += in.Records
+		var bad int64
+		var first string
+		for _, s := range in.Segments {
+			records.Reject(s.Rejected)
+			if bad += unreadable(s.Rejected); first == "" {
+				first = s.FirstUnreadable
+			}
+		}
+		if bad > 0 {
+			r.Log.Warn("some records could not be read", "count", bad, "first", first)
+		}
+		if in.Damage != "" {
+			r.Partial(in.Damage)
+		}
+	}
+	if bad := unreadable(records.Rejected); bad*100 > records.Read {
+		r.Partial(fmt.Sprintf("%d of %d records are malformed, which is over 1%%; see rejects/", bad, records.Read))
+	}
+}
+
+func unreadable(rejected map[string]int64) int64 {
+	return rejected["malformed"] + rejected["too_large"]
+}
+
+// scanner scans one input.
+type scanner struct {
+	run     *Run
+	input   *source.Input
+	steps   []stages.Stage
+	workers int
+	limit   int64
+	meter   *progress.Meter
+
+	key      store.Key
+	segments []*Segment
+	offset   int64 // stored bytes that the meter has been told of
+}
+
+// piece is a chunk on its way from the reader to a segment.
+type piece struct {
+	chunk   source.Chunk
+	records int
+	bytes   int
+	offset  int64
+
+	batch                 paper.Batch
+	papers, keys, rejects staged.Block
+}
+
+func (s *scanner) scan(ctx context.Context, settings store.Key) (Scanned, error) {
+	entry, err := s.run.Describe(s.input)
+	if err != nil {
+		return Scanned{}, err
+	}
+	s.key = store.Key{
+		"the input": entry.SHA256, "--limit": strconv.FormatInt(s.limit, 10), "--field": store.Fingerprint(s.run.Fields),
+		"the reader":  fmt.Sprint(entry.Layout, source.Version, staged.Version, s.run.SegmentRecords),
+		"the cleaner": fmt.Sprint(text.Version, language.Version),
+	}
+	maps.Copy(s.key, settings)
+
+	if skip, done := s.resume(); !done {
+		s.run.Log.Info("reading "+entry.Name, "layout", entry.Layout, "compression", s.input.Compression)
+		if err := s.read(ctx, skip); err != nil {
+			return Scanned{}, fmt.Errorf("scan %s: %w", entry.Name, err)
+		}
+	}
+	for _, segment := range s.segments {
+		entry.Records += segment.Records
+		entry.Damage = segment.Damage
+	}
+	return Scanned{entry, s.segments}, nil
+}
+
+func (s *scanner) nextTask() *store.Task {
+	return s.run.Store.Task(fmt.Sprintf("the scan of %s from segment %d", s.input.Name, len(s.segments)), s.key)
+}
+
+// resume takes over the committed segments. It returns how many chunks they
+// cover, and whether that is the whole input. A damaged input is never done.
+func (s *scanner) resume() (chunks int, done bool) {
+	for !done {
+		task, segment := s.nextTask(), &Segment{}
+		if !task.Done(segment) || segment.Damage != "" {
+			break
+		}
+		segment.attach(task.Files())
+		s.segments = append(s.segments, segment)
+		chunks, s.offset, done = chunks+segment.Chunks, segment.Offset, segment.Last
+	}
+	s.meter.Reuse(s.offset)
+	if chunks > 0 && !done {
+		s.run.Log.Info("resuming "+s.input.Name, "segments_done", len(s.segments))
+	}
+	return chunks, done
+}
+
+// read scans what follows the first skip chunks.
+func (s *scanner) read(ctx context.Context, skip int) error {
+	pieces := pipeline.From(func(ctx context.Context, emit func(*piece) error) error {
+		return ingest.EachChunk(ctx, s.input, s.limit, func(c source.Chunk, offset int64) error {
+			if skip--; skip >= 0 {
+				return nil
+			}
+			return emit(&piece{chunk: c, records: c.Len(), bytes: c.Bytes(), offset: offset})
+		})
+	})
+	open, err := newSegmentWriter(s.nextTask())
+	if err != nil {
+		return err
+	}
+	defer func() { open.task.Discard() }()
+	commit := func() error {
+		err := open.commit()
+		s.segments = append(s.segments, &open.Segment)
+		return err
+	}
+
+	err = pieces.Then(s.workers, s.process).Each(ctx, func(p *piece) error {
+		if open.full(s.run.SegmentRecords) {
+			if err := commit(); err != nil {
+				return err
+			}
+			next, err := newSegmentWriter(s.nextTask())
+			if err != nil {
+				return err
+			}
+			open = next
+		}
+		s.meter.Add(p.offset-s.offset, p.records)
+		s.offset = p.offset
+		return open.add(p)
+	})
+	if damage, ok := errors.AsType[*source.DamageError](err); ok {
+		open.Damage = damage.Error()
+	} else if err != nil {
+		return err
+	}
+	open.Last = true
+	return commit()
+}
+
+// process takes a piece through every step on one worker, while its text is in that core's cache.
+func (s *scanner) process(ctx context.Context, p *piece) (_ *piece, err error) {
+	p.batch, p.chunk = p.chunk.Decode(), source.Chunk{}
+	for _, step := range s.steps {
+		if p.batch, err = step(ctx, p.batch); err != nil {
+			return nil, err
+		}
+	}
+	keys := make([]staged.Key, len(p.batch.Papers))
+	for i := range keys {
+		keys[i] = staged.KeyOf(&p.batch.Papers[i])
+	}
+	p.papers = staged.Papers.Encode(p.batch.Papers)
+	p.keys = staged.Keys.Encode(keys)
+	p.rejects = staged.Rejects.Encode(p.batch.Rejects)
+	return p, nil
+}
