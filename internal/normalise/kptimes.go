@@ -18,11 +18,13 @@ func classify(r rune) class {
 	switch {
 	case unicode.IsLetter(r), unicode.IsNumber(r), r == '_':
 		return word
-	case unicode.IsSpace(r), 0x1c <= r && r <= 0x1f:
+	case isSpace(r):
 		return space
 	}
 	return punctuation
 }
+
+func isSpace(r rune) bool { return unicode.IsSpace(r) || 0x1c <= r && r <= 0x1f }
 
 // kptimesTokens is NLTK's wordpunct tokenizer: a token is a run of word
 // characters, or a run of other characters that are not space.

@@ -11,7 +11,7 @@ import (
 // two letters: a dotted capital I, and a capital sigma at the end of a word.
 func Lower(s string) string {
 	if strings.Contains(s, "İ") || strings.Contains(s, "Σ") {
-		return cases.Lower(language.Und).String(s)
+		return cases.Lower(language.Und).String(strings.ToValidUTF8(s, "\ufffd"))
 	}
 	return strings.ToLower(s)
 }

@@ -86,6 +86,8 @@ func FuzzNormalisingTwiceChangesNothing(f *testing.F) {
 	for _, e := range examples {
 		f.Add(e.text)
 	}
+	f.Add("\xc7Σ")
+	f.Add("![digit\f]")
 	f.Fuzz(func(t *testing.T, text string) {
 		for _, n := range []Normaliser{KP20k, KPTimes} {
 			once := n.Body(text)

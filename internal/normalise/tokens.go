@@ -39,7 +39,7 @@ func cutDigitMark(s string) (before, after string, found bool) {
 }
 
 // DigitMark returns the length of the digit mark that s starts with, or 0. A
-// mark is "[digit]" or "<digit>", in any case, with or without a space inside
+// mark is "[digit]" or "<digit>", in any case, with or without space inside
 // either bracket.
 func DigitMark(s string) int {
 	if s == "" || s[0] != '[' && s[0] != '<' {
@@ -50,11 +50,11 @@ func DigitMark(s string) int {
 		closer = ">"
 	}
 	const word = "digit"
-	rest := strings.TrimPrefix(s[1:], " ")
+	rest := strings.TrimLeftFunc(s[1:], isSpace)
 	if len(rest) < len(word) || !strings.EqualFold(rest[:len(word)], word) {
 		return 0
 	}
-	rest, ok := strings.CutPrefix(strings.TrimPrefix(rest[len(word):], " "), closer)
+	rest, ok := strings.CutPrefix(strings.TrimLeftFunc(rest[len(word):], isSpace), closer)
 	if !ok {
 		return 0
 	}

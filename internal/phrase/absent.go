@@ -38,9 +38,7 @@ func (l *lexed) rewrite(replace func(i int) string) string {
 // them. The gold of such a text is spelt that way.
 func (d *document) spellTokenised(p *lexed) string {
 	return singleSpaced(p.rewrite(func(k int) string {
-		t := p.tokens[k]
-		whole := !t.glued && (k+1 == len(p.tokens) || !p.tokens[k+1].glued)
-		if d.digitMark != "" && t.numeric() && whole {
+		if d.digitMark != "" && p.tokens[k].numeric() && p.wholeWord(k) {
 			return d.digitMark
 		}
 		return p.written(k)

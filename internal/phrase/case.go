@@ -126,7 +126,7 @@ func (d *document) recase(i int, wholePhrase bool) string {
 	if functionWords[folded] && (len(written) > 1 || wholePhrase || d.opensSentence(i) && d.before(i+1) == " ") {
 		return lower
 	}
-	if d.tokens[i].glued || utf8.RuneCountInString(strings.TrimRight(written, "+#* ")) == 1 || d.startsName(i) {
+	if !d.wholeWord(i) || utf8.RuneCountInString(strings.TrimRight(written, "+#* ")) == 1 || d.startsName(i) {
 		return written
 	}
 	switch u := d.usage(d.tokens[i].stem, folded); {

@@ -6,8 +6,9 @@ import (
 	"unicode/utf8"
 )
 
-// boundary joins title and abstract. It reads as the end of a sentence.
-const boundary = "\n\n"
+// boundary joins title and abstract. It reads as the end of a sentence, and no
+// token can span it.
+const boundary = "\n|\n"
 
 // document is a paper, indexed for finding phrases.
 type document struct {

@@ -27,6 +27,7 @@ func (l *lexed) key(from, to int, acronyms map[string]string) string {
 			key.WriteByte(' ')
 		}
 		key.WriteString(part)
+		key.WriteString(fold(l.charge(next - 1)))
 		i = next
 	}
 	return key.String()

@@ -48,6 +48,9 @@ func (d *document) cost(p *lexed, o occurrence) int {
 		cost |= otherSpelling
 	}
 	for k, t := range p.tokens {
+		if p.charge(k) == "" && d.charge(o[k]) != "" {
+			cost |= otherWord
+		}
 		if t.kind != word {
 			continue
 		}
@@ -125,6 +128,9 @@ func (d *document) match(p *lexed, at int, o occurrence) bool {
 	}
 	for k, t := range p.tokens {
 		if at == len(d.tokens) || !d.fits(t, at) || k > 0 && d.tokens[at].gap&^(t.gap&^sentenceEnd) != 0 {
+			return false
+		}
+		if p.charge(k) != "" && d.charge(at) == "" {
 			return false
 		}
 		o[k] = at

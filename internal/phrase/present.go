@@ -50,6 +50,8 @@ func (d *document) bounds(p *lexed, o occurrence) (start, end int) {
 	start, end = d.tokens[first].start, d.tokens[last].end
 	before, after, tail := d.before(first), d.before(last+1), p.before(len(p.tokens))
 	switch {
+	case d.charge(last) != "":
+		end += len(d.charge(last))
 	case possessive(tail) > 0:
 		end += possessive(after)
 	case strings.Contains(tail, "%") && strings.HasPrefix(strings.TrimPrefix(after, " "), "%"):

@@ -48,6 +48,7 @@ func FuzzResolve(f *testing.F) {
 		f.Add(e.title, e.abstract, e.offered)
 	}
 	f.Add("\xff(", "a\xc3 (ab) ´ ﷺ (ﷺﷺ)", "\xff|a\xc3|ab|ﷺ")
+	f.Add("a [", "digit] b", "a [digit]|[digit] b")
 	f.Fuzz(func(t *testing.T, title, abstract, offered string) {
 		checkResolve(t, title, abstract, offer(offered))
 	})
@@ -87,8 +88,8 @@ func TestEverySpanOfASentenceIsFound(t *testing.T) {
 		span := randomText(rng, 1+rng.IntN(4), plainWords, gaps)
 		abstract := randomText(rng, rng.IntN(9), plainWords, gaps) + " " + span + " " + randomText(rng, rng.IntN(9), plainWords, gaps)
 		for _, offered := range []string{span, strings.ToLower(span), normalise.KPTimes.Phrase(span)} {
-			if !strings.ContainsAny(offered, "aeou") || strings.Contains(offered, "++-") || strings.Contains(offered, "++/") {
-				continue // nothing but digit marks, or signs that wordpunct runs together
+			if !strings.ContainsAny(offered, "aeou") {
+				continue // it may be nothing but digit marks
 			}
 			got := Resolve("A Title", abstract, offer(offered))
 			if len(got) != 1 || !got[0].Present || Key(located("A Title", abstract, got[0])) != got[0].Stem {

@@ -16,12 +16,15 @@ func Resolve(title, abstract string, candidates []Candidate) []paper.Keyphrase {
 	phrases := make([]paper.Keyphrase, 0, len(candidates))
 	seen := make(map[string]bool, len(candidates))
 	for _, c := range candidates {
-		k, ok := d.resolve(c.Text)
+		p := lex(stripMarks(c.Text))
+		k, ok := d.resolve(p)
 		if !ok {
 			continue
 		}
-		written := lex(k.Phrase)
-		k.Stem, k.Score = written.key(0, len(written.tokens), d.acronyms), c.Score
+		if k.Phrase != p.text {
+			p = lex(k.Phrase)
+		}
+		k.Stem, k.Score = p.key(0, len(p.tokens), d.acronyms), c.Score
 		if k.Stem != "" && !seen[k.Stem] {
 			seen[k.Stem] = true
 			phrases = append(phrases, k)
@@ -30,8 +33,7 @@ func Resolve(title, abstract string, candidates []Candidate) []paper.Keyphrase {
 	return phrases
 }
 
-func (d *document) resolve(offered string) (paper.Keyphrase, bool) {
-	p := lex(stripMarks(offered))
+func (d *document) resolve(p lexed) (paper.Keyphrase, bool) {
 	if len(p.tokens) == 0 {
 		return paper.Keyphrase{}, false
 	}

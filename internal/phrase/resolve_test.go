@@ -78,6 +78,8 @@ var examples = []struct{ name, title, abstract, offered, want string }{
 		"e . coli|u.s. economy|node . js|asp.net|. net runtime|u.k.", "E. coli|U.S. economy|Node.js|ASP.NET|.NET runtime|U.K."},
 	{"whole words only", "", "Particle beams in H2O.", "art|h|h2o", "(art)|(h)|H2O"},
 	{"languages", "", "We port C++ and C# to A* search.", "c ++|c|c #|a* search", "C++|(c)|C#|A* search"},
+	{"charges", "", "Ca2+ channels in CD4+ cells, by k-means++ and k-means in C++11, with Na and CD11b+.",
+		"ca2 channels|cd4|k means|k - means + +|c++|na+|cd11b", "Ca2+ channels|CD4+|k-means|k-means++|C++|(Na+)|CD11b+"},
 	{"a relative of the word", "", "The universe needs a General Linear Model.",
 		"university|generalized linear model", "university<universe|Generalized Linear Model<General Linear Model"},
 	{"quotes", "", `An 'open' market, "Green's function" and the 'Moore's law' era.`,
@@ -139,7 +141,7 @@ func TestKeyGroupsSpellings(t *testing.T) {
 	owner := map[string]string{}
 	for _, group := range []string{
 		"neural network|Neural Networks|neural-network|NEURAL  NETWORKS|neural‐networks",
-		"C|c", "C++|c ++|c + +", "C#|c #", "F#", "A* search", "a search", ".NET", "net|nets",
+		"C|c", "C++|c ++|c + +", "C#|c #", "F#", "CD4", "CD4+", "k-means", "k-means++|k - means + +", "A* search", "a search", ".NET", "net|nets",
 		"naïve Bayes|naive bayes|nai\u0308ve Bayes", "Gauß|gauss", "ﬁlter|filter", "3D|3-D|3 d",
 		"non-linear|nonlinear|non linear", "multi-core CPUs|multicore CPU", "e-mail|email|E-mails",
 		"matrix|matrices", "analysis|analyses", "hypothesis|hypotheses", "virus|viruses", "bias|biases",

@@ -54,6 +54,17 @@ func (l *lexed) before(i int) string {
 	return l.text[start:end]
 }
 
+// wholeWord says whether token i is all of a written word, unlike "Ca" in "Ca2".
+func (l *lexed) wholeWord(i int) bool {
+	return !l.tokens[i].glued && (i+1 == len(l.tokens) || !l.tokens[i+1].glued)
+}
+
+// charge returns the plus signs that follow token i, as in "Ca2+".
+func (l *lexed) charge(i int) string {
+	after := l.text[l.tokens[i].end:]
+	return after[:signs(after, false)]
+}
+
 func lex(text string) lexed {
 	l := lexed{text, make([]token, 0, len(text)/6+2)}
 	for at := 0; at < len(text); {
@@ -62,6 +73,9 @@ func lex(text string) lexed {
 			_, size = utf8.DecodeRuneInString(text[at:])
 			at += size
 			continue
+		}
+		if kind == word && size == 1 && (at == 0 || !unicode.IsDigit(rune(text[at-1]))) {
+			size += signs(text[at+1:], true) // C is not in C++, as CD4 is in CD4+
 		}
 		l.add(token{start: at, end: at + size, kind: kind})
 		at += size
@@ -84,7 +98,8 @@ func (l *lexed) add(t token) {
 	if between := l.before(i); i > 0 && between != " " {
 		previous := l.tokens[i-1]
 		t.gap = l.classifyGap(i)
-		t.glued = between == "" && t.kind != character && previous.kind != character ||
+		t.glued = between == "" && t.kind != character && previous.kind != character &&
+			!strings.HasSuffix(previous.stem, "+") ||
 			(between == "." || between == ",") && t.kind == number && previous.kind == number
 	}
 	l.tokens[i] = t
@@ -99,11 +114,9 @@ func scan(s string) (kind, int) {
 	case r == ' ':
 		return word, 0
 	case isLetter(r):
-		size = run(s, func(r rune) bool { return isLetter(r) || isAccent(r) })
-		return word, size + symbols(s[size:], size == 1)
+		return word, run(s, func(r rune) bool { return isLetter(r) || isAccent(r) })
 	case unicode.IsNumber(r):
-		size = run(s, unicode.IsNumber)
-		return number, size + symbols(s[size:], false)
+		return number, run(s, unicode.IsNumber)
 	case unicode.IsLetter(r):
 		return character, size + run(s[size:], isAccent)
 	}
@@ -115,15 +128,15 @@ func scan(s string) (kind, int) {
 	return digitMark, normalise.DigitMark(s)
 }
 
-// symbols measures the signs that end a name such as C++, C#, A* or Ca2+, with
+// signs measures those that end a name such as C++, C#, A* or Ca2+, with
 // the spaces that a tokenizer may have put in. s is what follows the letters.
-func symbols(s string, oneLetter bool) int {
+func signs(s string, oneLetter bool) int {
 	if rest := strings.TrimPrefix(s, " "); rest == "" || rest[0] != '+' && rest[0] != '#' && rest[0] != '*' {
 		return 0
 	}
-	for _, signs := range [...]string{"++", " ++", " + +"} {
-		if strings.HasPrefix(s, signs) {
-			return len(signs)
+	for _, double := range [...]string{"++", " ++", " + +"} {
+		if strings.HasPrefix(s, double) {
+			return len(double)
 		}
 	}
 	for _, sign := range [...]string{"+", "#", " #", "*"} {

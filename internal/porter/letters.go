@@ -4,7 +4,8 @@ package porter
 type letters []byte
 
 func (w letters) endsWith(suffix string) bool {
-	return len(w) >= len(suffix) && string(w[len(w)-len(suffix):]) == suffix
+	at := len(w) - len(suffix)
+	return at >= 0 && w[at] == suffix[0] && string(w[at:]) == suffix
 }
 
 // drop returns w without its last n characters.
