@@ -33,7 +33,9 @@ func (s *scanner) spansLines(head string) (wrapper string, ok bool) {
 	if head[0] == '[' {
 		inside := strings.TrimSpace(head[1:])
 		opens := inside == "" || inside[0] == '{' || inside[0] == ']'
-		return "", (opens || err == nil && (after == "" || after[0] == '[')) && !strings.HasPrefix(after, "{")
+		// Objects with no comma between them are lines, of which the first is odd.
+		areLines := strings.HasPrefix(after, "{") || strings.Contains(head, "}\n{") || strings.Contains(head, "}\r\n{")
+		return "", !areLines && (opens || err == nil && (after == "" || after[0] == '['))
 	}
 	if err == nil {
 		head = head[:end]

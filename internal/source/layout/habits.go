@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"regexp"
 	"strings"
-
-	"paperpipe/internal/source/rawjson"
 )
 
 // habits are what only a whole file shows.
@@ -28,9 +26,11 @@ func observe(sample []Record, fields FieldMap) habits {
 				values[f] = cmp.Or(r.at(path), values[f])
 			}
 		}
-		if gold := values[goldField]; gold.Kind() == rawjson.String && strings.Contains(string(gold), ";") {
+		switch gold := string(values[goldField]); {
+		case !strings.HasPrefix(gold, `"`), strings.HasPrefix(gold, `"[`): // a list
+		case strings.Contains(gold, ";"):
 			semicolons++
-		} else if gold.Kind() == rawjson.String && strings.Contains(string(gold), ",") {
+		case strings.Contains(gold, ","):
 			commas++
 		}
 		for _, f := range []field{dateField, updatedField} {

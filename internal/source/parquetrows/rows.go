@@ -16,7 +16,8 @@ import (
 type Reader struct {
 	file    *parquet.File
 	root    *node
-	groups  []parquet.RowGroup
+	data    io.ReaderAt
+	group   int   // the next to open
 	left    int64 // rows in the current group
 	row     []byte
 	maxSize int
@@ -40,7 +41,7 @@ func Open(file io.ReaderAt, size int64, maxRow int, wanted func(column string) b
 			root.adopt(&node{name: column.Name(), key: key(column.Name())})
 		}
 	}
-	return &Reader{file: f, root: root, groups: f.RowGroups(), maxSize: maxRow}, nil
+	return &Reader{file: f, root: root, data: file, maxSize: maxRow}, nil
 }
 
 // NumRows returns the number of rows that the footer states.
@@ -60,14 +61,9 @@ func recovered(err *error) {
 func (r *Reader) Next() (row string, err error) {
 	defer recovered(&err)
 	for r.left <= 0 {
-		r.Close()
-		if len(r.groups) == 0 {
-			return "", io.EOF
+		if err := r.openGroup(); err != nil {
+			return "", err
 		}
-		for _, leaf := range r.root.leaves {
-			leaf.open(r.groups[0])
-		}
-		r.left, r.groups = r.groups[0].NumRows(), r.groups[1:]
 	}
 	r.left--
 	r.row = r.row[:0]
@@ -83,74 +79,28 @@ func (r *Reader) Next() (row string, err error) {
 	return string(r.row), nil
 }
 
+func (r *Reader) openGroup() error {
+	r.Close()
+	if r.group == len(r.file.RowGroups()) {
+		return io.EOF
+	}
+	group, chunks := r.file.RowGroups()[r.group], r.file.Metadata().RowGroups[r.group].Columns
+	r.group++
+	if r.left = group.NumRows(); r.left <= 0 {
+		return nil
+	}
+	for _, leaf := range r.root.leaves {
+		if err := checkPages(r.data, r.file.Size(), &chunks[leaf.column.Index()].MetaData); err != nil {
+			return stream.NoEOF(err)
+		}
+		leaf.open(group)
+	}
+	return nil
+}
+
 // Close frees the pages.
 func (r *Reader) Close() {
 	for _, leaf := range r.root.leaves {
 		leaf.close()
 	}
-}
-
-// cursor steps through one leaf column of a row group.
-type cursor struct {
-	column *parquet.Column
-	pages  parquet.Pages
-	page   parquet.Page
-	values parquet.ValueReader
-	buffer [128]parquet.Value
-	ready  []parquet.Value
-	end    error // why there are no more values
-	err    error // set once a value was needed and missing
-}
-
-func (c *cursor) open(group parquet.RowGroup) {
-	c.pages, c.end = group.ColumnChunks()[c.column.Index()].Pages(), nil
-}
-
-func (c *cursor) close() {
-	if c.pages != nil {
-		c.release()
-		_ = c.pages.Close()
-	}
-	c.pages, c.ready = nil, nil
-}
-
-func (c *cursor) release() {
-	if c.page != nil {
-		parquet.Release(c.page)
-	}
-	c.page, c.values = nil, nil
-}
-
-// peek returns the next value, or a null at level 0 if there is none. It is valid until the call after take.
-func (c *cursor) peek() parquet.Value {
-	for len(c.ready) == 0 {
-		if c.end != nil {
-			return parquet.Value{}
-		}
-		if c.values == nil {
-			c.release()
-			if c.page, c.end = c.pages.ReadPage(); c.end == nil {
-				c.values = c.page.Values()
-			}
-			continue
-		}
-		n, err := c.values.ReadValues(c.buffer[:])
-		c.ready = c.buffer[:n]
-		if errors.Is(err, io.EOF) || err == nil && n == 0 {
-			c.values = nil
-		} else {
-			c.end = err
-		}
-	}
-	return c.ready[0]
-}
-
-func (c *cursor) take() parquet.Value {
-	v := c.peek()
-	if len(c.ready) == 0 {
-		c.err = c.end
-	} else {
-		c.ready = c.ready[1:]
-	}
-	return v
 }

@@ -6,14 +6,11 @@ import (
 	"bufio"
 	"bytes"
 	"compress/bzip2"
-	"encoding/binary"
 	"fmt"
 	"io"
-	"math/bits"
 
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
-	"github.com/ulikunitz/xz"
 )
 
 const (
@@ -85,10 +82,7 @@ func (s *Stream) decoder(format string) (io.Reader, error) {
 	case "bzip2":
 		return bzip2.NewReader(s.Reader), nil
 	case "xz":
-		if head, _ := s.Peek(64); xzWindowTooLarge(head) {
-			return nil, zstd.ErrWindowSizeExceeded
-		}
-		return xz.NewReader(s.Reader)
+		return newXZ(s.Reader)
 	}
 	d, err := zstd.NewReader(s.Reader, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxWindow))
 	if err != nil {
@@ -96,19 +90,4 @@ func (s *Stream) decoder(format string) (io.Reader, error) {
 	}
 	s.closers = append(s.closers, d.Close)
 	return d, nil
-}
-
-// xzWindowTooLarge looks at the first block's LZMA2 filter, whose one property
-// is the dictionary's size. The xz package would allocate any size asked for.
-func xzWindowTooLarge(head []byte) bool {
-	const streamHeader, largest = 12, 30 // 30 stands for 128 MiB
-	if len(head) < streamHeader+2 || head[streamHeader] == 0 {
-		return false
-	}
-	rest := head[streamHeader+2:]
-	for range bits.OnesCount8(head[streamHeader+1] >> 6) { // the optional sizes
-		_, n := binary.Uvarint(rest)
-		rest = rest[max(n, 0):]
-	}
-	return len(rest) > 2 && rest[0] == 0x21 && rest[2] > largest
 }

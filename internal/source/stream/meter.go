@@ -20,6 +20,8 @@ type Damage struct{ Cause error }
 func (d *Damage) Error() string { return d.Cause.Error() }
 func (d *Damage) Unwrap() error { return d.Cause }
 
+var errWindow = &Damage{fmt.Errorf("its compression needs a window past the limit of %d MiB; decompress it first", maxWindow>>20)}
+
 // Damaged blames the data in the named format for a decoder's error, unless the
 // error is the end of the stream, the operating system's, or already blamed.
 func Damaged(format string, err error) error {
@@ -31,7 +33,7 @@ func Damaged(format string, err error) error {
 	case errors.Is(err, io.ErrUnexpectedEOF), errors.Is(err, io.EOF):
 		return &Damage{fmt.Errorf("the %s data is cut off", format)}
 	case errors.Is(err, zstd.ErrWindowSizeExceeded), errors.Is(err, zstd.ErrDecoderSizeExceeded):
-		return &Damage{fmt.Errorf("the %s data needs a window past the limit of %d MiB; compress it again with a smaller one", format, maxWindow>>20)}
+		return errWindow
 	}
 	return &Damage{fmt.Errorf("the %s data is corrupt: %w", format, err)}
 }
