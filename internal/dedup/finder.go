@@ -65,8 +65,9 @@ func (f *Finder) store(number uint64, s *Sketch) error {
 	binary.LittleEndian.PutUint64(record[16:], s.profile.title[1])
 	binary.LittleEndian.PutUint32(record[24:], s.profile.numbers)
 	copy(record[28:], s.profile.bins[:])
-	for _, key := range s.keys {
-		if err := f.buckets.add(key, f.count); err != nil {
+	for band, key := range s.keys {
+		// The band's own bins are equal in any pair, so it gets the glimpse of the other half.
+		if err := f.buckets.add(key, member{f.count, s.glimpse[1-band%2]}); err != nil {
 			return err
 		}
 	}
@@ -92,7 +93,7 @@ func (f *Finder) Each(ctx context.Context, visit func(number, twin uint64, simil
 	pairs := spill.New(f.dir, f.memory/2)
 	defer pairs.Close()
 	var pair [8]byte
-	err := f.buckets.link(ctx, f.memory/4, func(later, earlier uint32) error {
+	err := f.buckets.link(ctx, f.memory/2, func(later, earlier uint32) error {
 		binary.BigEndian.PutUint32(pair[:], later)
 		binary.BigEndian.PutUint32(pair[4:], earlier)
 		return pairs.Add(pair[:])
@@ -104,7 +105,7 @@ func (f *Finder) Each(ctx context.Context, visit func(number, twin uint64, simil
 		return fmt.Errorf("find near-duplicates: %w", err)
 	}
 
-	j := judge{finder: f, removed: make([]uint64, f.count/64+1), visit: visit}
+	j := judge{finder: f, removed: newBitset(uint64(f.count)), visit: visit}
 	err = pairs.Each(func(pair []byte) error {
 		return j.add(ctx, binary.BigEndian.Uint32(pair), binary.BigEndian.Uint32(pair[4:]))
 	})

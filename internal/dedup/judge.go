@@ -8,7 +8,7 @@ import (
 // judge takes pairs in ascending order, and decides each paper once it has all its candidates.
 type judge struct {
 	finder  *Finder
-	removed []uint64 // a bit for each paper
+	removed bitset
 	visit   func(number, twin uint64, similarity float64) error
 
 	paper      uint32
@@ -39,9 +39,9 @@ func (j *judge) decide() error {
 	if err != nil {
 		return err
 	}
-	for _, removed := range [...]uint64{0, 1} {
+	for _, removed := range [...]bool{false, true} {
 		for _, candidate := range j.candidates {
-			if j.removed[candidate/64]>>(candidate%64)&1 != removed {
+			if j.removed.has(uint64(candidate)) != removed {
 				continue
 			}
 			twin, other, err := j.finder.load(candidate)
@@ -49,7 +49,7 @@ func (j *judge) decide() error {
 				return err
 			}
 			if similarity, ok := own.resembles(&other); ok {
-				j.removed[j.paper/64] |= 1 << (j.paper % 64)
+				j.removed.set(uint64(j.paper))
 				return j.visit(number, twin, similarity)
 			}
 		}

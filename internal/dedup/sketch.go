@@ -1,6 +1,7 @@
 package dedup
 
 import (
+	"encoding/binary"
 	"math"
 	"math/bits"
 	"slices"
@@ -15,6 +16,7 @@ const (
 // into one bin, and each bin keeps its least.
 type Sketch struct {
 	keys    [bands]uint64 // papers with an equal key are compared
+	glimpse [2]uint64     // a bit of each bin
 	profile profile
 }
 
@@ -54,6 +56,7 @@ func NewSketch(title, abstract string) Sketch {
 			hash = least[lenders[bin][i]]
 		}
 		s.keys[bin%bands] = mix(s.keys[bin%bands] + uint64(bin)<<32 + uint64(hash))
+		s.glimpse[bin%2] |= mix(uint64(bin)<<32+uint64(hash)) & 1 << (bin / 2)
 	}
 	s.profile.addTitle(title)
 	return s
@@ -102,19 +105,21 @@ func hashesOf(list string) map[uint64]bool {
 // whether they are near-duplicates.
 func (p *profile) resembles(q *profile) (similarity float64, ok bool) {
 	var equal, filled int
-	for i, a := range p.bins {
-		if b := q.bins[i]; a|b != 0 {
-			filled++
-			if a == b {
-				equal++
-			}
-		}
+	for i := 0; i < bins; i += 8 {
+		a, b := binary.LittleEndian.Uint64(p.bins[i:]), binary.LittleEndian.Uint64(q.bins[i:])
+		filled += nonzeroBytes(a | b)
+		equal += nonzeroBytes(a|b) - nonzeroBytes(a^b)
 	}
 	similarity = float64(equal) / float64(filled)
 	if filled < fewShingles {
 		return similarity, equal == filled
 	}
 	return similarity, similarity >= p.threshold(q)
+}
+
+func nonzeroBytes(x uint64) int {
+	const low = 0x7f7f7f7f7f7f7f7f
+	return bits.OnesCount64((x&low + low | x) &^ low)
 }
 
 // fewShingles marks texts so short that a placeholder abstract and a similar title would pass for a copy.

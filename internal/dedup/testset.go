@@ -10,8 +10,9 @@ import (
 
 const (
 	probesPerPaper = 32 // a test paper is indexed by its least shingles
-	maxPerKey      = 16 // test papers under one shingle or title; more would be boilerplate
-	filterBits     = 1 << 23
+	maxPerProbe    = 2  // a shingle in more test papers is a stock phrase
+	maxPerTitle    = 16 // and a title of more is generic
+	filterBits     = 1 << 24
 
 	minTopical = 3  // words that make a title a match by itself
 	minShared  = 12 // shingles that make a text a match
@@ -24,7 +25,7 @@ type TestSet struct {
 	byTitle map[uint64][]int
 	byProbe map[uint32][]int
 	// filter has a bit for each key of byProbe, and spares most shingles the map.
-	filter [filterBits / 64]uint64
+	filter bitset
 }
 
 type testPaper struct {
@@ -34,7 +35,7 @@ type testPaper struct {
 
 // NewTestSet returns an empty TestSet.
 func NewTestSet() *TestSet {
-	return &TestSet{byTitle: map[uint64][]int{}, byProbe: map[uint32][]int{}}
+	return &TestSet{byTitle: map[uint64][]int{}, byProbe: map[uint32][]int{}, filter: newBitset(filterBits)}
 }
 
 // Add takes a test paper as it was read, raw or tokenised.
@@ -48,14 +49,14 @@ func (t *TestSet) Add(p *paper.Paper) {
 	}
 	index := len(t.papers)
 	t.papers = append(t.papers, testPaper{o, fmt.Sprintf("test paper %s (%s line %d)", p.ID, p.SourceFile, p.SourceLine)})
-	if o.title != 0 && len(t.byTitle[o.title]) < maxPerKey {
+	if o.title != 0 && len(t.byTitle[o.title]) < maxPerTitle {
 		t.byTitle[o.title] = append(t.byTitle[o.title], index)
 	}
 	probes := 0
 	for _, shingle := range o.shingles {
-		if probes < probesPerPaper && len(t.byProbe[shingle]) < maxPerKey {
+		if probes < probesPerPaper && len(t.byProbe[shingle]) < maxPerProbe {
 			t.byProbe[shingle] = append(t.byProbe[shingle], index)
-			t.filter[shingle%filterBits/64] |= 1 << (shingle % 64)
+			t.filter.set(uint64(shingle % filterBits))
 			probes++
 		}
 	}
@@ -92,7 +93,7 @@ func (t *TestSet) probe(shingles []uint32) []int {
 	var buffer [128]int
 	votes := buffer[:0]
 	for _, shingle := range shingles {
-		if t.filter[shingle%filterBits/64]>>(shingle%64)&1 != 0 {
+		if t.filter.has(uint64(shingle % filterBits)) {
 			votes = append(votes, t.byProbe[shingle]...)
 		}
 	}
