@@ -22,6 +22,8 @@ var examples = []struct {
 	{KP20k, "[digit] <DIGIT>-bit [ digit ] [digital]", "[digit] [digit] bit [digit] digital"},
 	{KPTimes, "Up 3.5% in e-mail, Zoë’s 3D (“big”) a_b ٣", "up [digit] . [digit] % in e - mail , zoë ’ s 3d (“ big ”) a_b [digit]"},
 	{KPTimes, "([digit]) <digit>-[ digit ]", "( [digit] ) [digit] - [digit]"},
+	{KP20k, "Real-time C++ (3.5%) on IEEE 802", "real time c ( 3.5 % ) on ieee [digit]"},
+	{KPTimes, "Real-time C++ (3.5%) on IEEE 802", "real - time c ++ ( [digit] . [digit] %) on ieee [digit]"},
 	{KPTimes, "ΟΔΟΣ", "οδος"},
 }
 

@@ -1,14 +1,19 @@
 """Print each text of a JSON list as the news benchmark tokenises it."""
 
 import json
+import re
 import sys
 from pathlib import Path
 
-from nltk.tokenize import wordpunct_tokenize
+from nltk.tokenize import WordPunctTokenizer
+
+# The benchmark's NLTK ran this pattern with re. Later releases use the regex
+# package, whose \w leaves out fractions and takes in combining marks.
+PATTERN = re.compile(WordPunctTokenizer()._pattern)
 
 
 def tokenise(text: str) -> str:
-    tokens = wordpunct_tokenize(text.lower())
+    tokens = PATTERN.findall(text.lower())
     return " ".join("[digit]" if token.isdecimal() else token for token in tokens)
 
 
