@@ -1,0 +1,1 @@
+"""The peers' programs. Each runs in a process of its own."""

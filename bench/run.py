@@ -1,0 +1,86 @@
+"""Times pipeline beside its peers, on the same documents and the same cores."""
+
+import argparse
+import os
+import sys
+import tempfile
+from pathlib import Path
+
+import corpus
+import report
+from compare import Setting, compare
+from process import BenchError
+from rows import ROWS
+
+ROOT = Path(__file__).resolve().parent.parent
+
+
+def positive(text: str) -> int:
+    if int(text) < 1:
+        raise argparse.ArgumentTypeError("must be 1 or more")
+    return int(text)
+
+
+def arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=__doc__)
+    add = parser.add_argument
+    add(
+        "--input",
+        type=Path,
+        default=ROOT.parent / "shared/data/train/acm",
+        help="JSON Lines with title and abstract, plain or gzip: a file or a folder (default: %(default)s)",
+    )
+    add("--repeats", type=positive, default=3, help="timed runs of each side (default: %(default)s)")
+    add(
+        "--only",
+        action="append",
+        metavar="ROW",
+        help=f"run the rows whose names start so; repeatable ({', '.join(ROWS)})",
+    )
+    add("--limit", type=positive, help="use at most this many documents in any row")
+    add("--workers", type=positive, help="cores for both sides (default: all)")
+    add("--binary", type=Path, default=ROOT / "bin/pipeline", help="default: %(default)s")
+    args = parser.parse_args()
+
+    if sys.platform != "linux":
+        parser.error("the benchmark needs Linux, to pin cores and to read memory use")
+    if not args.binary.is_file():
+        parser.error(f"{args.binary} is missing; run `go build -o bin/pipeline ./cmd/pipeline`")
+    if (args.workers or 0) > len(os.sched_getaffinity(0)):
+        parser.error(f"--workers: there are only {len(os.sched_getaffinity(0))} cores")
+    for prefix in args.only or []:
+        if not any(name.startswith(prefix) for name in ROWS):
+            parser.error(f"--only {prefix}: the rows are {', '.join(ROWS)}")
+    return args
+
+
+def main() -> int:
+    args = arguments()
+    cores = sorted(os.sched_getaffinity(0))[: args.workers]
+    os.sched_setaffinity(0, cores)  # every process that we start inherits them
+    files = corpus.find(args.input)
+    machine = report.machine(len(cores), args.repeats)
+
+    results, failed = [], False
+    for name, make_row in ROWS.items():
+        if not name.startswith(tuple(args.only or [""])):
+            continue
+        with tempfile.TemporaryDirectory(prefix="pipeline-bench-") as scratch:
+            setting = Setting(args.binary.resolve(), files, args.limit, len(cores), Path(scratch))
+            print(f"{name}: setting up", file=sys.stderr)
+            try:
+                results.append(compare(name, make_row(setting), setting, args.repeats))
+            except BenchError as error:  # the other rows are still worth having
+                print(f"{name}: {error}", file=sys.stderr)
+                failed = True
+    print(f"{machine}\n\n{report.table(results)}")
+    return int(failed)
+
+
+if __name__ == "__main__":
+    try:
+        sys.exit(main())
+    except BenchError as error:
+        sys.exit(str(error))
+    except KeyboardInterrupt:
+        sys.exit(130)
