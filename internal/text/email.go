@@ -79,6 +79,9 @@ func isMailboxByte(c byte) bool { return isAlnum(c) || oneOf(c, `._%+-'\`) }
 // mailboxStart returns where the name that ends at end starts.
 func mailboxStart(s string, end int) int {
 	start := skipBack(s, end, isMailboxByte)
+	for oneOf(at(s, start-1), ",|") && isAlnum(at(s, start-2)) && start < end { // a group without brackets
+		start = skipBack(s, start-1, isMailboxByte)
+	}
 	for range 4 { // first [dot] last
 		dot := skipBack(s, start, isSpace) - len("[dot]")
 		if dot < 0 || spelledOut(s[dot:], "dot") == 0 {

@@ -93,9 +93,11 @@ func (f *folder) piece(s string) int {
 	case r < utf8.RuneSelf:
 		f.gap = always
 	case strings.ContainsRune(superscripts, r):
-		return f.script(s, superscripts, raised)
+		return f.script(s, 0, superscripts, raised)
 	case strings.ContainsRune(subscripts, r):
-		return f.script(s, subscripts, lowered)
+		return f.script(s, 0, subscripts, lowered)
+	case (r == '¯' || r == '‾') && strings.TrimLeft(s[size:], superscripts) != s[size:]: // typed for a raised minus
+		return f.script(s, size, superscripts, raised)
 	case f.inContext(r, s[size:]):
 	default:
 		if n := greekWord(s); n > 0 {
@@ -107,55 +109,16 @@ func (f *folder) piece(s string) int {
 	return size
 }
 
-func (f *folder) script(s, set string, spell func(content string, previous, next byte) string) int {
-	rest := strings.TrimLeft(s, set)
+// script folds the run of raised or lowered characters that starts s, after a minus sign of the given length.
+func (f *folder) script(s string, minus int, set string, spell func(content string, previous, next byte) string) int {
+	rest := strings.TrimLeft(s[minus:], set)
 	n := len(s) - len(rest)
-	content := Fold(norm.NFKC.String(s[:n]))
+	content := Fold(norm.NFKC.String(s[minus:n]))
+	if minus > 0 {
+		content = "-" + content
+	}
 	f.write(spell(content, f.last(), at(rest, 0)))
 	return n
-}
-
-// inContext folds the characters whose meaning depends on their neighbours.
-func (f *folder) inContext(r rune, rest string) bool {
-	last := f.last()
-	switch {
-	case (r == 'º' || r == '˚') && (isDigit(last) || oneOf(at(rest, 0), "CF")):
-		f.word("deg")
-	case r == 'Å' && f.isAngstrom(rest):
-		f.word("angstrom")
-	case r == '∈' && at(rest, 0) == '-' && isLetter(at(rest, 1)): // a look-alike: ∈-approximate
-		f.write("epsilon")
-	case r == '»' && isLetter(last) && isLower(at(rest, 0)):
-		f.write("'")
-	case r == '·' && isDigit(last) && isDecimals(rest):
-		f.write(".")
-	case r == '—' || r == '―':
-		f.gap = always
-		f.write("-")
-		f.gap = always
-	case accents[r] != "" && isLetter(last) && !isLetter(at(f.src, f.pos-2)) && !isLetter(at(rest, 0)):
-		f.write(accents[r])
-	default:
-		return false
-	}
-	return true
-}
-
-// isAngstrom tells the unit from an initial and from the letter in a name.
-func (f *folder) isAngstrom(rest string) bool {
-	if next, _ := utf8.DecodeRuneInString(rest); unicode.IsLetter(next) || isLetter(f.last()) {
-		return false
-	}
-	return at(rest, 0) != '.' || isDigit(at(f.src, skipBack(f.src, f.pos, isSpace)-1))
-}
-
-// isDecimals tells the decimal point of British journals, as in 3·5, from a
-// product, as in 3·10⁵.
-func isDecimals(rest string) bool {
-	end := skip(rest, 0, isDigit)
-	r, _ := utf8.DecodeRuneInString(rest[end:])
-	power := r == '^' || strings.ContainsRune(superscripts, r) || rest[:end] == "10" && (r == '-' || r == '−')
-	return end > 0 && !power
 }
 
 // character folds r, which rest follows.
@@ -199,7 +162,11 @@ func (f *folder) decomposed(r rune, parts, rest string) {
 
 func (f *folder) unknown(r rune) {
 	switch {
-	case unicode.In(r, unicode.M, unicode.Cf, unicode.Sk):
+	case unicode.In(r, unicode.M, unicode.Cf):
+	case unicode.Is(unicode.Sk, r):
+		if isDigit(f.last()) {
+			f.gap = always
+		}
 	case unicode.Is(unicode.Pd, r):
 		f.write("-")
 	case unicode.IsDigit(r):

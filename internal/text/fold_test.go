@@ -10,6 +10,7 @@ func TestFold(t *testing.T) {
 		{"5 µg, 5 μg, 5 𝜇g, 5 ㎍, 3µM, 2 μmol/L", "5 ug, 5 ug, 5 ug, 5 ug, 3uM, 2 umol/L"},
 		{"μ-opioid, μ = 0, 5 µ g, 5 \ufffdg", "mu-opioid, mu = 0, 5 mu g, 5 ?g"},
 		{"10³, 10⁻¹², m², ¹⁴C, Ca²⁺, 2ⁿ⁺¹, 10³4, 3㎡", "10^3, 10^-12, m^2, ^14C, Ca^2+, 2^{n+1}, 10^{3}4, 3m^2"},
+		{"10¯³, 10˄3, 10˘3, 5 μgml⁻¹, 2μx", "10^-3, 10^3, 10 3, 5 ugml^-1, 2mu x"},
 		{"CO₂, xᵢ, 101₂", "CO2, x_i, 101_2"},
 		{"1½, ¾, 10①", "1 1/2, 3/4, 10 1"},
 		{"TNF-α, NF-κB, Δt, 2πr, αβ, Ω(n), Ο(n), ϵ", "TNF-alpha, NF-kappaB, Delta t, 2pi r, alpha beta, Omega(n), O(n), epsilon"},
@@ -32,7 +33,7 @@ func TestFoldOfEveryCharacter(t *testing.T) {
 		if !printable(got) || !singleSpaced(got) {
 			t.Errorf("%U gives %q", r, got)
 		}
-		if all(got, isDigit) && !unicode.In(r, unicode.Nd, unicode.M, unicode.Cf, unicode.Sk, unicode.Lm) {
+		if all(got, isDigit) && !unicode.In(r, unicode.Nd, unicode.M, unicode.Cf, unicode.Lm) {
 			t.Errorf("%U makes one number of two: %q", r, got)
 		}
 	}

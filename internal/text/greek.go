@@ -10,7 +10,7 @@ import (
 
 // greek writes a Greek letter that stands as a symbol.
 func (f *folder) greek(r rune, name, rest string) {
-	if r == 'μ' && isUnit(rest) {
+	if r == 'μ' && (isUnit(rest) || isLetter(at(rest, 0)) && f.last() == ' ' && f.afterNumber()) {
 		f.write("u")
 		return
 	}

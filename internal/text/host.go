@@ -43,7 +43,8 @@ func isDomain(name, top string) bool {
 	case len(top) < 2 || all(name, isDigit) || name == "k" || name == "K" || name == "n" || name == "N":
 		return false
 	case countryDomains[lower]:
-		return top == lower || top != lower && name == strings.ToUpper(name) && isUpper(top[1])
+		capitals := isUpper(top[1]) && name == strings.ToUpper(name)
+		return top == lower || capitals || !sentenceOpeners[top] && !strings.ContainsAny(name, "0123456789")
 	}
 	return top == lower && (name == strings.ToLower(name) || strings.Contains(name, "."))
 }
@@ -52,5 +53,6 @@ var (
 	commonDomains  = setOf("com org net edu gov mil info io")
 	countryDomains = setOf(`ae ai ar at au be bg br ca cc ch cl cn co cz de dk ee eg es eu fi fr gr hk hr hu id ie il in ir
 		it jp kr lu me mx my ng nl no nz pk pl pt ro rs ru sa se sg si sk th tr tw ua uk us vn za`)
-	shorteners = setOf("bit.ly goo.gl youtu.be t.co aka.ms hf.co fb.me")
+	sentenceOpeners = setOf("At Be In It My No")
+	shorteners      = setOf("bit.ly goo.gl youtu.be t.co aka.ms hf.co fb.me")
 )

@@ -10,6 +10,7 @@ func TestStripURLs(t *testing.T) {
 		{"A tool (http://x.org/a), and HTTP://X.ORG; done", "A tool (), and; done"},
 		{"At http://x.org/wiki/A_(b) or ftp://10.0.0.1:21/f here", "At or here"},
 		{"At www.x.co.uk/~me, www.x.org.The end", "At, .The end"},
+		{"At http://x.org/{id}/y www2.x.org https://doi.org/10.1/17:15<1661::AID>3.0.CO;2-2 too", "At too"},
 		{"At http://x.org,and more", "At ,and more"},
 		{`At \url{https://x.org/a\_b}. See \href{http://x.org}{this}`, "At. See {this}"},
 		{"At urlhttps://x.org and http: //x.org and http:/www.x.org too", "At url and and too"},
@@ -26,6 +27,7 @@ func TestStripEmails(t *testing.T) {
 	check(t, stripAddresses, [][2]string{
 		{"Write to a.b+c@mail.x.edu; or (d_e@163.com).", "Write to; or ()."},
 		{`By {a, b.c}@x.org, \{d,e\}@x.org, [f|g] @x.ac.uk and h`, "By,, and h"},
+		{"By a,b@x.org and c@Uni-Bonn.De too", "By and too"},
 		{"By mailto:a@x.org.The end", "By .The end"},
 		{"By 'O'Neil@X.ORG' and B@X.DE and c@lab.example too", "By '' and and too"},
 		{"By a [at] x [dot] org, b [dot] c (AT) x.edu and d @ x.org too", "By, and too"},

@@ -72,7 +72,7 @@ func TestLongRepetitiveText(t *testing.T) {
 	if testing.Short() {
 		size = 1 << 14
 	}
-	for _, unit := range append([]string{"<a b=\"", "<!--", "<sup>x", "www.www", "a@a.", "a-\n", "}@x.org", "http://a(", "(1", "α", "Å."}, scraps...) {
+	for _, unit := range append([]string{"<a b=\"", "<!--", "<sup>x", "www.www", "a@a.", "a-\n", "}@x.org", "http://a(", "(1", "a,", "a@x.org,", "α", "Å."}, scraps...) {
 		checkPromises(t, strings.Repeat(unit, size/len(unit)), true)
 	}
 }

@@ -20,10 +20,14 @@ func appendURLs(spans []span, s string) []span {
 	}
 	end = 0
 	for i := range positions(s, '.') {
-		if i < end || at(s, i-1)|0x20 != 'w' || !hasSuffixFold(s[:i], "www") {
+		label := i
+		if isDigit(at(s, i-1)) { // www2
+			label--
+		}
+		if i < end || at(s, label-1)|0x20 != 'w' || !hasSuffixFold(s[:label], "www") {
 			continue
 		}
-		if found, ok := urlWithWWW(s, i); ok {
+		if found, ok := urlWithWWW(s, label-len("www"), i); ok {
 			spans, end = append(spans, withCommand(s, found)), found.end
 		}
 	}
@@ -82,8 +86,8 @@ func isCountryHost(host string) bool {
 	return countryDomains[last] && (len(labels) >= 3 || len(labels[0]) >= 4) && isLetter(host[0])
 }
 
-// urlWithWWW reads the URL whose "www." has its dot at i.
-func urlWithWWW(s string, i int) (span, bool) {
+// urlWithWWW reads the URL whose "www." is at start and has its dot at i.
+func urlWithWWW(s string, start, i int) (span, bool) {
 	host := trimToDomain(hostAt(s, i+1))
 	if host == "" {
 		return span{}, false
@@ -92,7 +96,6 @@ func urlWithWWW(s string, i int) (span, bool) {
 	if oneOf(at(s, end), "/?#") || at(s, end) == ':' && isDigit(at(s, end+1)) {
 		end = pathEnd(s, end)
 	}
-	start := i - len("www")
 	for _, scheme := range [...]string{"http:", "http:/", "https:", "https:/"} { // short of a slash or two
 		if hasSuffixFold(s[:start], scheme) {
 			return span{start - len(scheme), end}, true
@@ -107,9 +110,9 @@ func pathEnd(s string, i int) int {
 	end, depth := i, 0
 	for ; i < len(s); i++ {
 		switch c := s[i]; {
-		case c == '(' || c == '[':
+		case c == '(' || c == '[' || c == '{' && isLetter(at(s, i+1)) || c == '<' && isDigit(at(s, i+1)): // the last in old DOIs
 			depth++
-		case (c == ')' || c == ']') && depth > 0:
+		case depth > 0 && oneOf(c, ")]}>"):
 			depth--
 			end = i + 1
 		case c == '\\' && oneOf(at(s, i+1), "_~#%&"): // escaped for LaTeX
