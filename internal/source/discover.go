@@ -1,6 +1,7 @@
 package source
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -22,6 +23,9 @@ func Discover(ctx context.Context, inputs []string, o Options) (found []*Input, 
 	}
 	w := newWalker(ctx, s)
 	defer func() {
+		if err != nil {
+			err = cmp.Or(context.Cause(ctx), err)
+		}
 		for _, f := range w.files {
 			if err != nil && f.spooled {
 				_ = os.Remove(f.path)

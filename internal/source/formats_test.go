@@ -133,6 +133,11 @@ func TestABadRecordCostsOnlyItself(t *testing.T) {
 	}
 }
 
+func TestAbstractsMayStartLate(t *testing.T) {
+	lines := strings.Repeat(`{"title":"T","pages":4}`+"\n", 1000) + first
+	equal(t, len(clean(t, files{"a": lines}.write(t))), 1001)
+}
+
 func TestCSVReadsWhatEncodingCSVWrites(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	cell := func() (s string) {

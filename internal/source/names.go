@@ -11,7 +11,7 @@ import (
 )
 
 func hidden(base string) bool {
-	return strings.HasPrefix(base, ".") || base == "__MACOSX" || base == "_temporary"
+	return strings.HasPrefix(base, ".") || base == "__MACOSX" || base == "_temporary" || base == "_work"
 }
 
 // sideFiles are the files that travel with data and are not data.

@@ -48,7 +48,7 @@ type Reader struct {
 
 // Open starts a pass over the input. Passes are independent of each other.
 func (in *Input) Open(ctx context.Context) (*Reader, error) {
-	if err := ctx.Err(); err != nil {
+	if err := context.Cause(ctx); err != nil {
 		return nil, err
 	}
 	r := &Reader{ctx: ctx, size: in.Size, err: errStop}
@@ -78,11 +78,13 @@ func (in *Input) Open(ctx context.Context) (*Reader, error) {
 // Next returns the next chunk, which is never empty, and after the last one
 // io.EOF or a *DamageError. Where a chunk ends depends on the content alone.
 func (r *Reader) Next() (Chunk, error) {
-	if err := r.ctx.Err(); err != nil {
-		return Chunk{}, err
+	if r.ctx.Err() == nil {
+		if c, ok := r.next(); ok {
+			return c, nil
+		}
 	}
-	if c, ok := r.next(); ok {
-		return c, nil
+	if err := context.Cause(r.ctx); err != nil {
+		return Chunk{}, err
 	}
 	if r.err != nil {
 		return Chunk{}, r.err

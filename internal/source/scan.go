@@ -10,7 +10,8 @@ import (
 	"paperpipe/internal/source/stream"
 )
 
-// A file's layout is voted on by its first records, up to either size.
+// A file's layout is voted on by its first records, up to either size. The
+// first gives way while none of them has a known layout.
 const (
 	sampleRecords = 256
 	sampleBytes   = 1 << 20
@@ -85,14 +86,16 @@ func (s *scanner) detect(from *origin, next framer) (framer, error) {
 	var held []frame
 	var sample []layout.Record
 	var end error
-	for size := 0; len(held) < sampleRecords && (size < sampleBytes || len(held) < 3); {
+	recognised := false
+	for size := 0; (len(held) < sampleRecords || !recognised) && (size < sampleBytes || len(held) < 3); {
 		var f frame
 		if f, end = next(); end != nil {
 			break
 		}
-		held, size = append(held, f), size+f.size()
+		held, size = append(held, f), size+max(f.size(), 64)
 		if r, err := from.parse(f, nil); err == nil && f.fault == nil {
 			sample = append(sample, r)
+			recognised = recognised || layout.Recognised(r, s.fields)
 		}
 	}
 	var err error

@@ -188,7 +188,7 @@ func isOutput(dir string) bool {
 		_, err := os.Stat(filepath.Join(dir, name))
 		return err == nil
 	}
-	return has("manifest.json") && (has("_work") || has("metrics.json"))
+	return has("manifest.json") && (has("_work") || has("metrics.json") && has("report.html"))
 }
 
 // output adds the one table of an output folder that holds papers.

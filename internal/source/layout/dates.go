@@ -36,6 +36,9 @@ var (
 
 // orderOf says what a date shows of its file's order, and whether it needs that order to be read.
 func orderOf(text string) (order dateOrder, ambiguous bool) {
+	if !strings.ContainsAny(text[:min(len(text), 4)], "/-") {
+		return unknownOrder, false
+	}
 	m := slashed.FindStringSubmatch(text)
 	if m == nil {
 		return unknownOrder, false

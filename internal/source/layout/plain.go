@@ -16,7 +16,7 @@ var plain = &layout{
 		if p.ID == "" && r.has("fulltext", "title") { // Meng's test sets
 			p.ID = label(r.Get("name"))
 		}
-		return nil
+		return readExternalIDs(r, p) // a Semantic Scholar release that the user has joined
 	},
 }
 

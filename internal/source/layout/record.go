@@ -2,6 +2,7 @@ package layout
 
 import (
 	"fmt"
+	"strconv"
 	"strings"
 
 	"paperpipe/internal/source/rawjson"
@@ -84,7 +85,10 @@ func (r Record) at(path string) rawjson.Value {
 	if v := r.Get(path); v != "" {
 		return v
 	}
-	first, rest, _ := strings.Cut(path, ".")
+	first, rest, nested := strings.Cut(path, ".")
+	if !nested {
+		return ""
+	}
 	v := r.Get(first)
 	for step := range strings.SplitSeq(rest, ".") {
 		v = child(v, step)
@@ -98,7 +102,10 @@ func child(v rawjson.Value, step string) (found rawjson.Value) {
 			found = member
 		}
 	})
-	if index, ok := rawjson.Value(step).Int(); ok {
+	if v.Kind() != rawjson.List {
+		return found
+	}
+	if index, err := strconv.Atoi(step); err == nil {
 		v.Elements(func(element rawjson.Value) {
 			if index == 0 {
 				found = element

@@ -3,6 +3,7 @@ package layout
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"paperpipe/internal/source/rawjson"
@@ -38,18 +39,19 @@ func prose(v rawjson.Value, what string) (text string, err error) {
 	}
 }
 
+var labelKeys = []string{"category", "display_name", "name", "text", "keyword", "term", "$oid"}
+
 // label reads a short piece of metadata, which some sources wrap in an object or a list.
 func label(v rawjson.Value) string {
 	if v.Kind() == rawjson.List {
 		v = child(v, "0")
 	}
-	if v.Kind() == rawjson.Map {
-		for _, key := range [...]string{"category", "display_name", "name", "text", "keyword", "term", "$oid"} {
-			if inner := v.Get(key); inner != "" {
-				return strings.TrimSpace(inner.Text())
-			}
+	best := len(labelKeys)
+	v.Members(func(key string, member rawjson.Value) {
+		if i := slices.Index(labelKeys[:best], Key(key)); i >= 0 {
+			v, best = member, i
 		}
-	}
+	})
 	return strings.TrimSpace(v.Text())
 }
 
