@@ -8,6 +8,7 @@ import (
 	"os"
 	"runtime"
 	"runtime/debug"
+	"runtime/pprof"
 	"strconv"
 	"strings"
 
@@ -23,7 +24,7 @@ const maxWorkers = 4096
 // jobCommand completes the command of a job. It adds the flags that every job
 // has and the config file, checks the required flags, and reports the result.
 func jobCommand(cmd *cobra.Command, o *jobs.Options, required []string, run func(context.Context) (*report.Result, error)) *cobra.Command {
-	var config string
+	var config, profile string
 	var quiet bool
 	flags := cmd.Flags()
 	flags.SortFlags = false
@@ -38,6 +39,7 @@ func jobCommand(cmd *cobra.Command, o *jobs.Options, required []string, run func
 	})
 	flags.StringVar(&config, "config", "", "YAML `FILE` with flags' names as keys; flags win")
 	flags.BoolVar(&quiet, "quiet", false, "log only warnings and errors")
+	flags.StringVar(&profile, "profile", "", "write a CPU profile for go tool pprof to this new `FILE`")
 
 	cmd.Args = noArgs
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
@@ -60,8 +62,15 @@ func jobCommand(cmd *cobra.Command, o *jobs.Options, required []string, run func
 		runtime.GOMAXPROCS(min(o.Workers, runtime.GOMAXPROCS(0)))
 		o.Stdin, o.Console = cmd.InOrStdin(), progress.New(cmd.ErrOrStderr(), quiet)
 
+		if profile != "" {
+			stop, err := startProfile(profile)
+			if err != nil {
+				return jobs.Usagef("--profile: %w", err)
+			}
+			defer stop()
+		}
 		result, err := run(cmd.Context())
-		if err != nil || result == nil {
+		if err != nil {
 			return err
 		}
 		if err := result.Summary(cmd.OutOrStdout()); err != nil {
@@ -73,6 +82,14 @@ func jobCommand(cmd *cobra.Command, o *jobs.Options, required []string, run func
 		return nil
 	}
 	return cmd
+}
+
+func startProfile(path string) (stop func(), err error) {
+	f, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	if err != nil {
+		return nil, err
+	}
+	return func() { pprof.StopCPUProfile(); _ = f.Close() }, pprof.StartCPUProfile(f)
 }
 
 func inputFlags(cmd *cobra.Command, o *jobs.Options) {

@@ -78,33 +78,44 @@ type group struct {
 	seen   map[string]bool    // texts dealt with in this run
 }
 
-// revise picks one text among the current row and the unlabelled arrivals. The
+// latest picks one text among the current row, if any, and some arrivals. The
 // later update date wins; without one, a new text beats the stored one and a
-// later input an earlier one. A superseded text returns only with a later date.
+// later input an earlier one. An old text returns only with a later date.
+// winner is nil if no arrival has the text that stands.
+func latest(current *stored, old map[string]bool, arrivals []arrival) (best version, winner *arrival) {
+	// A text is as recent as its most recent copy.
+	updated := map[string]string{}
+	if current != nil {
+		best, updated[current.hash] = current.version, current.updated
+	}
+	for i, a := range arrivals {
+		if updated[a.hash] = max(updated[a.hash], a.updated); a.hash == best.hash {
+			winner = &arrivals[i]
+		}
+	}
+	stands := best.hash
+	for i, a := range arrivals {
+		if date := updated[a.hash]; a.hash != stands && !old[a.hash] && (date == "" || date >= updated[best.hash]) {
+			best, winner = a.version, &arrivals[i]
+		}
+	}
+	for i, a := range arrivals {
+		if date := updated[best.hash]; date != "" && updated[a.hash] > date {
+			best, winner = a.version, &arrivals[i]
+		}
+	}
+	return best, winner
+}
+
+// revise makes the latest of the unlabelled texts the id's current one.
 func (g *group) revise(current *stored, arrivals []arrival) {
-	var best version
-	var winner *arrival
 	old := map[string]bool{}
 	if current != nil {
-		best = current.version
 		for _, hash := range current.supersedes {
 			old[hash] = true
 		}
 	}
-	for i, a := range arrivals {
-		if current != nil && a.hash == current.hash {
-			best.updated, winner = max(best.updated, a.updated), &arrivals[i]
-		}
-	}
-	for i, a := range arrivals {
-		dated := a.updated != "" && best.updated != ""
-		switch {
-		case current != nil && a.hash == current.hash:
-		case dated && a.updated > best.updated, !old[a.hash] && (!dated || a.updated == best.updated):
-			best, winner = a.version, &arrivals[i]
-		}
-	}
-
+	best, winner := latest(current, old, arrivals)
 	for _, a := range arrivals {
 		if a.hash != best.hash {
 			old[a.hash] = true

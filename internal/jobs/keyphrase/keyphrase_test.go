@@ -1,0 +1,229 @@
+package keyphrase
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"go.uber.org/goleak"
+
+	"paperpipe/internal/jobs"
+	jt "paperpipe/internal/jobs/jobstest"
+	"paperpipe/internal/report"
+	"paperpipe/internal/score"
+	"paperpipe/internal/table"
+)
+
+func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+
+func defaults(common jobs.Options) Options {
+	return Options{Options: common, Model: "yake", Language: "en", Protocol: score.Paper}
+}
+
+func run(t *testing.T, o Options) *report.Result {
+	t.Helper()
+	result, err := Run(t.Context(), o)
+	jt.Must(t, err)
+	return result
+}
+
+func drop(t *testing.T, dir, name string, records ...jt.Record) string {
+	return jt.Write(t, filepath.Join(dir, name), jt.Lines(records...))
+}
+
+// current returns each paper's text hash and phrases, having checked that the
+// two tables agree and hold each paper once.
+func current(t *testing.T, dir string) map[string]string {
+	t.Helper()
+	phrases := map[string][]string{}
+	for _, k := range jt.Rows[table.Keyphrase](t, dir, "keyphrases/*/*.parquet") {
+		if phrases[k.ID] = append(phrases[k.ID], k.Phrase); int(k.Rank) != len(phrases[k.ID]) {
+			t.Errorf("%s has rank %d out of turn", k.ID, k.Rank)
+		}
+	}
+	papers := map[string]string{}
+	for _, p := range jt.Rows[table.Paper](t, dir, "papers/*/*.parquet") {
+		if papers[p.ID] != "" || !slices.Equal(p.Keyphrases, phrases[p.ID]) {
+			t.Errorf("%s comes twice, or the tables disagree on it", p.ID)
+		}
+		papers[p.ID] = fmt.Sprint(p.TextHash, p.Keyphrases)
+		delete(phrases, p.ID)
+	}
+	if len(phrases) > 0 {
+		t.Errorf("%d papers have phrases but no row", len(phrases))
+	}
+	return papers
+}
+
+func counts(r *report.Result) string {
+	return fmt.Sprintf("read %d kept %d skipped %d rejected %v", r.Records.Read, r.Records.Kept, r.Records.Skipped, r.Records.Rejected)
+}
+
+func TestRowsDescribeTheStoredText(t *testing.T) {
+	title, abstract := "CafÃ© Networks  with 𝛼-Stable Noise", "We study IEEE 802 links in a caf&eacute; and show that\nthe 𝛼-stable noise of the coffee grinders is the cause of packet loss."
+	o := defaults(jt.Options(t, nil, drop(t, t.TempDir(), "in.jsonl", jt.Record{"id": "x", "title": title, "abstract": abstract, "year": 2020})))
+	o.TopK = new(4)
+	result := run(t, o)
+	p := jt.Rows[table.Paper](t, o.Output, "papers/run_date=*/*.parquet")[0]
+	if want := fmt.Sprintf("%x", sha256.Sum256([]byte(title+"\x00"+abstract))); p.TextHash != want {
+		t.Error("text_hash is not that of the raw text")
+	}
+	if !strings.HasPrefix(p.Title, "Café Networks with") || p.Year != 2020 || p.Lang != "en" || p.RawOutput != nil ||
+		!strings.HasPrefix(p.Model, "yake@") || p.RunID != result.RunID || len(p.Keyphrases) != 4 || result.Scores != nil {
+		t.Errorf("row = %+v", p)
+	}
+	for _, k := range jt.Rows[table.Keyphrase](t, o.Output, "keyphrases/run_date=*/*.parquet") {
+		field := []rune(map[string]string{"title": p.Title, "abstract": p.Abstract}[k.Field])
+		if span := string(field[*k.StartChar:*k.EndChar]); !strings.EqualFold(span, k.Phrase) {
+			t.Errorf("%q is located at %q", k.Phrase, span)
+		}
+	}
+}
+
+func TestNightsEndAsOneRunOverTheFinalPapers(t *testing.T) {
+	dir := t.TempDir()
+	papers := jt.Papers("p", 600)
+	french := jt.Record{"id": "fr", "title": "Les ponts", "abstract": "Nous montrons que les ponts de bois durent plus longtemps quand ils sont couverts."}
+	revised := jt.Papers("r", 1)[0]
+	revised["id"] = "p130"
+	o := defaults(jt.Options(t, nil, dir))
+
+	for i, night := range []struct {
+		records []jt.Record
+		want    string
+	}{
+		{nil, "read 0 kept 0 skipped 0 rejected map[]"},
+		{append(papers[:300:300], french), "read 301 kept 300 skipped 0 rejected map[language:1]"},
+		{nil, "read 301 kept 0 skipped 300 rejected map[language:1]"},
+		{papers[250:], "read 651 kept 300 skipped 350 rejected map[language:1]"},
+		{[]jt.Record{revised}, "read 652 kept 1 skipped 649 rejected map[language:1 superseded:1]"},
+		{nil, "read 652 kept 0 skipped 650 rejected map[language:1 superseded:1]"},
+	} {
+		if night.records != nil {
+			drop(t, dir, fmt.Sprint(9-i, ".jsonl"), night.records...)
+		}
+		if got := counts(run(t, o)); got != night.want {
+			t.Errorf("night %d: %s, want %s", i, got, night.want)
+		}
+	}
+	papers[130] = revised
+	once := defaults(jt.Options(t, nil, drop(t, t.TempDir(), "all.jsonl", papers...)))
+	once.Workers = 1
+	if run(t, once); !maps.Equal(current(t, o.Output), current(t, once.Output)) {
+		t.Error("the tables differ from those of one run")
+	}
+	if rejects := jt.Rows[table.Reject](t, o.Output, "rejects/*.parquet"); len(rejects) != 2 {
+		t.Errorf("rejects = %+v", rejects)
+	}
+}
+
+func TestAnotherModelTakesOnlyNewPapersUnlessBackfilling(t *testing.T) {
+	var log bytes.Buffer
+	o := defaults(jt.Options(t, &log, drop(t, t.TempDir(), "in.jsonl", jt.Papers("p", 20)...)))
+	run(t, o)
+	o.TopK = new(2)
+	if kept := run(t, o).Records.Kept; kept != 0 || !strings.Contains(log.String(), "papers=20") {
+		t.Errorf("kept %d; the log:\n%s", kept, &log)
+	}
+	o.Backfill = true
+	if first, second := run(t, o).Records.Kept, run(t, o).Records.Kept; first != 20 || second != 0 {
+		t.Errorf("backfills kept %d and then %d", first, second)
+	}
+	if n := len(jt.Rows[table.Keyphrase](t, o.Output, "keyphrases/*/*.parquet")); n != 40 || len(current(t, o.Output)) != 20 {
+		t.Errorf("%d phrases", n)
+	}
+}
+
+func TestTestSetsAreScoredWholeAndKeptApart(t *testing.T) {
+	dir := t.TempDir()
+	o := defaults(jt.Options(t, nil))
+	for _, set := range []string{"x", "y", "x"} {
+		papers := jt.Papers(set, 4)
+		papers[1]["abstract"] = ""
+		papers[2]["abstract"] = "Nous montrons que les ponts de bois durent plus longtemps quand ils sont couverts " + set
+		for i, p := range papers {
+			p["id"], p["keywords"] = i, "graph;sensor;kernel;protein;market"
+		}
+		o.Inputs = []string{drop(t, dir, set+"/test.jsonl", papers...)}
+		if result := run(t, o); result.Statistics.Documents != 4 || len(result.Records.Rejected) > 0 || result.Normaliser != "kp20k" {
+			t.Errorf("%s: %s, %+v", set, counts(result), result.Scoring)
+		}
+	}
+	if n := len(current(t, o.Output)); n != 8 {
+		t.Errorf("%d papers", n)
+	}
+}
+
+func TestBlockedPapersLeaveAndStayOut(t *testing.T) {
+	dir := t.TempDir()
+	o := defaults(jt.Options(t, nil, drop(t, dir, "in.jsonl", jt.Papers("p", 5)...)))
+	run(t, o)
+	o.Block = []string{jt.Write(t, filepath.Join(dir, "ids.txt"), []byte("p3\n"))}
+	for range 2 {
+		got := counts(run(t, o))
+		if papers := current(t, o.Output); len(papers) != 4 || papers["p3"] != "" || !strings.HasSuffix(got, "[blocked:1]") {
+			t.Errorf("%s; %d papers", got, len(papers))
+		}
+		o.Block = nil
+	}
+}
+
+func TestDeletedFileIsMadeAgain(t *testing.T) {
+	for _, folder := range []string{"papers", "keyphrases"} {
+		o := defaults(jt.Options(t, nil, drop(t, t.TempDir(), "in.jsonl", jt.Papers("p", 300)...)))
+		run(t, o)
+		want := current(t, o.Output)
+		parts, _ := filepath.Glob(filepath.Join(o.Output, folder, "*", "*.parquet"))
+		jt.Must(t, os.Remove(parts[1]))
+		if kept := run(t, o).Records.Kept; kept != batchSize || !maps.Equal(current(t, o.Output), want) {
+			t.Errorf("a part of %s deleted: %d papers redone, or the tables differ", folder, kept)
+		}
+	}
+}
+
+func TestNoFailedDiskOperationLosesOrRepeatsAPaper(t *testing.T) {
+	dir := t.TempDir()
+	old := defaults(jt.Options(t, nil, drop(t, dir, "old.jsonl", jt.Papers("p", 4)...)))
+	run(t, old)
+	next := jt.Papers("q", batchSize+2)
+	next[0]["id"], next[batchSize]["id"] = "p0", "p1" // a revision in each commit
+	input := drop(t, dir, "new.jsonl", next...)
+
+	var want map[string]string
+	jt.EachFault(t, func(t *testing.T, fault jt.Fault) error {
+		o := defaults(jt.Options(t, nil, input))
+		o.Fault = fault
+		jt.Must(t, os.CopyFS(o.Output, os.DirFS(old.Output)))
+		_, failure := Run(t.Context(), o)
+		o.Fault = nil
+		run(t, o)
+		if got := current(t, o.Output); want == nil {
+			want = got
+		} else if len(got) != batchSize+4 || !maps.Equal(got, want) {
+			t.Errorf("after %v, the tables differ from an unbroken run's", failure)
+		}
+		return failure
+	})
+}
+
+func TestOddDocumentsGetAStatus(t *testing.T) {
+	book := strings.Repeat("The glacier sensor of the valley sends a frost warning to the farm. ", 40_000)
+	o := defaults(jt.Options(t, nil, drop(t, t.TempDir(), "in.jsonl",
+		jt.Record{"id": "empty", "title": "", "abstract": ""}, jt.Record{"id": "symbols", "title": "", "abstract": "%%% ### ???"},
+		jt.Record{"id": "word", "title": "", "abstract": "Glaciers"}, jt.Record{"id": "book", "title": "A Book", "abstract": book})))
+	o.Language, o.Model = "any", "builtin"
+	if got := counts(run(t, o)); got != "read 4 kept 3 skipped 0 rejected map[no_abstract:1]" {
+		t.Error(got)
+	}
+	for _, p := range jt.Rows[table.Paper](t, o.Output, "papers/*/*.parquet") {
+		if (p.Status == "no_phrases") != (p.ID == "symbols") || p.InputTruncated != (p.ID == "book") {
+			t.Errorf("%s: status %s, input_truncated %v", p.ID, p.Status, p.InputTruncated)
+		}
+	}
+}
