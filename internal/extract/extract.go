@@ -10,6 +10,7 @@ import (
 
 	"paperpipe/internal/extract/baseline"
 	"paperpipe/internal/extract/document"
+	"paperpipe/internal/extract/ranker"
 	"paperpipe/internal/phrase"
 	"paperpipe/paper"
 )
@@ -17,44 +18,115 @@ import (
 // KeepAtLeast is part of every default cut-off: a paper keeps this many of its
 // best phrases even when they score under the default minimum. A paper far from
 // the training data scores low throughout, and should not go without phrases.
-const KeepAtLeast = 3
+const KeepAtLeast = ranker.KeepAtLeast
 
-const maxCandidates = 50
+const (
+	maxCandidates = 50
+	builtinName   = "builtin"
+
+	// revision goes into every name's digest. Raise it when a change to the code changes the phrases.
+	revision = 1
+)
 
 // Options adjusts an extractor.
 type Options struct {
-	// Frequencies, if not nil, replaces the built-in document frequencies.
+	// Frequencies, if not nil, replaces the built-in document frequencies of
+	// tfidf, kpminer and kea. Open refuses it for the others.
 	Frequencies *Frequencies
 }
 
 // Extractor finds keyphrases. It is safe for concurrent use.
 type Extractor struct {
 	name     string
-	rank     func(*document.Document) []document.Phrase
-	topK     int
+	rank     rankFunc
 	minScore float64
 }
 
-// Names lists the extractors that Open knows by name.
-func Names() []string { return []string{"builtin", "yake"} }
+type rankFunc func(*document.Document) []document.Phrase
+
+// method is a baseline. One of its two functions is set.
+type method struct {
+	name       string
+	alone      rankFunc
+	withCorpus func(*document.Document, baseline.Corpus) []document.Phrase
+}
+
+var methods = []method{
+	{name: "tfidf", withCorpus: baseline.TFIDF},
+	{name: "yake", alone: baseline.YAKE},
+	{name: "kpminer", withCorpus: baseline.KPMiner},
+	{name: "textrank", alone: baseline.TextRank},
+	{name: "singlerank", alone: baseline.SingleRank},
+	{name: "positionrank", alone: baseline.PositionRank},
+	{name: "multipartiterank", alone: baseline.MultipartiteRank},
+	{name: "kea", withCorpus: baseline.Kea},
+}
+
+// Names lists the extractors that Open knows by name, the default first.
+func Names() []string {
+	names := []string{builtinName}
+	for _, m := range methods {
+		names = append(names, m.name)
+	}
+	return names
+}
 
 // Handles reports whether nameOrFolder is one of Names or a folder made by Train.
-func Handles(nameOrFolder string) bool { return slices.Contains(Names(), nameOrFolder) }
+func Handles(nameOrFolder string) bool {
+	return slices.Contains(Names(), nameOrFolder) || isRankerFolder(nameOrFolder)
+}
 
 // Open returns the extractor of that name, or the ranker in that folder.
-func Open(nameOrFolder string, _ Options) (*Extractor, error) {
+func Open(nameOrFolder string, o Options) (*Extractor, error) {
 	if !Handles(nameOrFolder) {
-		return nil, fmt.Errorf("no extractor is called %q; choose one of %s", nameOrFolder, strings.Join(Names(), ", "))
+		return nil, fmt.Errorf("no extractor is called %q; choose one of %s, or a folder made by `pipeline run train --recipe ranker`",
+			nameOrFolder, strings.Join(Names(), ", "))
 	}
-	digest := sha256.Sum256([]byte("yake 1"))
-	return &Extractor{name: fmt.Sprintf("%s@%x", nameOrFolder, digest[:6]), rank: baseline.YAKE, topK: 10}, nil
+	i := slices.IndexFunc(methods, func(m method) bool { return m.name == nameOrFolder })
+	switch {
+	case i >= 0 && methods[i].withCorpus != nil:
+		return openWithCorpus(methods[i], o.Frequencies)
+	case o.Frequencies != nil:
+		return nil, fmt.Errorf("%s takes no document frequencies from a corpus; only tfidf, kpminer and kea do", nameOrFolder)
+	case i >= 0:
+		return &Extractor{name: fullName(nameOrFolder, nil), rank: methods[i].alone}, nil
+	}
+	r, err := openRanker(nameOrFolder)
+	if err != nil {
+		return nil, err
+	}
+	return &Extractor{name: fullName(r.name, r.digest[:]), rank: r.Rank, minScore: r.MinScore()}, nil
+}
+
+func openWithCorpus(m method, own *Frequencies) (*Extractor, error) {
+	var corpus baseline.Corpus
+	var digest []byte
+	switch {
+	case own == nil:
+		r, err := builtin()
+		if err != nil {
+			return nil, err
+		}
+		corpus, digest = r, r.digest[:]
+	case own.Papers() == 0:
+		return nil, fmt.Errorf("the corpus for %s's document frequencies has no papers; give one that has, or none", m.name)
+	default:
+		corpus, digest = own, fmt.Append(nil, own.Papers(), own.sum.Load())
+	}
+	rank := func(d *document.Document) []document.Phrase { return m.withCorpus(d, corpus) }
+	return &Extractor{name: fullName(m.name, digest), rank: rank}, nil
+}
+
+func fullName(name string, weights []byte) string {
+	digest := sha256.Sum256(fmt.Appendf(nil, "%s %d %x", name, revision, weights))
+	return fmt.Sprintf("%s@%x", name, digest[:6])
 }
 
 // Name returns the extractor's name, "@", and a digest of its weights and settings.
 func (e *Extractor) Name() string { return e.name }
 
 // Defaults returns the cut-off to use when the user gives none. See also KeepAtLeast.
-func (e *Extractor) Defaults() (topK int, minScore float64) { return e.topK, e.minScore }
+func (e *Extractor) Defaults() (topK int, minScore float64) { return ranker.TopK, e.minScore }
 
 // Extract returns up to 50 phrases, best first, each an exact span of the title
 // or the abstract. inputCut reports that the paper was too long to read whole.

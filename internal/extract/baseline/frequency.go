@@ -63,7 +63,7 @@ func KPMiner(d *document.Document, c Corpus) []document.Phrase {
 			weight = idf(c.Papers(), c.PapersWith(p.Key))
 		}
 		if len(p.Spans) >= leastCount {
-			p.Score = maxBoost*rarest + float64(len(p.Spans))*weight
+			p.Score = maxBoost*rarest + float64(len(p.Spans))*weight + 1e-9*float64(p.Len()) // of equals, the whole beats its pieces
 		} else {
 			p.Score = weight
 		}

@@ -1,6 +1,7 @@
 package baseline
 
 import (
+	"maps"
 	"slices"
 
 	"paperpipe/internal/extract/document"
@@ -10,16 +11,30 @@ import (
 const longestRun = 8
 
 // TextRank (Mihalcea and Tarau 2004) ranks nouns and adjectives by PageRank
-// over links between neighbours, and scores a run of them by its sum.
+// over unweighted links between near words. It keeps the best of them, and
+// scores each run of those by its sum.
 func TextRank(d *document.Document) []document.Phrase {
+	const window, share = 4, 0.4 // the original's 2 and a third do worse on validation papers
 	d.Tag()
-	return byCentrality(d, nounRuns(d, longestRun), document.WordGraph{Node: nominal, Window: 2})
+	centrality := d.Centrality(document.WordGraph{Node: nominal, Window: window})
+	byStem := make(map[document.Key]float64)
+	for i, c := range centrality {
+		if c > 0 {
+			byStem[d.Tokens[i].Stem] = c
+		}
+	}
+	if len(byStem) == 0 {
+		return nil
+	}
+	least := slices.Sorted(maps.Values(byStem))[int(float64(len(byStem))*(1-share))]
+	best := func(t *document.Token) bool { return nominal(t) && byStem[t.Stem] >= least }
+	return bySum(runs(d, longestRun, best), centrality)
 }
 
-// SingleRank (Wan and Xiao 2008) is TextRank with weighted links over ten tokens.
+// SingleRank (Wan and Xiao 2008) is TextRank with weighted links over ten tokens, keeping every word.
 func SingleRank(d *document.Document) []document.Phrase {
 	d.Tag()
-	return byCentrality(d, nounRuns(d, longestRun), document.WordGraph{Node: nominal, Window: 10, Weighted: true})
+	return bySum(runs(d, longestRun, nominal), d.Centrality(document.WordGraph{Node: nominal, Window: 10, Weighted: true}))
 }
 
 // PositionRank (Florescu and Caragea 2017) is SingleRank with a walk that
@@ -27,11 +42,10 @@ func SingleRank(d *document.Document) []document.Phrase {
 func PositionRank(d *document.Document) []document.Phrase {
 	d.Tag()
 	phrases := d.Phrases(3, func(s document.Span) bool { return nounPhrase(d, s) })
-	return byCentrality(d, phrases, document.WordGraph{Node: nominal, Window: 10, Weighted: true, ByPosition: true})
+	return bySum(phrases, d.Centrality(document.WordGraph{Node: nominal, Window: 10, Weighted: true, ByPosition: true}))
 }
 
-func byCentrality(d *document.Document, phrases []document.Phrase, g document.WordGraph) []document.Phrase {
-	centrality := d.Centrality(g)
+func bySum(phrases []document.Phrase, centrality []float64) []document.Phrase {
 	for i := range phrases {
 		s := phrases[i].Spans[0]
 		for _, c := range centrality[s.From:s.To] {
@@ -43,11 +57,15 @@ func byCentrality(d *document.Document, phrases []document.Phrase, g document.Wo
 
 func nominal(t *document.Token) bool { return t.Kind == document.Content && t.Tag.Nominal() }
 
-// nounRuns returns the longest runs of nouns and adjectives, if they have at most n words.
-func nounRuns(d *document.Document, n int) []document.Phrase {
+// runs returns the longest runs of tokens that are in, if they have at most n words.
+func runs(d *document.Document, n int, in func(*document.Token) bool) []document.Phrase {
 	return d.Phrases(n, func(s document.Span) bool {
-		return !nominal(d.Before(s)) && !nominal(d.After(s)) &&
-			!slices.ContainsFunc(d.Tokens[s.From:s.To], func(t document.Token) bool { return !t.Tag.Nominal() })
+		for i := s.From; i < s.To; i++ {
+			if !in(&d.Tokens[i]) {
+				return false
+			}
+		}
+		return !in(d.Before(s)) && !in(d.After(s))
 	})
 }
 

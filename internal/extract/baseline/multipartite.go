@@ -16,7 +16,7 @@ const maxTopicPhrases = 300
 // and ranks them by PageRank.
 func MultipartiteRank(d *document.Document) []document.Phrase {
 	d.Tag()
-	phrases := slices.DeleteFunc(nounRuns(d, 5), func(p document.Phrase) bool { return !plain(d, p.Spans[0]) })
+	phrases := slices.DeleteFunc(runs(d, 5, nominal), func(p document.Phrase) bool { return !plain(d, p.Spans[0]) })
 	if len(phrases) > maxTopicPhrases {
 		slices.SortStableFunc(phrases, func(a, b document.Phrase) int { return cmp.Compare(len(b.Spans), len(a.Spans)) })
 		phrases = phrases[:maxTopicPhrases]

@@ -72,6 +72,7 @@ func New(p *paper.Paper) *Document {
 	d.read(p.Abstract, MaxTokens)
 	d.dropCopyright()
 	d.Cased = mixedCase(d.Tokens)
+	d.markHeadings()
 	d.markFunctionWords()
 	if n := len(d.Tokens); n > 0 {
 		d.Sentences = d.Tokens[n-1].Sentence + 1
@@ -134,34 +135,4 @@ func mixedCase(tokens []Token) bool {
 		lower = lower || hasLower(tokens[i].Text)
 	}
 	return upper && lower
-}
-
-// dropCopyright removes a publisher's closing line, such as "(C) 2002 Elsevier
-// Science B.V. All rights reserved.", whose names would pass for keyphrases.
-func (d *Document) dropCopyright() {
-	const longest = 30
-	for i := max(d.TitleLen+1, len(d.Tokens)-longest); i < len(d.Tokens); i++ {
-		if opensCopyright(d.Tokens[i:]) && (d.OpensSentence(i) || d.Tokens[i].Text == "©") {
-			d.Tokens = d.Tokens[:i]
-			return
-		}
-	}
-}
-
-func opensCopyright(t []Token) bool {
-	if len(t) < 4 {
-		return false
-	}
-	year := func(t Token) bool { return t.Kind == Number && len(t.Text) >= 4 }
-	switch t[0].Lower {
-	case "©":
-		return true
-	case "(":
-		return t[1].Lower == "c" && t[2].Text == ")" && year(t[3])
-	case "crown":
-		return t[1].Lower == "copyright"
-	case "copyright":
-		return year(t[1]) || opensCopyright(t[1:])
-	}
-	return false
 }

@@ -24,26 +24,12 @@ func (k Key) Then(next Key) Key {
 	return (k ^ k>>32) * 0xD6E8FEB86659FD93
 }
 
-// Key returns the key of the stems in s.
-func (d *Document) Key(s Span) Key {
-	var k Key
-	for i := s.From; i < s.To; i++ {
-		k = k.Then(d.Tokens[i].Stem)
-	}
-	return k
-}
-
-// Stems returns the stems of a gold phrase. A remark in round brackets, as in
+// Words returns the tokens of a gold phrase. A remark in round brackets, as in
 // "support vector machine (SVM)", is left out.
-func Stems(phrase string) []Key {
+func Words(phrase string) []Token {
 	if before, rest, ok := strings.Cut(phrase, " ("); ok {
 		_, after, _ := strings.Cut(rest, ")")
 		phrase = before + after
 	}
-	d := New(&paper.Paper{Title: phrase})
-	stems := make([]Key, len(d.Tokens))
-	for i := range stems {
-		stems[i] = d.Tokens[i].Stem
-	}
-	return stems
+	return New(&paper.Paper{Title: phrase}).Tokens
 }

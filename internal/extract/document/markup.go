@@ -91,13 +91,14 @@ func isAccent(text string) bool {
 	return len(text) > 1 && text[0] == '\\' && strings.IndexByte("\"'`^~Hcvu", text[1]) >= 0
 }
 
-// isAddress reports whether the word text[:size] starts a URL or an e-mail address.
+// isAddress reports whether the word text[:size] starts a URL, an e-mail address or a paper's identifier.
 func isAddress(text string, size int) bool {
 	word, after := text[:size], text[size:]
 	if strings.HasPrefix(after, "://") || strings.HasPrefix(word, "www.") {
 		return true
 	}
-	if strings.HasPrefix(after, "@") {
+	identifier := strings.EqualFold(word, "arxiv") || strings.EqualFold(word, "doi")
+	if strings.HasPrefix(after, "@") || identifier && strings.HasPrefix(after, ":") {
 		return startsWord(after[1:])
 	}
 	return strings.HasPrefix(after, "/") && (strings.HasSuffix(word, ".com") || strings.HasSuffix(word, ".org"))

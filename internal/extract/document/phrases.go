@@ -1,10 +1,5 @@
 package document
 
-import (
-	"cmp"
-	"slices"
-)
-
 // Phrase is a candidate keyphrase: the places in a document that share a run of stems.
 type Phrase struct {
 	Key   Key
@@ -18,8 +13,8 @@ func (p *Phrase) Len() int { return p.Spans[0].Len() }
 // First returns the index of the token at which p first occurs.
 func (p *Phrase) First() int { return p.Spans[0].From }
 
-// maxPhraseTokens bounds a phrase however its words are hyphenated.
-const maxPhraseTokens = 8
+// MaxPhraseTokens bounds a phrase however its words are hyphenated.
+const MaxPhraseTokens = 8
 
 // Phrases returns, in order of first occurrence, the phrases of up to maxWords
 // words whose spans keep accepts. A hyphenated word counts once and is not
@@ -37,7 +32,7 @@ func (d *Document) Phrases(maxWords int, keep func(Span) bool) []Phrase {
 			continue
 		}
 		var key Key
-		for to, words := from, 0; to < min(len(d.Tokens), from+maxPhraseTokens); to++ {
+		for to, words := from, 0; to < min(len(d.Tokens), from+MaxPhraseTokens); to++ {
 			t, s := &d.Tokens[to], Span{from, to + 1}
 			if t.Joint != Hyphen && t.Kind != Possessive {
 				words++
@@ -85,55 +80,8 @@ func (d *Document) closesPhrase(s Span) bool {
 	if s.Len() == 1 {
 		return last.Kind == Content && len(last.Text) > 1
 	}
-	return last.Kind == Content || last.Kind == Number && d.Tokens[s.To-2].Kind == Content
-}
-
-// SortByScore puts the best phrase first, and keeps the order of equals.
-func SortByScore(phrases []Phrase) {
-	slices.SortStableFunc(phrases, func(a, b Phrase) int { return cmp.Compare(b.Score, a.Score) })
-}
-
-// Distinct keeps up to limit of the ranked phrases, leaving out each that is
-// only a piece of better ones: every one of its occurrences overlaps theirs.
-func (d *Document) Distinct(ranked []Phrase, limit int) []Phrase {
-	taken := make([]bool, len(d.Tokens))
-	free := func(s Span) bool { return !slices.Contains(taken[s.From:s.To], true) }
-	kept := make([]Phrase, 0, min(limit, len(ranked)))
-	for _, p := range ranked {
-		if len(kept) == limit {
-			break
-		}
-		if !slices.ContainsFunc(p.Spans, free) {
-			continue
-		}
-		kept = append(kept, p)
-		for _, s := range p.Spans {
-			for i := s.From; i < s.To; i++ {
-				taken[i] = true
-			}
-		}
+	if last.Kind == Number { // "Web 2.0", but not "hep-th/0701050"
+		return d.Tokens[s.To-2].Kind == Content && last.Joint != Slash
 	}
-	return kept
-}
-
-// Best returns the occurrence of p to show a reader. It prefers a noun to a
-// verb of the same stem, and running text to a title's or sentence's capitals.
-func (d *Document) Best(p *Phrase) Span {
-	best, most := p.Spans[0], -1
-	for _, s := range p.Spans {
-		merit := 0
-		if d.Tokens[s.To-1].Tag >= Gerund {
-			merit += 4
-		}
-		if s.From >= d.TitleLen {
-			merit++
-			if !d.OpensSentence(s.From) {
-				merit++
-			}
-		}
-		if merit > most {
-			best, most = s, merit
-		}
-	}
-	return best
+	return last.Kind == Content
 }

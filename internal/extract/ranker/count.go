@@ -1,0 +1,99 @@
+package ranker
+
+import (
+	"slices"
+
+	"paperpipe/internal/extract/document"
+)
+
+// Besides phrases, the table counts how often a word, spelt just so, starts or
+// ends a keyphrase. That tells "optimization" from "optimize", which share a
+// stem, and "neural" from "novel", which share a part of speech.
+func asOpener(spelling document.Key) document.Key { return document.Key(1).Then(spelling) }
+func asHead(spelling document.Key) document.Key   { return document.Key(2).Then(spelling) }
+
+// labels holds every run of words within a paper's keyphrases, and says which
+// are whole ones. Their openers and heads count as whole.
+type labels map[document.Key]bool
+
+func labelsOf(gold []string) labels {
+	const longest = 12
+	l := make(labels)
+	for _, phrase := range gold {
+		words := document.Words(phrase)
+		if len(words) == 0 || len(words) > longest {
+			continue
+		}
+		l[asOpener(document.KeyOf(words[0].Lower))] = true
+		l[asHead(document.KeyOf(words[len(words)-1].Lower))] = true
+		for from := range words {
+			var key document.Key
+			for i, w := range words[from:] {
+				key = key.Then(w.Stem)
+				l[key] = l[key] || i == len(words)-1
+			}
+		}
+	}
+	return l
+}
+
+// A mention is one paper's share of one entry: a fingerprint above three flags.
+type mention uint64
+
+const (
+	inText mention = 1 << iota
+	inPart
+	inGold
+	flagBits = iota
+)
+
+// mentions lists, once each, a paper's words, candidates and keyphrases.
+func mentions(d *document.Document, own labels) []mention {
+	flags := make(map[document.Key]mention, 4*len(d.Tokens))
+	for i := range d.Tokens {
+		t := &d.Tokens[i]
+		spelling := document.KeyOf(t.Lower)
+		flags[t.Stem], flags[asOpener(spelling)], flags[asHead(spelling)] = inText, inText, inText
+	}
+	for _, p := range candidates(d) {
+		flags[p.Key] = inText
+	}
+	for key, isGold := range own {
+		if flags[key] != 0 {
+			flags[key] |= inPart
+		}
+		if isGold {
+			flags[key] |= inGold
+		}
+	}
+	list := make([]mention, 0, len(flags))
+	for key, f := range flags {
+		list = append(list, mention(fingerprint(key))<<flagBits|f)
+	}
+	return list
+}
+
+// newTable adds up the mentions of some papers, and keeps the best-known phrases that fit.
+func newTable(all []mention, papers int) *table {
+	slices.Sort(all)
+	t := &table{papers: uint32(papers), minEvidence: 2}
+	var e entry
+	for i, m := range all {
+		e.text += uint32(m & inText)
+		e.part += uint32(m & inPart / inPart)
+		e.gold += uint32(m & inGold / inGold)
+		e.key += uint32(m & inText * (m & inGold / inGold))
+		if i+1 == len(all) || all[i+1]>>flagBits != m>>flagBits {
+			if e.fingerprint = uint32(m >> flagBits); e.evidence() >= t.minEvidence {
+				t.entries = append(t.entries, e)
+			}
+			e = entry{}
+		}
+	}
+	for len(t.entries) > maxEntries {
+		t.minEvidence++
+		t.entries = slices.DeleteFunc(t.entries, func(e entry) bool { return e.evidence() < t.minEvidence })
+	}
+	t.buildIndex()
+	return t
+}

@@ -1,0 +1,87 @@
+package ranker
+
+import (
+	"paperpipe/internal/extract/document"
+)
+
+// counts says in how many training papers a phrase was met.
+type counts struct {
+	text uint32 // in the text
+	part uint32 // in the text, and within a keyphrase
+	key  uint32 // in the text, and a keyphrase
+	gold uint32 // a keyphrase, in the text or not
+}
+
+// evidence orders phrases by how much is known of them, for pruning.
+func (c counts) evidence() uint32 { return c.text + 3*c.gold }
+
+// keyRate estimates how often the phrase is a keyphrase where it occurs.
+func (c counts) keyRate() float32 { return (float32(c.key) + 0.02) / (float32(c.text) + 2) }
+
+// partRate estimates how often it is at least a part of one.
+func (c counts) partRate() float32 { return (float32(c.part) + 0.3) / (float32(c.text) + 2) }
+
+// fingerprint is what the table keeps of a phrase. The words cannot be read back from it.
+func fingerprint(key document.Key) uint32 { return uint32(key >> 32) }
+
+const (
+	maxEntries = 700_000 // about 3 bytes each in a stored ranker
+	indexBits  = 18
+)
+
+// table holds the counts of the phrases with at least minEvidence.
+type table struct {
+	papers      uint32
+	minEvidence uint32
+	entries     []entry  // by rising fingerprint
+	index       []uint32 // where the entries with each value of the top bits start
+}
+
+type entry struct {
+	fingerprint uint32
+	counts
+}
+
+func (t *table) buildIndex() {
+	t.index = make([]uint32, 1<<indexBits+1)
+	for _, e := range t.entries {
+		t.index[e.fingerprint>>(32-indexBits)+1]++
+	}
+	for i := range 1 << indexBits {
+		t.index[i+1] += t.index[i]
+	}
+}
+
+func (t *table) lookup(key document.Key) counts {
+	f := fingerprint(key)
+	top := f >> (32 - indexBits)
+	for _, e := range t.entries[t.index[top]:t.index[top+1]] {
+		if e.fingerprint == f {
+			return e.counts
+		}
+	}
+	return counts{}
+}
+
+// without returns lookups as they would be had the paper with these labels not
+// been counted. A training paper then looks as new as a user's will, which
+// lets the same papers give the counts and fit the models that read them.
+func (t *table) without(own labels) func(document.Key) counts {
+	return func(key document.Key) counts {
+		c := t.lookup(key)
+		if c.text == 0 {
+			return counts{}
+		}
+		c.text--
+		if isGold, isPart := own[key]; isPart {
+			c.part -= min(c.part, 1)
+			if isGold {
+				c.key, c.gold = c.key-min(c.key, 1), c.gold-min(c.gold, 1)
+			}
+		}
+		if c.evidence() < t.minEvidence {
+			return counts{}
+		}
+		return c
+	}
+}

@@ -1,0 +1,95 @@
+package ranker
+
+import (
+	"slices"
+	"strings"
+
+	"paperpipe/internal/extract/document"
+)
+
+// readsAsTerm reports whether a reader would take candidate i for the name of
+// something. The models would let a verb or a dangling adjective through
+// whenever a paper is too unfamiliar to offer them anything likelier. The
+// tagger errs on technical words, so the training labels can overrule it.
+func (a *analysis) readsAsTerm(i int) bool {
+	known := a.known[i]
+	established := known.gold >= 2 && known.keyRate() > 0.015
+	return slices.ContainsFunc(a.phrases[i].Spans, func(s document.Span) bool {
+		if s.Len() == 1 && a.Tokens[s.From].Tag == document.Adjective && a.After(s).Tag.Nominal() && !a.Tokens[s.From].AllCapitals() {
+			return false // "bilateral involvement"
+		}
+		if established && (s.Len() > 1 || a.words[s.From].head.keyRate() > 0.01) { // "acceleration" does not vouch for "accelerating"
+			return true
+		}
+		return a.opensAsTerm(s) && a.endsAsTerm(s) && !a.listsAlternatives(s) && (known.gold > 0 || !a.qualifiesWhatFollows(s))
+	})
+}
+
+// opensAsTerm is false for "explaining teleportation" and "possible detectability".
+func (a *analysis) opensAsTerm(s document.Span) bool {
+	tag, opener := a.Tokens[s.From].Tag, a.words[s.From].opener
+	verb := tag == document.Verb || tag == document.Gerund
+	return !seldom(opener) && (!verb || opener.gold > 0 && opener.keyRate() > 0.015 || opener.text < 10)
+}
+
+// endsAsTerm is false for "radiation valid", "integer d" and "Kurepa 1971".
+func (a *analysis) endsAsTerm(s document.Span) bool {
+	t, head := &a.Tokens[s.To-1], a.words[s.To-1].head
+	switch {
+	case t.Kind == document.Number:
+		return len(t.Text) != 4 || t.Text < "1900" || t.Text > "2099"
+	case a.Cased && t.AllCapitals():
+		return true
+	case seldom(head), head.gold == 0 && head.text >= 20 && strings.HasSuffix(t.Lower, "ing"):
+		return false
+	case len(t.Text) == 1 && !t.Capitalised() && t.Joint == document.Apart:
+		return false
+	}
+	return t.Tag.IsNoun() || head.gold >= 2 && head.keyRate() > 0.01
+}
+
+// seldom is true of a word that is common in papers and next to never has this place in a keyphrase.
+func seldom(c counts) bool { return c.text > 600*(c.gold+1) }
+
+// listsAlternatives is true for "Heisenberg equations/relations", but not for "disk I/O".
+func (a *analysis) listsAlternatives(s document.Span) bool {
+	for i := s.From + 1; i < s.To; i++ {
+		if a.Tokens[i].Joint == document.Slash && min(len(a.Tokens[i].Text), len(a.Tokens[i-1].Text)) > 4 {
+			return true
+		}
+	}
+	return false
+}
+
+// qualifiesWhatFollows is true for "smooth Fano" or "single-source" before "polytopes".
+func (a *analysis) qualifiesWhatFollows(s document.Span) bool {
+	last, after := &a.Tokens[s.To-1], a.After(s)
+	if !after.Tag.IsNoun() || after.Joint == document.Hyphen {
+		return false
+	}
+	if last.Joint == document.Hyphen && !last.AllCapitals() && last.Kind == document.Content {
+		return true
+	}
+	ordinaryName := last.Capitalised() && strings.HasSuffix(last.Lower, last.Text[1:])
+	return ordinaryName && !a.OpensSentence(s.To-1) && (s.From < a.TitleLen || !after.Capitalised())
+}
+
+// completeName gives a lone surname the first name that the text has for it.
+// News says "Mr. Rothman" throughout, and "Steve Rothman" once.
+func completeName(d *document.Document, p *document.Phrase) {
+	titled := func(s document.Span) bool {
+		return s.From > 1 && d.Tokens[s.From-1].Text == "." && slices.Contains(honorifics, d.Tokens[s.From-2].Text)
+	}
+	if p.Len() > 1 || !slices.ContainsFunc(p.Spans, titled) {
+		return
+	}
+	for _, s := range p.Spans {
+		before := d.Before(s)
+		if s.From >= d.TitleLen && before.Kind == document.Content && before.Capitalised() && before.Joint == document.Apart {
+			p.Spans = []document.Span{{From: s.From - 1, To: s.To}}
+			return
+		}
+	}
+}
+
+var honorifics = []string{"Mr", "Mrs", "Ms", "Dr"}

@@ -1,0 +1,171 @@
+package ranker
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"math/rand/v2"
+	"slices"
+	"sync"
+
+	"paperpipe/internal/extract/boost"
+	"paperpipe/internal/extract/document"
+	"paperpipe/paper"
+)
+
+// Options adjusts training. The model depends on the papers and Seed alone.
+type Options struct {
+	Seed    uint64
+	Workers int          // 1 if not positive
+	Log     *slog.Logger // may be nil
+}
+
+const (
+	mostTrees    = 300
+	warmUpPapers = 500
+	batchPapers  = 64
+)
+
+// Train fits a ranker to the papers that have gold phrases.
+func Train(ctx context.Context, papers []paper.Paper, o Options) (*Model, Summary, error) {
+	if o.Log == nil {
+		o.Log = slog.New(slog.DiscardHandler)
+	}
+	t := trainer{Options: o, learner: newLearner(), random: rand.New(rand.NewPCG(o.Seed, 1))}
+	t.Workers = max(1, o.Workers)
+	t.examples = chooseExamples(papers, o.Seed)
+	if len(t.examples) < MinPapers {
+		return nil, Summary{}, fmt.Errorf("a ranker needs at least %d different papers with gold keyphrases, and the input has %d (of %d read); "+
+			"add labelled papers, or use the builtin model", MinPapers, len(t.examples), len(papers))
+	}
+	for _, step := range []func(context.Context) error{t.count, t.fitLinear, t.fitTrees} {
+		if err := step(ctx); err != nil {
+			return nil, Summary{}, err
+		}
+	}
+	m := &Model{table: t.table, linear: t.learner.linear, forest: t.forest}
+	summary := m.tune(t.heldOut)
+	return m, summary, nil
+}
+
+type trainer struct {
+	Options
+	examples []example
+	random   *rand.Rand
+
+	table   *table
+	learner *learner
+	forest  boost.Forest
+
+	train, valid boost.Set
+	heldOut      []heldOut
+}
+
+// inBatches prepares examples in parallel and uses them in order. A place in
+// the batch keeps its T from one batch to the next, so that buffers are reused.
+func inBatches[T any](ctx context.Context, examples []example, workers int, prepare, use func(*example, *T)) error {
+	results := make([]T, batchPapers)
+	for batch := range slices.Chunk(examples, batchPapers) {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		var wg sync.WaitGroup
+		for w := range min(workers, len(batch)) {
+			wg.Go(func() {
+				for i := w; i < len(batch); i += workers {
+					prepare(&batch[i], &results[i])
+				}
+			})
+		}
+		wg.Wait()
+		for i := range batch {
+			use(&batch[i], &results[i])
+		}
+	}
+	return nil
+}
+
+func (t *trainer) count(ctx context.Context) error {
+	t.Log.Info("counting phrases", "papers", len(t.examples))
+	var all []mention
+	err := inBatches(ctx, t.examples, t.Workers,
+		func(e *example, m *[]mention) { *m = mentions(e.read()) },
+		func(_ *example, m *[]mention) { all = append(all, *m...) })
+	if err != nil {
+		return err
+	}
+	t.table = newTable(all, len(t.examples))
+	return nil
+}
+
+// labelledSheet is a training paper's features and answers.
+type labelledSheet struct {
+	sheet
+	labels labels
+}
+
+func (t *trainer) describe(e *example, s *labelledSheet) {
+	var d *document.Document
+	d, s.labels = e.read()
+	s.fill(analyse(d, t.table.without(s.labels)))
+}
+
+// fitLinear makes one pass, ending with the papers of the trees. Each of those
+// is shortlisted before the linear model learns from it, so the trees see that
+// model's judgement of unseen papers, as they will when serving.
+func (t *trainer) fitLinear(ctx context.Context) error {
+	t.Log.Info("fitting the linear model", "phrases_known", len(t.table.entries))
+	slices.Reverse(t.examples)
+	// A small collection goes to the trees whole, so its first shortlists need
+	// a start. The numeric weights are too few to remember a paper.
+	err := inBatches(ctx, t.examples[:min(len(t.examples), warmUpPapers)], t.Workers, t.describe,
+		func(_ *example, s *labelledSheet) { t.learn(s, func(int) []cue { return nil }) })
+	if err != nil {
+		return err
+	}
+	t.train.Width, t.valid.Width = treeFeatures, treeFeatures
+	t.train.Values = make([]float32, 0, min(len(t.examples), maxTreePapers)*shortlistSize*treeFeatures)
+	return inBatches(ctx, t.examples, t.Workers, t.describe, func(e *example, s *labelledSheet) {
+		if e.weight > 0 {
+			t.keep(e, s)
+		}
+		t.learn(s, s.cuesOf)
+	})
+}
+
+// learn shows the linear model a paper's keyphrases and a sample of its other candidates.
+func (t *trainer) learn(s *labelledSheet, cues func(int) []cue) {
+	for _, i := range t.random.Perm(len(s.phrases)) {
+		p := &s.phrases[i]
+		isKey, oneIn := s.labels[p.Key], 1
+		if !isKey && len(p.Spans) == 1 && p.First() >= s.TitleLen && s.known[i].key == 0 {
+			oneIn = 4
+		}
+		if t.random.IntN(oneIn) == 0 {
+			t.learner.learn(s.rows.Row(i), cues(i), isKey, float32(oneIn))
+		}
+	}
+}
+
+// keep adds a paper's shortlist to the training or the validation set of the trees.
+func (t *trainer) keep(e *example, s *labelledSheet) {
+	list, set := s.shortlist(t.learner.linear), &t.train
+	if e.valid {
+		set = &t.valid
+		t.heldOut = append(t.heldOut, heldOut{e, s.Document, s.labels, list})
+	}
+	set.Values, set.Start = append(set.Values, list.rows.Values...), append(set.Start, list.logOdds...)
+	for _, p := range list.phrases {
+		set.Label, set.Weight = append(set.Label, s.labels[p.Key]), append(set.Weight, e.weight)
+	}
+}
+
+func (t *trainer) fitTrees(ctx context.Context) (err error) {
+	if !slices.Contains(t.train.Label, true) || !slices.Contains(t.valid.Label, true) {
+		return fmt.Errorf("hardly any gold keyphrase of the %d papers occurs in its title or abstract, and a ranker only picks phrases from the text; "+
+			"check the labels, or train a generator", len(t.examples))
+	}
+	t.Log.Info("fitting the trees", "candidates", t.train.Len())
+	t.forest, err = boost.Train(ctx, t.train, t.valid, boost.Options{Trees: mostTrees, Seed: t.Seed, Workers: t.Workers})
+	return err
+}
