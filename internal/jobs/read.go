@@ -27,6 +27,17 @@ func describe(r paper.Reject) string {
 // Place spells where a record is.
 func Place(file string, line int64) string { return fmt.Sprintf("%s line %d", file, line) }
 
+// LogSources names each input and its layout, for a job that does not scan.
+func (r *Run) LogSources() {
+	for _, in := range r.Sources {
+		r.logSource(in)
+	}
+}
+
+func (r *Run) logSource(in *source.Input) {
+	r.Log.Info("reading "+in.Name, "layout", in.Layout, "format", in.Format, "compression", in.Compression)
+}
+
 // Describe returns an input's entry for the manifest, without its record count.
 func (r *Run) Describe(in *source.Input) (store.Input, error) {
 	sums := make([]string, len(in.Paths))

@@ -83,6 +83,12 @@ func (r *Run) account(scanned []Scanned) {
 			r.Partial(in.Damage)
 		}
 	}
+	r.CheckMalformed()
+}
+
+// CheckMalformed makes the run partial if too many records could not be read.
+func (r *Run) CheckMalformed() {
+	records := r.Metrics.Records
 	if bad := unreadable(records.Rejected); bad*100 > records.Read {
 		r.Partial(fmt.Sprintf("%d of %d records are malformed, which is over 1%%; see rejects/", bad, records.Read))
 	}
@@ -130,7 +136,7 @@ func (s *scanner) scan(ctx context.Context, settings store.Key) (Scanned, error)
 	maps.Copy(s.key, settings)
 
 	if skip, done := s.resume(); !done {
-		s.run.Log.Info("reading "+entry.Name, "layout", entry.Layout, "compression", s.input.Compression)
+		s.run.logSource(s.input)
 		if err := s.read(ctx, skip); err != nil {
 			return Scanned{}, fmt.Errorf("scan %s: %w", entry.Name, err)
 		}

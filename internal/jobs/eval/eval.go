@@ -33,9 +33,7 @@ func Run(ctx context.Context, o Options) (*report.Result, error) {
 		return nil, err
 	}
 	defer r.Close()
-	for _, in := range r.Sources {
-		r.Log.Info("reading "+in.Name, "layout", in.Layout, "compression", in.Compression)
-	}
+	r.LogSources()
 
 	batches := ingest.Read(r.Sources, r.Limit, r.StageWorkers(1)).Then(1, jobs.Whole)
 	gold := pipeline.Map(batches, 1, labelled)

@@ -47,19 +47,19 @@ func TestRerunRedoesJustWhatChangedAndSaysWhy(t *testing.T) {
 		}, 0, "rebuilding it"},
 		"deleted _work": {func(t *testing.T, o *Options) {
 			jt.Must(t, os.RemoveAll(filepath.Join(o.Output, "_work")))
-		}, 16, ""},
+		}, 17, ""},
 		"vocabulary size": {func(_ *testing.T, o *Options) { o.VocabSize = 150 }, 5, "--vocab-size changed"},
 		"shard format":    {func(_ *testing.T, o *Options) { o.ShardFormat = Arrow }, 4, ""},
-		// The scan of that file, the decision, the vocabulary, the file's three shards and four held-out files.
+		// The scan of that file, the decision, the vocabulary, the held-out papers and the file's three shards.
 		// The other file's shards stand, as the edit is too small to change the vocabulary.
 		"edited input": {func(t *testing.T, o *Options) {
 			path := filepath.Join(o.Inputs[0], "a.jsonl")
 			content, _ := os.ReadFile(path)
 			jt.Write(t, path, bytes.Replace(content, []byte(`"id":"a7"`), []byte(`"id":"a7","year":1999`), 1))
-		}, 10, "the input changed"},
+		}, 7, "the input changed"},
 		"removed input": {func(t *testing.T, o *Options) {
 			jt.Must(t, os.Remove(filepath.Join(o.Inputs[0], "a.jsonl")))
-		}, 9, "documents may move between splits"},
+		}, 10, "documents may move between splits"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			var log bytes.Buffer

@@ -8,8 +8,6 @@ import (
 
 	"paperpipe/internal/jobs"
 	"paperpipe/internal/staged"
-	"paperpipe/paper"
-	"paperpipe/pipeline"
 )
 
 const maxHeldOut = 10_000
@@ -54,38 +52,4 @@ func (c *court) holdOut(ctx context.Context) error {
 		}
 	}
 	return nil
-}
-
-// selection is the papers of one split within a range of segments.
-type selection struct {
-	split    string
-	from, to int
-}
-
-// papers streams a selection, with the verdicts applied.
-func (j *job) papers(s selection, workers int) pipeline.Stream[[]paper.Paper] {
-	within := func(segment int) bool { return s.from <= segment && segment < s.to }
-	var verdicts []staged.Verdict // those not yet reached, of the segment at hand
-	loaded := -1
-	// One worker, because the verdicts are walked in step with the rows.
-	return pipeline.Map(j.Staged(j.segments, workers, within), 1, func(_ context.Context, rows jobs.Rows) (_ []paper.Paper, err error) {
-		if segment := rows.First.Segment(); segment != loaded {
-			if verdicts, err = j.verdicts(segment); err != nil {
-				return nil, err
-			}
-			loaded = segment
-		}
-		kept := rows.Papers[:0]
-		for i, p := range rows.Papers {
-			var v staged.Verdict
-			if len(verdicts) > 0 && verdicts[0].Row == rows.First.Row()+i {
-				v, verdicts = verdicts[0], verdicts[1:]
-			}
-			if v.Reason == "" && cmp.Or(v.Split, train) == s.split {
-				p.ID = cmp.Or(v.NewID, p.ID)
-				kept = append(kept, p)
-			}
-		}
-		return kept, nil
-	})
 }

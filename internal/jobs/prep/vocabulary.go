@@ -110,9 +110,9 @@ func (j *job) vocabulary(ctx context.Context) error {
 	if j.o.Tokenizer != "" {
 		return nil
 	}
-	all := selection{train, 0, len(j.segments)}
+	all := j.training(0, len(j.segments))
 	key := store.Key{
-		"the training split": j.fingerprint(all), "--vocab-size": fmt.Sprint(j.o.VocabSize),
+		"the training split": all.fingerprint, "--vocab-size": fmt.Sprint(j.o.VocabSize),
 		"--seed": fmt.Sprint(j.Seed), "--ascii": fmt.Sprint(j.o.Clean.ASCII),
 	}
 	return j.Phase("vocab", 0, func(*progress.Meter) error {
@@ -167,7 +167,7 @@ func (j *job) countWords(ctx context.Context, from selection) (*vocab.Counts, er
 	for range workers {
 		tallies <- vocab.NewCounts()
 	}
-	err := pipeline.Map(j.papers(from, workers), workers, func(_ context.Context, papers []paper.Paper) (struct{}, error) {
+	err := pipeline.Map(from.papers(workers), workers, func(_ context.Context, papers []paper.Paper) (struct{}, error) {
 		counts := <-tallies
 		defer func() { tallies <- counts }()
 		for i := range papers {

@@ -3,7 +3,7 @@ package prep
 import (
 	"context"
 	"fmt"
-	"strings"
+	"sync"
 
 	"paperpipe/internal/jobs"
 	"paperpipe/internal/progress"
@@ -22,133 +22,120 @@ const shardSegments = 8
 // shard is one output file, and the task that writes it.
 type shard struct {
 	path  string
-	from  selection
 	key   store.Key
-	write func(ctx context.Context, t *store.Task, s shard, workers int) (tokens int64, err error)
-	meter *progress.Meter
+	write func(ctx context.Context, t *store.Task, workers int) (tokens int64, err error)
+	split string // set for a token shard, which is what the metrics count
 }
 
 // shards lists the output files. A training shard is named after its input, so
 // adding or editing one input leaves the others' shards in place.
-func (j *job) shards() (shards []shard) {
-	split := func(name string, from selection) {
-		content := j.fingerprint(from)
-		shards = append(shards, shard{
-			path: fmt.Sprintf("tokens/split=%s/%s.%s", from.split, name, j.o.ShardFormat), from: from,
-			key: store.Key{"its documents": content, "the tokenizer": j.tokens.digest}, write: j.writeTokens,
-		}, shard{
-			path: fmt.Sprintf("documents/split=%s/%s.parquet", from.split, name), from: from,
-			key: store.Key{"its documents": content}, write: j.writeDocuments,
-		})
-	}
-	// The held-out splits go first, because they read the whole corpus.
-	split("part-00000", selection{valid, 0, len(j.segments)})
-	split("part-00000", selection{test, 0, len(j.segments)})
-
+func (j *job) shards(heldOut []selection, meter *progress.Meter) (shards []shard) {
 	start := 0
 	for _, in := range j.inputs {
 		end := start + len(in.Segments)
 		for n := 0; start < end; n++ {
-			from := selection{train, start, min(start+shardSegments, end)}
-			name := fmt.Sprintf("%s-%05d", jobs.FileStem(in.Name), n)
-			split(name, from)
-			shards = append(shards, shard{
-				path: "rejects/" + name + ".parquet", from: from,
-				key: store.Key{"its rejects": j.fingerprintRejects(from)}, write: j.writeRejects,
-			})
-			start = from.to
+			stop := min(start+shardSegments, end)
+			name, papers := fmt.Sprintf("%s-%05d", jobs.FileStem(in.Name), n), j.training(start, stop)
+			shards = append(shards, j.tokenShard(name, papers, meter), documentShard(name, papers), j.rejectShard(name, start, stop))
+			start = stop
 		}
+	}
+	for _, papers := range heldOut {
+		shards = append(shards, j.tokenShard("part-00000", papers, meter), documentShard("part-00000", papers))
 	}
 	return shards
 }
 
-// fingerprint changes whenever a selection's papers may have.
-func (j *job) fingerprint(s selection) string {
-	sums := []any{table.Version}
-	for i := s.from; i < s.to; i++ {
-		sums = append(sums, j.segments[i].Papers.SHA256, j.decision.Blocks[i].Train)
-	}
-	return store.Fingerprint(sums)
-}
-
-func (j *job) fingerprintRejects(s selection) string {
-	sums := []any{table.Version, jobs.Content(j.segments[s.from:s.to])}
-	for _, block := range j.decision.Blocks[s.from:s.to] {
-		sums = append(sums, block.Rejects)
-	}
-	return store.Fingerprint(sums)
-}
-
 func (j *job) write(ctx context.Context) error {
-	shards := j.shards()
-	files, tokens := make([]store.File, len(shards)), make([]int64, len(shards))
-	err := j.Phase("write", j.decision.Kept, func(meter *progress.Meter) error {
+	j.Metrics.Splits = map[string]report.Split{}
+	return j.Phase("write", j.decision.Kept, func(meter *progress.Meter) error {
+		heldOut, err := j.heldOutSplits(ctx)
+		if err != nil {
+			return err
+		}
+		shards := j.shards(heldOut, meter)
+		var mu sync.Mutex
 		return j.Parallel(ctx, len(shards), func(ctx context.Context, i, workers int) error {
 			s, reused := shards[i], true
-			s.meter = meter
-			count, written, err := store.Do(j.Store, s.path, s.key, func(t *store.Task) (int64, error) {
+			tokens, files, err := store.Do(j.Store, s.path, s.key, func(t *store.Task) (int64, error) {
 				reused = false
-				return s.write(ctx, t, s, workers)
+				return s.write(ctx, t, workers)
 			})
 			if err != nil {
 				return err
 			}
-			if files[i], tokens[i] = written[0], count; reused && s.holdsTokens() {
-				meter.Reuse(files[i].Rows)
+			mu.Lock()
+			defer mu.Unlock()
+			j.files = append(j.files, files...)
+			if sum := j.Metrics.Splits[s.split]; s.split != "" {
+				j.Metrics.Splits[s.split] = report.Split{Documents: sum.Documents + files[0].Rows, Tokens: sum.Tokens + tokens}
+				if reused {
+					meter.Reuse(files[0].Rows)
+				}
 			}
 			return nil
 		})
 	})
-	if err != nil {
-		return err
-	}
-	j.files = append(j.files, files...)
-	j.Metrics.Splits = map[string]report.Split{}
-	for i, s := range shards {
-		if sum := j.Metrics.Splits[s.from.split]; s.holdsTokens() {
-			j.Metrics.Splits[s.from.split] = report.Split{Documents: sum.Documents + files[i].Rows, Tokens: sum.Tokens + tokens[i]}
-		}
-	}
-	return nil
 }
 
-func (s shard) holdsTokens() bool { return strings.HasPrefix(s.path, "tokens/") }
-
-func (j *job) writeDocuments(ctx context.Context, t *store.Task, s shard, workers int) (int64, error) {
-	file, err := t.Create(s.path)
-	if err != nil {
-		return 0, err
+func documentShard(name string, from selection) shard {
+	s := shard{path: fmt.Sprintf("documents/split=%s/%s.parquet", from.split, name), key: store.Key{"its documents": from.fingerprint}}
+	s.write = func(ctx context.Context, t *store.Task, workers int) (int64, error) {
+		file, err := t.Create(s.path)
+		if err != nil {
+			return 0, err
+		}
+		w := table.NewWriter[table.Document](file)
+		err = from.papers(workers).Each(ctx, func(papers []paper.Paper) error { return w.Write(table.Documents(papers)) })
+		if err != nil {
+			return 0, err
+		}
+		file.Rows = w.Rows()
+		return 0, w.Close()
 	}
-	w := table.NewWriter[table.Document](file)
-	err = j.papers(s.from, workers).Each(ctx, func(papers []paper.Paper) error { return w.Write(table.Documents(papers)) })
-	if err != nil {
-		return 0, err
-	}
-	file.Rows = w.Rows()
-	return 0, w.Close()
+	return s
 }
 
-func (j *job) writeTokens(ctx context.Context, t *store.Task, s shard, workers int) (tokens int64, err error) {
-	file, err := t.Create(s.path)
-	if err != nil {
-		return 0, err
+func (j *job) tokenShard(name string, from selection, meter *progress.Meter) shard {
+	s := shard{
+		path: fmt.Sprintf("tokens/split=%s/%s.%s", from.split, name, j.o.ShardFormat), split: from.split,
+		key: store.Key{"its documents": from.fingerprint, "the tokenizer": j.tokens.digest},
 	}
-	w, err := table.NewTokensWriter(file, j.o.ShardFormat == Arrow)
-	if err != nil {
-		return 0, err
-	}
-	err = pipeline.Map(j.papers(s.from, workers), workers, j.tokenize).Each(ctx, func(rows []table.Tokens) error {
-		for _, row := range rows {
-			tokens += int64(len(row.IDs))
+	s.write = func(ctx context.Context, t *store.Task, workers int) (tokens int64, err error) {
+		file, err := t.Create(s.path)
+		if err != nil {
+			return 0, err
 		}
-		file.Rows += int64(len(rows))
-		s.meter.Add(int64(len(rows)), len(rows))
-		return w.Write(rows)
-	})
-	if err != nil {
-		return 0, err
+		w, err := table.NewTokensWriter(file, j.o.ShardFormat == Arrow)
+		if err != nil {
+			return 0, err
+		}
+		err = pipeline.Map(from.papers(workers), workers, j.tokenize).Each(ctx, func(rows []table.Tokens) error {
+			for _, row := range rows {
+				tokens += int64(len(row.IDs))
+			}
+			file.Rows += int64(len(rows))
+			meter.Add(int64(len(rows)), len(rows))
+			return w.Write(rows)
+		})
+		if err != nil {
+			return 0, err
+		}
+		return tokens, w.Close()
 	}
-	return tokens, w.Close()
+	return s
+}
+
+func (j *job) rejectShard(name string, from, to int) shard {
+	sums := []any{table.Version, jobs.Content(j.segments[from:to])}
+	for _, block := range j.decision.Blocks[from:to] {
+		sums = append(sums, block.Rejects)
+	}
+	s := shard{path: "rejects/" + name + ".parquet", key: store.Key{"its rejects": store.Fingerprint(sums)}}
+	s.write = func(ctx context.Context, t *store.Task, _ int) (int64, error) {
+		return 0, j.WriteRejects(ctx, t, s.path, j.segments[from:to], func(i int) ([]staged.Verdict, error) { return j.verdicts(from + i) })
+	}
+	return s
 }
 
 func (j *job) tokenize(_ context.Context, papers []paper.Paper) ([]table.Tokens, error) {
@@ -170,10 +157,4 @@ func (j *job) tokenize(_ context.Context, papers []paper.Paper) ([]table.Tokens,
 		rows[i] = table.Tokens{ID: p.ID, IDs: ids[start:]}
 	}
 	return rows, nil
-}
-
-func (j *job) writeRejects(ctx context.Context, t *store.Task, s shard, _ int) (int64, error) {
-	return 0, j.WriteRejects(ctx, t, s.path, j.segments[s.from.from:s.from.to], func(i int) ([]staged.Verdict, error) {
-		return j.verdicts(s.from.from + i)
-	})
 }
