@@ -117,6 +117,7 @@ func TestABadRecordCostsOnlyItself(t *testing.T) {
 		{"a", "\xff\xfd\x80secret\n" + jsonLines + first[:30], "a:2 1, a:3 2, a:1 malformed, a:4 malformed"},
 		{"a", `{"id":"h","schema":2}` + "\n" + jsonLines, "a:1 h, a:2 1, a:3 2"},
 		{"a", "[" + first + `, 5, {"abstract":secret}, ` + second + "]", "a:1 1, a:4 2, a:2 malformed, a:3 malformed"},
+		{"a", `{"data":[` + first + `]} {"error":"secret"} {"data":[` + second + `]}`, "a:1 1, a:3 2, a:2 malformed"},
 		{"a", "[null, " + first + "]", "a:2 1, a:1 malformed"},
 		{"a", csvHeader + "7,\"secret,b,c\n" + csvBody + "8,secret\n9,a,b,c,secret\n", "a:3 1, a:4 2, a:2 malformed, a:5 malformed, a:6 malformed"},
 		{"a", csvHeader + "7,t,\"two\nlines\",k\n8,t,\"secret", "a:2 7, a:4 malformed"},

@@ -3,6 +3,7 @@ package source
 import (
 	"bufio"
 	"errors"
+	"fmt"
 	"io"
 	"regexp"
 	"strings"
@@ -60,6 +61,7 @@ type values struct {
 	r                 *bufio.Reader
 	wrapper           string
 	inList, inWrapper bool
+	listed            bool // whether the current wrapper has had its list
 	number            int64
 }
 
@@ -80,8 +82,14 @@ func (v *values) next() (frame, error) {
 			v.number++
 			f.line = v.number
 			return f, err
-		case !v.inList && (c == '}' && v.inWrapper || c == '{' && !v.inWrapper):
-			v.inWrapper = !v.inWrapper
+		case c == '{' && !v.inWrapper:
+			v.inWrapper, v.listed = true, false
+		case c == '}' && v.inWrapper && !v.inList:
+			if v.inWrapper = false; !v.listed {
+				v.number++
+				_, err := v.r.Discard(1)
+				return frame{line: v.number, fault: fmt.Errorf("the object has no list of records under %q", v.wrapper)}, err
+			}
 		case c == '"' && v.inWrapper:
 			if err := v.member(); err != nil {
 				return frame{}, err
@@ -119,7 +127,7 @@ func (v *values) member() error {
 		return err
 	}
 	if c, _ := v.token(); c == '[' && key.text == `"`+v.wrapper+`"` {
-		v.inList = true
+		v.inList, v.listed = true, true
 		_, err = v.r.Discard(1)
 		return err
 	}

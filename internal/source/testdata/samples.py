@@ -81,7 +81,11 @@ SAMPLES = [
     ("openalex/*", "OpenAlex works", each(openalex)),
     ("s2orc/2019/*", "S2ORC 2019", each(s2orc_2019)),
     ("s2orc/2020/metadata*", "S2ORC 2020 metadata", keyed("paper_id")),
-    ("s2orc/2020/pdf*", "S2ORC 2020 PDF parses", each(lambda r: (r["paper_id"], "", paragraphs(r["abstract"]), []))),
+    (
+        "s2orc/2020/pdf*",
+        "S2ORC 2020 PDF parses",
+        each(lambda r: (r["paper_id"], "", paragraphs(r["abstract"]), [])),
+    ),
     ("s2orc/datasets_api/*papers*", "Semantic Scholar papers", keyed("corpusid")),
     ("s2orc/datasets_api/*abstracts*", "Semantic Scholar abstracts", keyed("corpusid")),
     ("s2orc/datasets_api/s2orc*", "Semantic Scholar s2orc", each(full_text)),

@@ -77,4 +77,5 @@ column = pa.array(indexes, pa.map_(pa.string(), pa.list_(pa.int32())))
 table = pa.table({"id": [f"W{i}" for i in range(ROWS)], "abstract_inverted_index": column})
 pq.write_table(table, out / "map.parquet")
 duckdb.sql(f"copy (from '{out}/map.parquet') to '{out}/duckdb-map.parquet'")
-duckdb.sql(f"copy (select id, abstract_inverted_index::json abstract_inverted_index from '{out}/map.parquet') to '{out}/map.csv'")
+columns = "id, abstract_inverted_index::json abstract_inverted_index"
+duckdb.sql(f"copy (select {columns} from '{out}/map.parquet') to '{out}/map.csv'")
