@@ -13,30 +13,45 @@ import (
 	"paperpipe/internal/tokenizer/tokentest"
 )
 
-// published lists the tokenizers that must match, with the files that the hub has for each.
-var published = []struct{ model, files string }{
-	{"facebook/bart-large-cnn", "config.json tokenizer.json"},
-	{"FacebookAI/roberta-base", "config.json tokenizer.json tokenizer_config.json"},
-	{"google-t5/t5-small", "config.json tokenizer.json tokenizer_config.json"},
-	{"google/flan-t5-small", "config.json tokenizer.json tokenizer_config.json special_tokens_map.json"},
-	{"google-bert/bert-base-uncased", "config.json tokenizer.json tokenizer_config.json"},
-	{"google-bert/bert-base-cased", "config.json tokenizer.json tokenizer_config.json"},
+// published lists the tokenizers that must match: the files that transformers
+// reads of each, and the older ones that can stand in for tokenizer.json.
+var published = []struct{ model, files, older string }{
+	{"facebook/bart-large-cnn", "config.json tokenizer.json", "vocab.json merges.txt"},
+	{"FacebookAI/roberta-base", "config.json tokenizer.json tokenizer_config.json", "vocab.json merges.txt"},
+	{"google-t5/t5-small", "config.json tokenizer.json tokenizer_config.json", "spiece.model"},
+	{"google/flan-t5-small", "config.json tokenizer.json tokenizer_config.json special_tokens_map.json", ""},
+	{"google-bert/bert-base-uncased", "config.json tokenizer.json tokenizer_config.json", "vocab.txt"},
+	{"google-bert/bert-base-cased", "config.json tokenizer.json tokenizer_config.json", "vocab.txt"},
 }
 
-// hubFolder copies some of a model's files into a folder of their own.
+// fetched maps "owner/model/file" to its path, so that Python starts only once for all of them.
+var fetched = make(map[string]string)
+
+func fetchPublished(t testing.TB) {
+	var names []string
+	for _, p := range published {
+		for file := range strings.FieldsSeq(p.files + " " + p.older) {
+			names = append(names, p.model+"/"+file)
+		}
+	}
+	for i, path := range tokentest.Fetch(t, names...) {
+		fetched[names[i]] = path
+	}
+}
+
+// hubFolder copies some of a published model's files into a folder of their own.
 func hubFolder(t testing.TB, model, files string) string {
 	t.Helper()
-	var names []string
-	for file := range strings.FieldsSeq(files) {
-		names = append(names, model+"/"+file)
+	if len(fetched) == 0 {
+		fetchPublished(t)
 	}
 	dir := t.TempDir()
-	for i, cached := range tokentest.Fetch(t, names...) {
-		data, err := os.ReadFile(cached)
+	for file := range strings.FieldsSeq(files) {
+		data, err := os.ReadFile(fetched[model+"/"+file])
 		if err != nil {
 			t.Fatal(err)
 		}
-		tokentest.WriteFile(t, dir, path.Base(names[i]), data)
+		tokentest.WriteFile(t, dir, file, data)
 	}
 	return dir
 }

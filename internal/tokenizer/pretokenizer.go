@@ -38,7 +38,7 @@ func (p *preTokenizer) needsPrefix(text string, first bool) bool {
 	return wanted && text[0] != ' ' && !strings.HasPrefix(text, p.space)
 }
 
-func newPreTokenizer(s, normaliser *step) (preTokenizer, error) {
+func newPreTokenizer(s, normaliser *step, m model) (preTokenizer, error) {
 	p := preTokenizer{wordEnd: func(text string) int { return len(text) }}
 	for _, s := range s.flatten() {
 		if p.spell != nil {
@@ -54,7 +54,7 @@ func newPreTokenizer(s, normaliser *step) (preTokenizer, error) {
 		case "ByteLevel":
 			p.useByteLevel(s)
 		case "Metaspace":
-			if err := p.useMetaspace(s); err != nil {
+			if err := p.useMetaspace(s, m); err != nil {
 				return p, err
 			}
 		default:
@@ -79,10 +79,10 @@ func (p *preTokenizer) useByteLevel(s *step) {
 	}
 }
 
-func (p *preTokenizer) useMetaspace(s *step) (err error) {
+func (p *preTokenizer) useMetaspace(s *step, m model) (err error) {
 	p.space, p.spell = metaspace, replacer(" ", metaspace)
 	if orTrue(s.Split) {
-		p.wordEnd = metaspaceWordEnd
+		p.wordEnd = newSeams(m).wordEnd
 	}
 	p.prefix, err = metaspacePrefix(s)
 	return err
@@ -101,16 +101,6 @@ func metaspacePrefix(s *step) (prefixRule, error) {
 	default:
 		return 0, unsupported("prepend_scheme", s.PrependScheme)
 	}
-}
-
-// metaspaceWordEnd finds the next space, in either spelling.
-func metaspaceWordEnd(text string) int {
-	for i := 1; i < len(text); i++ {
-		if c := text[i]; c == ' ' || c == metaspace[0] && strings.HasPrefix(text[i:], metaspace) {
-			return i
-		}
-	}
-	return len(text)
 }
 
 // class sorts characters for splitting: a word is a run of one class.

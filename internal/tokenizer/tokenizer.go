@@ -78,10 +78,10 @@ func build(s *spec) (*Tokenizer, error) {
 	if t.normalisers, err = newNormalisers(s.Normaliser); err != nil {
 		return nil, err
 	}
-	if t.pre, err = newPreTokenizer(s.PreTokenizer, s.Normaliser); err != nil {
+	if t.model, err = t.newModel(&s.Model); err != nil {
 		return nil, err
 	}
-	if t.model, err = t.newModel(&s.Model); err != nil {
+	if t.pre, err = newPreTokenizer(s.PreTokenizer, s.Normaliser, t.model); err != nil {
 		return nil, err
 	}
 	if t.start, t.end, err = t.marks(s.PostProcessor); err != nil {
