@@ -7,6 +7,7 @@ import (
 	"context"
 	"fmt"
 	"strings"
+	"unicode/utf8"
 
 	"paperpipe/internal/language"
 	"paperpipe/internal/text"
@@ -46,7 +47,7 @@ func Language(code string) Stage {
 		return func(_ context.Context, b paper.Batch) (paper.Batch, error) { return b, err }
 	}
 	return Check(func(p *paper.Paper) (string, string) {
-		if p.Lang = language.Detect(p.Title, p.Abstract); want != "any" && p.Lang != want {
+		if p.Lang = language.Detect(p.Title, p.Abstract); want != language.Any && p.Lang != want {
 			return "language", "detected " + p.Lang + ", not " + want
 		}
 		return "", ""
@@ -56,7 +57,7 @@ func Language(code string) Stage {
 // CleanOptions say what Clean does beyond removing URLs and e-mail addresses.
 // The zero value does nothing more.
 type CleanOptions struct {
-	ASCII       bool // fold to ASCII
+	ASCII       bool // fold to ASCII, except a paper in a script such as Chinese or Arabic
 	StripPhones bool // remove phone numbers
 
 	// Limits on the cleaned abstract; 0 means none.
@@ -68,14 +69,11 @@ type CleanOptions struct {
 // Clean removes URLs and e-mail addresses from repaired papers and applies the
 // options. A paper with nothing left of its abstract is "no_abstract".
 func Clean(o CleanOptions) Stage {
-	clean := func(s string) string {
-		if s = text.Strip(s, o.StripPhones); o.ASCII {
-			return text.Fold(s)
-		}
-		return s
-	}
 	return Check(func(p *paper.Paper) (string, string) {
-		if p.Title, p.Abstract = clean(p.Title), clean(p.Abstract); p.Abstract == "" {
+		if p.Title, p.Abstract = text.Strip(p.Title, o.StripPhones), text.Strip(p.Abstract, o.StripPhones); o.ASCII {
+			fold(p)
+		}
+		if p.Abstract == "" {
 			return "no_abstract", "cleaning left nothing of the abstract"
 		}
 		words := strings.Count(p.Abstract, " ") + 1
@@ -91,4 +89,13 @@ func Clean(o CleanOptions) Stage {
 		}
 		return "", ""
 	})
+}
+
+// fold spares a foreign paper in a script that has no ASCII spelling here, which it would erase.
+func fold(p *paper.Paper) {
+	folded := text.Fold(p.Abstract)
+	if p.Lang != "en" && len(folded) < utf8.RuneCountInString(p.Abstract)*3/4 {
+		return
+	}
+	p.Title, p.Abstract = text.Fold(p.Title), folded
 }

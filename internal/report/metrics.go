@@ -5,6 +5,7 @@ package report
 import (
 	"time"
 
+	"paperpipe/internal/extract/ranker"
 	"paperpipe/internal/score"
 	"paperpipe/internal/store"
 )
@@ -33,7 +34,7 @@ type Metrics struct {
 	Phrases *Phrases `json:"phrases,omitempty"`
 
 	// Of train.
-	Training any `json:"training,omitempty"`
+	Training *ranker.Summary `json:"training,omitempty"`
 
 	Scoring
 }

@@ -44,6 +44,15 @@ func (r *Result) sections() []section {
 			commas(p.Present, p.Absent, p.PapersWithNone, p.PapersTruncated, p.PapersReplaced),
 		}})
 	}
+	if t := r.Training; t != nil {
+		sections = append(sections, section{"Validation (present phrases, times 100)", [][]string{
+			{"papers", "F1@5", "F1@M", "default --top-k", "default --min-score"},
+			{
+				humanize.Comma(int64(t.ValidationPapers)), fmt.Sprintf("%.2f", 100*t.F1At5), fmt.Sprintf("%.2f", 100*t.F1AtM),
+				fmt.Sprint(t.TopK), fmt.Sprintf("%.2f", t.MinScore),
+			},
+		}})
+	}
 	if r.Scores != nil {
 		sections = append(sections, r.scores(), r.statistics())
 	}
@@ -97,8 +106,8 @@ func (r *Result) statistics() section {
 	return section{"Gold", [][]string{
 		{"documents", "phrases a document", "% absent", "words a phrase"},
 		{
-			humanize.Comma(int64(gold.Documents)), fmt.Sprintf("%.1f", gold.KeyphrasesPerDocument),
-			fmt.Sprintf("%.1f", gold.AbsentPercent), fmt.Sprintf("%.1f", gold.WordsPerKeyphrase),
+			humanize.Comma(int64(gold.Documents)), fmt.Sprintf("%.2f", gold.KeyphrasesPerDocument),
+			fmt.Sprintf("%.1f", gold.AbsentPercent), fmt.Sprintf("%.2f", gold.WordsPerKeyphrase),
 		},
 	}}
 }

@@ -96,38 +96,6 @@ func (j *job) modelName() string {
 	return name[:strings.LastIndexByte(name, '@')+1] + digest[:12]
 }
 
-// cutOff chooses among a paper's phrases.
-type cutOff struct {
-	topK     int // 0 for no limit
-	minScore float64
-	atLeast  int // this many stay whatever their scores
-}
-
-// cutOff is the user's if they gave either part of one, so that --top-k 10 gives ten.
-func (j *job) cutOff() cutOff {
-	if j.o.TopK == nil && j.o.MinScore == nil {
-		return j.predictor.defaults()
-	}
-	var c cutOff
-	if j.o.TopK != nil {
-		c.topK = *j.o.TopK
-	}
-	if j.o.MinScore != nil {
-		c.minScore = *j.o.MinScore
-	}
-	return c
-}
-
-func (c cutOff) apply(phrases []paper.Keyphrase) []paper.Keyphrase {
-	kept := phrases[:0]
-	for i, k := range phrases {
-		if (k.Score >= c.minScore || i < c.atLeast) && (c.topK == 0 || len(kept) < c.topK) {
-			kept = append(kept, k)
-		}
-	}
-	return kept
-}
-
 type extractor struct{ *extract.Extractor }
 
 func (e extractor) name() string              { return e.Name() }

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"paperpipe/internal/jobs"
-	"paperpipe/internal/phrase"
 	"paperpipe/internal/progress"
 	"paperpipe/internal/staged"
 	"paperpipe/internal/table"
@@ -124,7 +123,7 @@ func (j *job) resolve(_ context.Context, b *batch) (*batch, error) {
 	now, cut := time.Now().UTC(), j.cutOff()
 	for i := range b.rows {
 		row, predicted := &b.rows[i], b.predictions[i]
-		phrases := cut.apply(phrase.Resolve(row.Title, row.Abstract, predicted.candidates))
+		phrases := cut.choose(row.Title, row.Abstract, predicted.candidates)
 		for _, k := range phrases {
 			row.Keyphrases = append(row.Keyphrases, k.Phrase)
 		}

@@ -121,6 +121,9 @@ func (j *job) scan(ctx context.Context) (err error) {
 		return errors.New("the input has no records, so the output was left as it is; check --input")
 	}
 	j.segments = jobs.Segments(j.inputs)
+	if c.ASCII && !j.allASCII() {
+		j.Log.Warn("folding strips accents and spares papers in scripts such as Chinese; --ascii=false keeps all text as it is")
+	}
 
 	before := j.Store.Manifest().Inputs
 	same := func(a store.Input, b jobs.Scanned) bool { return a == b.Input }

@@ -113,7 +113,7 @@ func (j *job) vocabulary(ctx context.Context) error {
 	all := j.training(0, len(j.segments))
 	key := store.Key{
 		"the training split": all.fingerprint, "--vocab-size": fmt.Sprint(j.o.VocabSize),
-		"--seed": fmt.Sprint(j.Seed), "--ascii": fmt.Sprint(j.o.Clean.ASCII),
+		"--seed": fmt.Sprint(j.Seed), "the alphabet": fmt.Sprint(j.allASCII()),
 	}
 	return j.Phase("vocab", 0, func(*progress.Meter) error {
 		pieces, files, err := store.Do(j.Store, "the vocabulary", key, func(t *store.Task) (int, error) {
@@ -186,13 +186,16 @@ func (j *job) countWords(ctx context.Context, from selection) (*vocab.Counts, er
 	return total, err
 }
 
+// allASCII is false if any language but English is kept, because folding spares some scripts.
+func (j *job) allASCII() bool { return j.o.Clean.ASCII && j.o.Language == "en" }
+
 // alphabet lists the characters that any document may hold, in or out of the sample.
 func (j *job) alphabet(ctx context.Context) ([]rune, error) {
 	seen := map[rune]bool{}
 	for r := '!'; r <= '~'; r++ {
 		seen[r] = true
 	}
-	if j.o.Clean.ASCII {
+	if j.allASCII() {
 		return slices.Sorted(maps.Keys(seen)), nil
 	}
 	err := j.Staged(j.segments, j.StageWorkers(1), nil).Each(ctx, func(rows jobs.Rows) error {

@@ -117,7 +117,7 @@ func (j *job) fit(ctx context.Context) ([]store.File, error) {
 		}
 		return summary, j.writeRejects(t)
 	})
-	j.Metrics.Training = summary
+	j.Metrics.Training = &summary
 	return files, err
 }
 

@@ -1,0 +1,54 @@
+package keyphrase
+
+import (
+	"cmp"
+	"slices"
+
+	"paperpipe/internal/phrase"
+	"paperpipe/paper"
+)
+
+// cutOff chooses among a paper's phrases.
+type cutOff struct {
+	topK     int // 0 for no limit
+	minScore float64
+	atLeast  int // this many stay whatever their scores
+}
+
+// cutOff is the user's if they gave either part of one, so that --top-k 10 gives ten.
+func (j *job) cutOff() cutOff {
+	if j.o.TopK == nil && j.o.MinScore == nil {
+		return j.predictor.defaults()
+	}
+	var c cutOff
+	if j.o.TopK != nil {
+		c.topK = *j.o.TopK
+	}
+	if j.o.MinScore != nil {
+		c.minScore = *j.o.MinScore
+	}
+	return c
+}
+
+// choose resolves a paper's candidates and cuts them off. Resolving is costly and
+// seldom drops many, so it tries the first few before it takes on them all.
+func (c cutOff) choose(title, abstract string, candidates []phrase.Candidate) []paper.Keyphrase {
+	if few := c.topK + 2; c.topK > 0 && len(candidates) > few {
+		if phrases := phrase.Resolve(title, abstract, candidates[:few]); len(phrases) >= c.topK && slices.IsSortedFunc(candidates, byScore) {
+			return c.apply(phrases)
+		}
+	}
+	return c.apply(phrase.Resolve(title, abstract, candidates))
+}
+
+func byScore(a, b phrase.Candidate) int { return cmp.Compare(b.Score, a.Score) }
+
+func (c cutOff) apply(phrases []paper.Keyphrase) []paper.Keyphrase {
+	kept := phrases[:0]
+	for i, k := range phrases {
+		if (k.Score >= c.minScore || i < c.atLeast) && (c.topK == 0 || len(kept) < c.topK) {
+			kept = append(kept, k)
+		}
+	}
+	return kept
+}
