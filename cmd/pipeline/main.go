@@ -38,7 +38,7 @@ func main() {
 	case exitInterrupted:
 		fmt.Fprintln(os.Stderr, "pipeline: interrupted; run the same command again to resume")
 	case exitUsage:
-		fmt.Fprintf(os.Stderr, "pipeline: %v\nSee `%s --help`.\n", err, cmd.CommandPath())
+		fmt.Fprintf(os.Stderr, "pipeline: %v (see `%s --help`)\n", err, cmd.CommandPath())
 	default:
 		fmt.Fprintf(os.Stderr, "pipeline: %v\n", err)
 	}

@@ -2,16 +2,18 @@ package normalise
 
 import (
 	"strings"
+	"unicode"
 	"unicode/utf8"
 )
 
 // kp20kTokens deletes what is not ASCII, reads most punctuation as a space, and
 // splits off the rest much as Stanford CoreNLP does. The benchmark's script
-// deletes tabs and line breaks too; here they are spaces, lest the words of
-// hard-wrapped text run together.
+// deletes tabs, line breaks and no-break spaces too; here they are spaces, lest
+// words run together.
 func kp20kTokens(out *tokens, text string) {
 	text = strings.Map(func(r rune) rune {
 		switch {
+		case unicode.IsSpace(r):
 		case r >= utf8.RuneSelf:
 			return -1
 		case isAlphanumeric(byte(r)), strings.ContainsRune("_<>,().'%", r):

@@ -24,11 +24,13 @@ func options(t *testing.T, gold, predictions string) Options {
 
 func TestEveryFormOfPredictionsScoresAlike(t *testing.T) {
 	for name, predictions := range map[string]string{
-		"lines":             "ice jam ; flooding\n[digit] dialects ; nests\n",
-		"as Windows saves":  "\ufeffIce jam;Flooding\r\n2 dialects;nests",
-		"ids out of order":  `{"id": "2", "keyphrases": ["2 dialects", "nests"]}` + "\n\n" + `{"ID": 1.0, "Predictions": "ice jam;flooding"}`,
-		"objects, no ids":   "\n" + `{"keyphrases": ["ice jam", "flooding"]}` + "\n" + `{"keyphrases": ["2 dialects", "nests"]}`,
-		"a list a document": `["ice jam", "flooding"]` + "\n" + `["2 dialects", "nests"]`,
+		"lines":                          "ice jam ; flooding\n[digit] dialects ; nests\n",
+		"as Windows saves":               "\ufeffIce jam;Flooding\r\n2 dialects;nests",
+		"ids out of order":               `{"id": "2", "keyphrases": ["2 dialects", "nests"]}` + "\n\n" + `{"ID": 1.0, "Predictions": "ice jam;flooding"}`,
+		"objects, no ids":                "\n" + `{"keyphrases": ["ice jam", "flooding"]}` + "\n" + `{"keyphrases": ["2 dialects", "nests"]}`,
+		"a JSON array":                   "[\n" + `{"id": 1, "keyphrases": ["ice jam", "flooding"]},` + "\n" + `{"id": 2, "keyphrases": "2 dialects;nests"}]`,
+		"pasted, with blank lines after": "ice\u00a0jam;flooding\n2 dialects;nests\n\n \n",
+		"a list a document":              `["ice jam", "flooding"]` + "\n" + `["2 dialects", "nests"]`,
 	} {
 		o := options(t, gold, predictions)
 		result, err := Run(t.Context(), o)
@@ -50,7 +52,7 @@ func TestNothingShiftsInSilence(t *testing.T) {
 	one, two := `{"id": 1, "keyphrases": []}`+"\n", `{"id": 2, "keyphrases": []}`+"\n"
 	for want, c := range map[string][2]string{
 		"for 1 documents and the gold has 2":           {gold, "a\n"},
-		"for 3 documents and the gold has 2; without":  {gold, "a\nb\n\n"},
+		"for 3 documents and the gold has 2; without":  {gold, "a\n\nb\n"},
 		"for 3 documents and the gold has 2; check":    {gold, one + two + `{"id": 3, "keyphrases": []}`},
 		`no prediction for id "2" (gold.jsonl line 2)`: {gold, one},
 		`line 2: id "1" comes twice`:                   {gold, one + one},
@@ -75,22 +77,18 @@ func FuzzPredictions(f *testing.F) {
 	f.Add("[digit] bit adders ; b\n\n;")
 	f.Add(`{"id": 1, "keyphrases": ["a"]}` + "\n" + `{"id": null, "keywords": "a;b"}`)
 	f.Add("\n[]\n[\"a\"]\n{")
+	f.Add(`[{"id": "a", "phrases": []}, ["b"]]`)
 	f.Fuzz(func(t *testing.T, content string) {
-		file := predictionsFile{keyed: newByID("")}
-		lines, filled := 0, 0
-		for line := range strings.SplitSeq(content, "\n") {
-			if file.add(line) != nil {
-				return
+		lines := strings.Split(content, "\n")
+		switch p, err := parseFile("f", lines); p := p.(type) {
+		case *inTurn:
+			if p.lines && len(p.phrases) != len(lines) || !p.lines && len(p.phrases) == 0 {
+				t.Errorf("%d lines gave %d documents", len(lines), len(p.phrases))
 			}
-			if lines++; strings.TrimSpace(line) != "" {
-				filled++
+		case nil:
+			if !strings.HasPrefix(err.Error(), "f line ") && !strings.HasPrefix(err.Error(), "f item ") {
+				t.Errorf("the error does not say where: %v", err)
 			}
-		}
-		if file.isJSON {
-			lines = filled
-		}
-		if documents := len(file.turns.phrases) + len(file.keyed.ids); documents != lines {
-			t.Errorf("%d lines gave %d documents", lines, documents)
 		}
 	})
 }

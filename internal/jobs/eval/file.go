@@ -18,12 +18,40 @@ var (
 	phraseKeys = []string{"predictions", "prediction", "keyphrases", "keywords", "keyword", "phrases"}
 )
 
-// loadFile reads JSON Lines or a line of phrases a document, whichever the first line that is not blank is.
+// loadFile reads a line of phrases a document, JSON Lines, or one JSON array.
 func loadFile(path string) (Predictions, error) {
-	var f predictionsFile
-	f.turns.path, f.keyed = path, newByID(path)
-	if err := jobs.EachLine(path, func(_ int64, line string) error { return f.add(line) }); err != nil {
+	var lines []string
+	if err := jobs.EachLine(path, func(_ int64, line string) error { lines = append(lines, line); return nil }); err != nil {
 		return nil, err
+	}
+	return parseFile(path, lines)
+}
+
+func parseFile(path string, lines []string) (Predictions, error) {
+	f := jsonFile{turns: inTurn{path: path}, keyed: newByID(path)}
+	content := strings.TrimSpace(strings.Join(lines, "\n"))
+	// A line of phrases may well open with [digit], but JSON goes on with a quote or a bracket.
+	opening := strings.TrimLeft(content[min(1, len(content)):], " \t\n")
+	if content == "" || !strings.Contains("{[", content[:1]) || strings.IndexAny(opening, `"{}[]`) != 0 {
+		f.turns.lines = true
+		for _, line := range lines {
+			f.turns.phrases = append(f.turns.phrases, score.SplitLine(line))
+		}
+		return &f.turns, nil
+	}
+
+	unit := "line"
+	var items []json.RawMessage
+	if strings.IndexAny(opening, "{[") == 0 && json.Unmarshal([]byte(content), &items) == nil {
+		unit, lines = "item", nil
+		for _, item := range items {
+			lines = append(lines, string(item))
+		}
+	}
+	for i, line := range lines {
+		if err := f.add(strings.TrimSpace(line)); err != nil {
+			return nil, fmt.Errorf("%s %s %d: %w", path, unit, i+1, err)
+		}
 	}
 	if len(f.keyed.ids) > 0 {
 		return f.keyed, nil
@@ -31,27 +59,12 @@ func loadFile(path string) (Predictions, error) {
 	return &f.turns, nil
 }
 
-type predictionsFile struct {
-	decided, isJSON bool
-	turns           inTurn
-	keyed           *byID
+type jsonFile struct {
+	turns inTurn
+	keyed *byID
 }
 
-func (f *predictionsFile) add(line string) error {
-	trimmed := strings.TrimSpace(line)
-	if !f.decided && trimmed != "" {
-		// A line of phrases may well open with [digit], but not with a quoted key or phrase.
-		opening := strings.TrimLeft(trimmed[1:], " \t")
-		f.decided = true
-		f.isJSON = strings.Contains("{[", trimmed[:1]) && (strings.HasPrefix(opening, `"`) || json.Valid([]byte(trimmed)))
-		if f.isJSON {
-			f.turns.phrases = nil // blank lines before it were not documents after all
-		}
-	}
-	if !f.isJSON {
-		f.turns.phrases = append(f.turns.phrases, score.SplitLine(line))
-		return nil
-	}
+func (f *jsonFile) add(trimmed string) error {
 	if trimmed == "" {
 		return nil
 	}

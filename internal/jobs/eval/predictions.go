@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"log/slog"
 	"os"
+	"slices"
 	"strings"
 
 	"paperpipe/internal/jobs"
@@ -44,6 +45,7 @@ type inTurn struct {
 	path    string
 	phrases [][]string
 	taken   int
+	lines   bool // whether they came as plain lines
 }
 
 // For goes on past the end, so that Finish can give both counts.
@@ -54,8 +56,17 @@ func (p *inTurn) For(*paper.Paper) ([]string, error) {
 	return p.phrases[p.taken-1], nil
 }
 
-func (p *inTurn) Finish(_ *slog.Logger, limited bool) error {
-	if p.taken == len(p.phrases) || limited && p.taken < len(p.phrases) {
+func (p *inTurn) Finish(log *slog.Logger, limited bool) error {
+	if p.lines && !slices.ContainsFunc(p.phrases, func(phrases []string) bool { return len(phrases) > 1 }) {
+		log.Warn("no line of " + p.path + " has a ';', so each was taken as one phrase")
+	}
+	surplus := p.phrases[min(p.taken, len(p.phrases)):]
+	switch {
+	case p.taken > len(p.phrases):
+	case len(surplus) == 0 || limited:
+		return nil
+	case p.lines && strings.TrimSpace(strings.Join(slices.Concat(surplus...), "")) == "":
+		log.Warn("ignoring blank lines at the end of "+p.path, "lines", len(surplus))
 		return nil
 	}
 	return fmt.Errorf("count mismatch: %s has predictions for %d documents and the gold has %d; "+

@@ -1,0 +1,66 @@
+version: "3"
+
+tasks:
+  default:
+    silent: true
+    cmd: "{{.TASK_EXE}} --list"
+
+  build:
+    desc: Build bin/pipeline
+    cmd: go build -o bin/pipeline ./cmd/pipeline
+
+  demo:
+    desc: Run prep, keyphrase and eval on the embedded sample
+    cmd: go run ./cmd/pipeline run demo
+
+  setup:
+    desc: Install what the tests need (the reference Python and ONNX Runtime)
+    run: once
+    cmds:
+      - scripts/python-env
+      - go run ./cmd/pipeline setup
+
+  test:
+    desc: Run the tests
+    deps: [setup]
+    cmd: go test -timeout 40m ./... {{.CLI_ARGS}}
+
+  race:
+    desc: Run the quick tests under the race detector
+    deps: [setup]
+    cmd: go test -timeout 40m -race -short ./...
+
+  lint:
+    desc: Lint all code, tests too
+    cmds:
+      - scripts/tool golangci-lint run
+      - '"$(scripts/python-env)" -m ruff check'
+      - '"$(scripts/python-env)" -m ruff format --check'
+
+  types:
+    desc: Check the types of the source
+    cmds:
+      - go vet ./...
+      - '"$(scripts/python-env)" -m mypy'
+
+  install-check:
+    desc: Install the committed tree as a new user would, and run the demo elsewhere
+    cmd: scripts/install-check
+
+  parity:
+    desc: Compare greedy output with transformers on flan-t5-small and bart-large-cnn (slow)
+    deps: [setup]
+    cmd: go test -timeout 2h -count 1 -v ./internal/model -run PublishedModels -parity
+
+  kills:
+    desc: Kill 200 runs at random moments and resume them (slow)
+    cmd: go test -timeout 2h -count 1 -v ./cmd/pipeline -run KilledRuns -kills 200
+
+  fuzz:
+    desc: Run each fuzz target for ten minutes, or the time given after --
+    cmd: scripts/fuzz {{.CLI_ARGS}}
+
+  bench:
+    desc: Measure speed and memory beside the peers
+    deps: [build]
+    cmd: '"$(scripts/python-env)" bench/run.py {{.CLI_ARGS}}'
