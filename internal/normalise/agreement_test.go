@@ -6,7 +6,6 @@ import (
 	"io"
 	"math/rand/v2"
 	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -104,18 +103,7 @@ func TestKPTimesAgainstNLTK(t *testing.T) {
 			texts[i] += pieces[rng.IntN(len(pieces))]
 		}
 	}
-	data, err := json.Marshal(texts)
-	if err != nil {
-		t.Fatal(err)
-	}
-	path := filepath.Join(t.TempDir(), "texts.json")
-	if err := os.WriteFile(path, data, 0o600); err != nil {
-		t.Fatal(err)
-	}
-	var want []string
-	if err := json.Unmarshal(testenv.Python(t, "testdata/wordpunct.py", path), &want); err != nil {
-		t.Fatal(err)
-	}
+	want := testenv.PythonMap(t, "testdata/wordpunct.py", texts)
 	for i, text := range texts {
 		if got := KPTimes.Body(text); got != want[i] {
 			t.Fatalf("Body(%q) = %q, NLTK gives %q", text, got, want[i])

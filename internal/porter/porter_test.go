@@ -1,10 +1,8 @@
 package porter
 
 import (
-	"encoding/json"
 	"math/rand/v2"
 	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -60,19 +58,7 @@ func TestOddWordsAgainstNLTK(t *testing.T) {
 		}
 		words = append(words, word)
 	}
-	data, err := json.Marshal(words)
-	if err != nil {
-		t.Fatal(err)
-	}
-	path := filepath.Join(t.TempDir(), "words.json")
-	if err := os.WriteFile(path, data, 0o600); err != nil {
-		t.Fatal(err)
-	}
-	var want []string
-	if err := json.Unmarshal(testenv.Python(t, "testdata/nltk_stems.py", path), &want); err != nil {
-		t.Fatal(err)
-	}
-	checkStems(t, words, want)
+	checkStems(t, words, testenv.PythonMap(t, "testdata/nltk_stems.py", words))
 }
 
 func checkStems(t *testing.T, words, want []string) {
