@@ -12,8 +12,8 @@ import (
 
 // Finder finds the near-duplicates among more papers than fit in memory.
 //
-// Add writes a paper's profile to a file, and its band keys to buckets. Each
-// then pairs every paper with the first and the latest earlier paper under each
+// Add writes a paper's profile to a file, and its band and title keys to buckets.
+// Each then pairs every paper with the first and the latest earlier paper under each
 // of its keys, which keeps the work linear however many papers share a key, and
 // judges the pairs in order of the later paper, when the fate of every earlier
 // one is known. None of this depends on the budget. A Finder is for one goroutine.
@@ -26,7 +26,7 @@ type Finder struct {
 	last     uint64
 }
 
-// NewFinder returns a Finder that holds about memory bytes and a bit a paper.
+// NewFinder returns a Finder that holds about memory bytes and two bits a paper.
 // The rest goes to tempDir, or to the system's temporary folder if that is empty.
 func NewFinder(tempDir string, memory int64) (*Finder, error) {
 	profiles, err := newScratch(tempDir)
@@ -53,36 +53,36 @@ func (f *Finder) Add(number uint64, s *Sketch) error {
 	return nil
 }
 
-const profileSize = 8 + bins + 16 + 4
+// A record is a paper's number and its profile.
+const recordSize = 8 + profileSize
 
 func (f *Finder) store(number uint64, s *Sketch) error {
-	record, err := f.profiles.reserve(profileSize)
+	record, err := f.profiles.reserve(recordSize)
 	if err != nil {
 		return err
 	}
 	binary.LittleEndian.PutUint64(record, number)
-	binary.LittleEndian.PutUint64(record[8:], s.profile.title[0])
-	binary.LittleEndian.PutUint64(record[16:], s.profile.title[1])
-	binary.LittleEndian.PutUint32(record[24:], s.profile.numbers)
-	copy(record[28:], s.profile.bins[:])
+	s.profile.encode(record[8:])
 	for band, key := range s.keys {
 		// The band's own bins are equal in any pair, so it gets the glimpse of the other half.
 		if err := f.buckets.add(key, member{f.count, s.glimpse[1-band%2]}); err != nil {
 			return err
 		}
 	}
-	return nil
+	if s.profile.title.missing() {
+		return nil
+	}
+	// Distinct works with one abstract share their bands, and would hide each other from their copies.
+	return f.buckets.add(s.profile.title.key(), member{f.count, s.glimpse[0]})
 }
 
 // load returns what store wrote for the paper at an index.
 func (f *Finder) load(index uint32) (number uint64, p profile, err error) {
-	var record [profileSize]byte
-	if _, err := f.profiles.file.ReadAt(record[:], int64(index)*profileSize); err != nil {
+	var record [recordSize]byte
+	if _, err := f.profiles.file.ReadAt(record[:], int64(index)*int64(recordSize)); err != nil {
 		return 0, p, fmt.Errorf("read near-duplicate sketches: %w", err)
 	}
-	p.title = [2]uint64{binary.LittleEndian.Uint64(record[8:]), binary.LittleEndian.Uint64(record[16:])}
-	p.numbers = binary.LittleEndian.Uint32(record[24:])
-	copy(p.bins[:], record[28:])
+	p.decode(record[8:])
 	return binary.LittleEndian.Uint64(record[:]), p, nil
 }
 
@@ -105,7 +105,7 @@ func (f *Finder) Each(ctx context.Context, visit func(number, twin uint64, simil
 		return fmt.Errorf("find near-duplicates: %w", err)
 	}
 
-	j := judge{finder: f, removed: newBitset(uint64(f.count)), visit: visit}
+	j := judge{finder: f, removed: newBitset(uint64(f.count)), claimed: newBitset(uint64(f.count)), visit: visit}
 	err = pairs.Each(func(pair []byte) error {
 		return j.add(ctx, binary.BigEndian.Uint32(pair), binary.BigEndian.Uint32(pair[4:]))
 	})

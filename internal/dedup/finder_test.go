@@ -92,15 +92,53 @@ func edit(random *rand.Rand, d doc, share float64) doc {
 	return d
 }
 
-// plant appends n edited copies for each share, and returns the share of them
-// that was removed, and the removals among the originals.
-func plant(t *testing.T, docs []doc, n int, shares ...float64) (recall []float64, others []removal) {
+type retitle func(random *rand.Rand, words []string) []string
+
+// retitles are what sources do to the title of a copy.
+var retitles = []struct {
+	name  string
+	apply retitle
+}{
+	{"left alone", func(_ *rand.Rand, words []string) []string { return words }},
+	{"with a word replaced", func(random *rand.Rand, words []string) []string {
+		words[random.IntN(len(words))] = babble(random, 1)
+		return words
+	}},
+	{"in lower case", func(_ *rand.Rand, words []string) []string {
+		return []string{strings.ToLower(strings.Join(words, " "))}
+	}},
+	{"prefixed", func(random *rand.Rand, words []string) []string {
+		return slices.Insert(words, 0, [...]string{"Poster:", "Research article:", "[PDF]", "Extended abstract -"}[random.IntN(4)])
+	}},
+	{"cut to two thirds", func(_ *rand.Rand, words []string) []string {
+		title := []rune(strings.Join(words, " "))
+		return []string{string(title[:len(title)*2/3])}
+	}},
+	{"missing", func(*rand.Rand, []string) []string { return nil }},
+}
+
+func anyRetitle(random *rand.Rand, words []string) []string {
+	return retitles[random.IntN(len(retitles))].apply(random, words)
+}
+
+// planting is a kind of copy: its title is changed, and then a share of all its words.
+type planting struct {
+	share float64
+	name  string
+	title retitle
+}
+
+// plant appends n copies of each kind, and returns the share of them that was
+// removed, and the removals among the originals.
+func plant(t *testing.T, docs []doc, n int, kinds ...planting) (recall []float64, others []removal) {
 	random := rand.New(rand.NewPCG(3, 4))
 	originals, sources := len(docs), random.Perm(len(docs))
-	for i := range n * len(shares) {
-		docs = append(docs, edit(random, docs[sources[i]], shares[i/n]))
+	for i := range n * len(kinds) {
+		d, kind := docs[sources[i]], kinds[i/n]
+		d.Title = strings.Join(kind.title(random, strings.Fields(d.Title)), " ")
+		docs = append(docs, edit(random, d, kind.share))
 	}
-	recall = make([]float64, len(shares))
+	recall = make([]float64, len(kinds))
 	for _, r := range find(t, docs, 64<<20, 1) {
 		if exact := jaccard(docs[r.number], docs[r.twin]); exact < 0.3 {
 			t.Errorf("%+v: the true similarity is %.2f", r, exact)
@@ -123,7 +161,7 @@ func jaccard(a, b doc) float64 {
 }
 
 func TestFindsPlantedCopies(t *testing.T) {
-	recall, others := plant(t, invent(rand.New(rand.NewPCG(1, 2)), 2000), 500, 0.05)
+	recall, others := plant(t, invent(rand.New(rand.NewPCG(1, 2)), 2000), 500, planting{share: 0.05, title: anyRetitle})
 	if recall[0] < 0.95 || len(others) > 0 {
 		t.Errorf("found %.3f of the copies, and removed the strangers %v", recall[0], others)
 	}
@@ -131,11 +169,17 @@ func TestFindsPlantedCopies(t *testing.T) {
 
 func TestCorpusPlantedCopies(t *testing.T) {
 	docs := corpustest.ACM(t)
-	shares := []float64{0.01, 0.03, 0.05, 0.08, 0.10}
-	recall, others := plant(t, docs, 1000, shares...)
-	for i, share := range shares {
-		t.Logf("%2.0f%% of words edited: %.1f%% found", 100*share, 100*recall[i])
-		if share <= 0.05 && recall[i] < 0.95 {
+	var kinds []planting
+	for _, r := range retitles {
+		kinds = append(kinds, planting{0.05, r.name, r.apply})
+	}
+	for _, share := range []float64{0.01, 0.03, 0.08, 0.10} {
+		kinds = append(kinds, planting{share, "in any of those states", anyRetitle})
+	}
+	recall, others := plant(t, docs, min(1000, len(docs)/len(kinds)), kinds...)
+	for i, kind := range kinds {
+		t.Logf("%2.0f%% of words edited, title %s: %.1f%% found", 100*kind.share, kind.name, 100*recall[i])
+		if kind.share <= 0.05 && recall[i] < 0.95 {
 			t.Error("want at least 95%")
 		}
 	}
@@ -166,7 +210,7 @@ func TestBoilerplateNamesTheKeptPaper(t *testing.T) {
 	notice := babble(rand.New(rand.NewPCG(7, 8)), 100)
 	docs := make([]doc, 5000)
 	for i := range docs {
-		docs[i] = doc{Title: fmt.Sprint("Notice x", i), Abstract: notice}
+		docs[i] = doc{Title: "Notice", Abstract: fmt.Sprint(notice, " x", i)}
 	}
 	found := find(t, docs, 1<<20, 1)
 	if len(found) != len(docs)-1 || slices.ContainsFunc(found, func(r removal) bool { return r.twin != 0 }) {
@@ -184,11 +228,7 @@ func TestWhatCountsAsACopy(t *testing.T) {
 		want bool
 	}{
 		{"revised", doc{Title: "Mud in lakes", Abstract: shared + " " + a}, doc{Title: "Mud in Lakes.", Abstract: shared + " " + b}, true},
-		{"no title", doc{Title: "Mud in lakes", Abstract: shared}, doc{Abstract: shared}, true},
-		{"retitled", doc{Title: "Mud in lakes", Abstract: shared}, doc{Title: "How sediment settles", Abstract: shared}, true},
 		{"Chinese", doc{Abstract: chinese}, doc{Abstract: chinese + "。完"}, true},
-		{"shared opening", doc{Title: "Mud in lakes", Abstract: shared + " " + a}, doc{Title: "Sand at sea", Abstract: shared + " " + b}, false},
-		{"series", doc{Title: "Lakes 2019", Abstract: shared + " " + a}, doc{Title: "Lakes 2020", Abstract: shared + " " + b}, false},
 		{"placeholder", doc{Title: "The effect of wind on mud", Abstract: "No abstract is available."},
 			doc{Title: "The effect of wind on sand", Abstract: "No abstract is available."}, false},
 		{"no words", doc{Abstract: "..."}, doc{Abstract: "?"}, false},

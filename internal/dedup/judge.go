@@ -9,6 +9,7 @@ import (
 type judge struct {
 	finder  *Finder
 	removed bitset
+	claimed bitset // untitled papers that are the twin of a titled one
 	visit   func(number, twin uint64, similarity float64) error
 
 	paper      uint32
@@ -48,7 +49,15 @@ func (j *judge) decide() error {
 			if err != nil {
 				return err
 			}
+			// An untitled paper stands for one work, or every work with its abstract would go.
+			claims := other.title.missing() && !own.title.missing()
+			if claims && (removed || j.claimed.has(uint64(candidate))) {
+				continue
+			}
 			if similarity, ok := own.resembles(&other); ok {
+				if claims {
+					j.claimed.set(uint64(candidate))
+				}
 				j.removed.set(uint64(j.paper))
 				return j.visit(number, twin, similarity)
 			}

@@ -49,6 +49,10 @@ func appendShingles(shingles []uint32, s string) []uint32 {
 
 func isDigits(w word) bool { return w.text[0] <= '9' && strings.Trim(w.text, "0123456789") == "" }
 
+func isNumber(w word) bool { return w.text[0]-'0' < 10 || numberWords[w.hash] }
+
+var numberWords = hashesOf(`i ii iii iv v vi vii viii ix first second third fourth fifth sixth seventh eighth ninth tenth`)
+
 // isMarker reports whether w is what tokenised sets have for a number or an unknown word.
 func isMarker(w word) bool { return w.hash == digitMarker || w.hash == unknownMarker }
 
@@ -78,8 +82,8 @@ func (o *outline) sortShingles() {
 	o.shingles = slices.Compact(o.shingles)
 }
 
-// countShared returns the size of the intersection of two sorted sets.
-func countShared(a, b []uint32) (n int) {
+// countShared returns the size of the intersection of two sorted lists.
+func countShared[T uint16 | uint32](a, b []T) (n int) {
 	for len(a) > 0 && len(b) > 0 {
 		switch {
 		case a[0] < b[0]:

@@ -12,7 +12,7 @@ import (
 )
 
 // Version goes up whenever the same papers would give another result.
-const Version = 1
+const Version = 2
 
 // word is a run of letters and digits, or one character of a script without spaces.
 type word struct {
