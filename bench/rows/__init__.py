@@ -3,10 +3,11 @@
 from collections.abc import Callable
 
 from compare import Row, Setting
-from rows import keyphrase, prep
+from rows import keyphrase, prep, scale
 
 ROWS: dict[str, Callable[[Setting], Row]] = {
     "prep": prep.row,
     "keyphrase-t5": keyphrase.flan_t5_small,
     "keyphrase-bart": keyphrase.bart_base,
+    "scale": scale.row,
 }
