@@ -134,9 +134,9 @@ func openWeights(folder string) (*safetensors.Checkpoint, error) {
 	return nil, fmt.Errorf("the folder has %w; copy the whole of what save_pretrained wrote", err)
 }
 
-// vocabSlack is how many embeddings a model may have beyond its tokenizer's
-// tokens. Tables are often padded to a multiple of up to 128, and some reserve spare rows.
-const vocabSlack = 512
+// spareRows returns how many of its embeddings a model may have no token for.
+// Tables are often padded to a multiple of up to 128, and large ones reserve more.
+func spareRows(vocab int) int { return max(128, vocab/64) }
 
 // checkFit refuses a tokenizer that was not made for weights with that many
 // embeddings and those end tokens. It would give fluent nonsense.
@@ -147,13 +147,14 @@ func checkFit(t *tokenizer.Tokenizer, vocab int, end []int32) error {
 	for id := vocab; id < t.Size() && !tooLarge; id++ {
 		tooLarge = !isControl(t, int32(id))
 	}
-	if tooLarge || t.Size() < vocab-vocabSlack {
+	if tooLarge || t.Size() < vocab-spareRows(vocab) {
 		return fmt.Errorf("the tokenizer does not fit the weights: it has %d tokens and they have %d embeddings; %s",
 			t.Size(), vocab, advice)
 	}
 	marks, _ := t.Wrap(nil, 0)
 	if len(marks) > 0 && len(end) > 0 && !slices.Contains(end, marks[len(marks)-1]) && isControl(t, end[0]) {
-		return fmt.Errorf("the tokenizer does not fit the weights: it ends a text with token %d and the model with %d; %s",
+		return fmt.Errorf("the tokenizer does not fit the weights: it ends a text with token %d and the model with %d; "+
+			"%s, or correct eos_token_id",
 			marks[len(marks)-1], end[0], advice)
 	}
 	return nil

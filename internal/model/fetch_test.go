@@ -49,6 +49,11 @@ func TestModelByName(t *testing.T) {
 			if got := g.prompter.tokenizer.Decode(ids, false); got != c.input {
 				t.Errorf("the model reads %q, want %q", got, c.input)
 			}
+			marked, _, err := g.prompter.encode(&paper.Paper{Abstract: "a </s> b"})
+			must(t, err)
+			if end := len(marked) - 1; slices.Index(marked, marked[end]) != end {
+				t.Errorf("a paper's own </s> became the end mark: %v", marked)
+			}
 			if out := generate(t, g, doc)[0]; out.Raw == "" || !strings.HasPrefix(g.Name(), name+"@") {
 				t.Errorf("%s wrote %+v", g.Name(), out)
 			}

@@ -21,7 +21,7 @@ import (
 )
 
 // maxLanesAndMore is enough threads for every lane and for helpers inside operators.
-const maxLanesAndMore = 6
+const maxLanesAndMore = 10
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 

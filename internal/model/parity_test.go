@@ -1,7 +1,7 @@
 package model
 
 import (
-	"bufio"
+	"bytes"
 	"compress/gzip"
 	"encoding/json"
 	"flag"
@@ -104,6 +104,31 @@ func TestTinyModelsMatchTransformers(t *testing.T) {
 	}
 }
 
+// TestEachRuleMatters shows that the test above would notice a setting that was ignored.
+func TestEachRuleMatters(t *testing.T) {
+	needsPython(t)
+	folder := modeltest.Folder(t, "bart-rules")
+	answers := readAnswers(t, filepath.Join(folder, "answers.json"))
+	sources := make([][]int32, len(answers))
+	for i, a := range answers {
+		sources[i] = a.Source
+	}
+	path := filepath.Join(folder, generationFile)
+	data, err := os.ReadFile(path)
+	must(t, err)
+	for _, key := range []string{
+		"min_new_tokens", "repetition_penalty", "encoder_repetition_penalty", "encoder_no_repeat_ngram_size", "suppress_tokens",
+		"begin_suppress_tokens", "bad_words_ids", "sequence_bias", "exponential_decay_length_penalty",
+	} {
+		must(t, os.WriteFile(path, bytes.Replace(data, []byte(`"`+key+`"`), []byte(`"unused"`), 1), 0o644))
+		results, err := openRows(t, folder, Options{}, batchRows).decoder.Decode(t.Context(), sources)
+		must(t, err)
+		if slices.EqualFunc(results, answers, func(r decode.Result, a answer) bool { return slices.Equal(r.Tokens, a.Tokens) }) {
+			t.Errorf("no answer depends on %s", key)
+		}
+	}
+}
+
 func TestPublishedModelsMatchTransformers(t *testing.T) {
 	needsPython(t)
 	type target struct {
@@ -148,7 +173,7 @@ func realPapers(t *testing.T, n int) []paper.Paper {
 	f, err := os.Open(testenv.Shared(t, "data", "train", "acm", "part-00.jsonl.gz"))
 	must(t, err)
 	defer f.Close()
-	text, err := gzip.NewReader(bufio.NewReader(f))
+	text, err := gzip.NewReader(f)
 	must(t, err)
 	papers, lines := make([]paper.Paper, n), json.NewDecoder(text)
 	for i := range papers {

@@ -77,7 +77,7 @@ func newPrompter(t *tokenizer.Tokenizer, s settings, vocab int) (*prompter, erro
 	p.marked = p.hasMarks(bare)
 	p.closing = len(p.encoder.AppendMarked(nil, p.template[len(p.template)-1]))
 	ids := p.encoder.AppendMarked(nil, bare)
-	if len(ids) >= p.room {
+	if max(len(ids), p.closing) >= p.room {
 		return nil, fmt.Errorf("the prompt leaves no room for a paper in the model's %d input tokens; shorten it", s.MaxInputTokens)
 	}
 	if err := p.checkKnown(append(ids, marks...)); err != nil {

@@ -14,10 +14,10 @@ type cache struct {
 }
 
 // newCache returns a cache with room for that many tokens in all its rows together.
-func newCache(shape network.Shape, tokens int) *cache {
-	c := &cache{heads: shape.Heads, headSize: shape.HeadSize, parts: make([][]float32, shape.Parts)}
+func newCache(memory *ort.Memory, shape network.Shape, tokens, capacity int) *cache {
+	c := &cache{heads: shape.Heads, headSize: shape.HeadSize, capacity: capacity, parts: make([][]float32, shape.Parts)}
 	for i := range c.parts {
-		c.parts[i] = make([]float32, tokens*shape.Width())
+		c.parts[i] = memory.Take(tokens * shape.Width())
 	}
 	return c
 }

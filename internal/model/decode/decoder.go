@@ -19,8 +19,16 @@ import (
 )
 
 // maxLanes bounds the lanes. They scale better than threads inside an
-// operator, but each has its own caches and they split the documents.
-const maxLanes = 4
+// operator, but they split the documents, and small batches wait on memory.
+const maxLanes = 8
+
+// Each of a lane's two caches is bounded in tokens and in bytes. There is room
+// for 32 abstracts of usual length up to the size of BART-large; longer
+// documents and larger models get fewer rows.
+const (
+	maxCacheTokens = 32 * 320
+	maxCacheBytes  = 1 << 30
+)
 
 // Result is what the model wrote for one document.
 type Result struct {
@@ -35,6 +43,8 @@ type Decoder struct {
 	encoder, decoder *ort.Session
 	shape            network.Shape
 	rules            Rules
+	maxRows          int // in a batch
+	cacheTokens      int // in all the rows of a cache together, unless one row needs more
 	lanes            []*lane
 }
 
@@ -42,8 +52,10 @@ type Decoder struct {
 // ONNX Runtime must have been loaded.
 func New(net *network.Seq2Seq, rules Rules, threads, rows int) (*Decoder, error) {
 	d := &Decoder{shape: net.Shape, rules: rules, lanes: make([]*lane, min(threads, maxLanes))}
+	d.cacheTokens = min(maxCacheTokens, maxCacheBytes/(4*net.Parts*net.Width()))
+	d.maxRows = max(1, min(rows, d.cacheTokens/rules.MaxTokens))
 	for i := range d.lanes {
-		d.lanes[i] = &lane{Decoder: d, maxRows: max(1, min(rows, cacheTokens/rules.MaxTokens))}
+		d.lanes[i] = &lane{Decoder: d}
 	}
 	helpers := threads - len(d.lanes)
 	var group errgroup.Group
@@ -97,6 +109,9 @@ func (d *Decoder) Close() error {
 		if s != nil {
 			err = errors.Join(err, s.Close())
 		}
+	}
+	for _, l := range d.lanes {
+		l.memory.Free()
 	}
 	d.encoder, d.decoder, d.lanes = nil, nil, nil
 	return err

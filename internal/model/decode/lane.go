@@ -6,16 +6,8 @@ import (
 	"math"
 	"slices"
 
-	"paperpipe/internal/model/network"
 	"paperpipe/internal/model/ort"
 )
-
-// cacheTokens bounds each of a lane's two caches, and with them its memory.
-// It holds 32 abstracts of usual length; longer documents get fewer rows.
-const cacheTokens = 32 * 320
-
-// A cache must hold one document of any permitted length.
-const _ = uint(cacheTokens - network.MaxTokens)
 
 // row is a document on its way through the decoder.
 type row struct {
@@ -28,9 +20,9 @@ type row struct {
 // lane decodes one batch at a time. Row i of every buffer belongs to rows[i].
 type lane struct {
 	*Decoder
-	maxRows int
-	rows    []*row
+	rows []*row
 
+	memory           *ort.Memory // holds the caches and the scores
 	self, cross      *cache
 	last             *cache    // the cross entries of each row's last source token
 	encoded          []float32 // the encoder's output, on its way into cross
@@ -38,22 +30,28 @@ type lane struct {
 }
 
 // allocate makes the buffers on first use, so that an idle lane costs nothing.
-func (l *lane) allocate() {
-	if l.self != nil {
-		return
+func (l *lane) allocate() (err error) {
+	if l.memory != nil {
+		return nil
 	}
-	l.self = newCache(l.shape, l.maxRows*l.rules.MaxTokens)
-	l.self.capacity = l.rules.MaxTokens
-	l.cross = newCache(l.shape, min(cacheTokens, l.maxRows*l.shape.Positions))
-	l.last = newCache(l.shape, l.maxRows)
-	l.last.capacity = 1
-	l.logits = make([]float32, l.maxRows*l.shape.Vocab)
-	l.logProbs = make([]float32, l.maxRows*l.shape.Vocab)
+	selfTokens := l.maxRows * l.rules.MaxTokens
+	crossTokens := max(l.shape.Positions, min(l.cacheTokens, l.maxRows*l.shape.Positions))
+	scores := l.maxRows * l.shape.Vocab
+	if l.memory, err = ort.Allocate((selfTokens+crossTokens+l.maxRows)*l.shape.Parts*l.shape.Width() + 2*scores); err != nil {
+		return err
+	}
+	l.self = newCache(l.memory, l.shape, selfTokens, l.rules.MaxTokens)
+	l.cross = newCache(l.memory, l.shape, crossTokens, l.shape.Positions)
+	l.last = newCache(l.memory, l.shape, l.maxRows, 1)
+	l.logits, l.logProbs = l.memory.Take(scores), l.memory.Take(scores)
+	return nil
 }
 
 // run decodes documents from a closed queue until none is left.
 func (l *lane) run(ctx context.Context, queue <-chan *row) error {
-	l.allocate()
+	if err := l.allocate(); err != nil {
+		return err
+	}
 	l.rows = nil // a failed call may have left some
 	for {
 		if err := l.refill(ctx, queue); err != nil {
@@ -102,7 +100,7 @@ func (l *lane) refill(ctx context.Context, queue <-chan *row) error {
 }
 
 // rowsAt returns how many rows fit when each has room for that many source tokens.
-func (l *lane) rowsAt(capacity int) int { return min(l.maxRows, cacheTokens/capacity) }
+func (l *lane) rowsAt(capacity int) int { return min(l.maxRows, l.cacheTokens/capacity) }
 
 // makeRoom shortens the rows once the long documents are gone, if that gains enough rows to pay for the copy.
 func (l *lane) makeRoom() {

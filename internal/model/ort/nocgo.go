@@ -29,3 +29,15 @@ func (*Session) Run(context.Context, []Tensor, []Tensor) error { return errNoCgo
 
 // Close does nothing in a build without cgo.
 func (*Session) Close() error { return nil }
+
+// Memory cannot be had in a build without cgo.
+type Memory struct{}
+
+// Allocate fails in a build without cgo.
+func Allocate(int) (*Memory, error) { return nil, errNoCgo }
+
+// Take returns nothing in a build without cgo.
+func (*Memory) Take(int) []float32 { return nil }
+
+// Free does nothing in a build without cgo.
+func (*Memory) Free() {}

@@ -54,7 +54,7 @@ func NewSession(model onnx.Model, folder string, helpers int) (*Session, error) 
 	if err != nil {
 		return nil, err
 	}
-	defer options.Destroy()
+	defer release(options)
 	err = errors.Join(
 		options.SetIntraOpNumThreads(1+helpers),
 		// The graphs are fused by hand, and some of the runtime's own fusions are slower.
@@ -64,8 +64,8 @@ func NewSession(model onnx.Model, folder string, helpers int) (*Session, error) 
 		// Errors come back from the calls; the runtime need not print them too.
 		options.SetLogSeverityLevel(runtime.LoggingLevelFatal),
 		options.AddSessionConfigEntry("session.model_external_initializers_file_folder_path", folder),
-		// Helpers of an idle session must leave the cores to the busy one.
-		options.AddSessionConfigEntry("session.force_spinning_stop", "1"),
+		// Idle helpers must soon leave the cores to those of another session.
+		options.AddSessionConfigEntry("session.intra_op.spin_duration_us", "100"),
 		// Half-precision weights of any size are widened once, not on every run.
 		options.AddSessionConfigEntry("optimization.constant_folding_max_output_size_in_bytes", strconv.Itoa(math.MaxInt)),
 	)
@@ -85,7 +85,7 @@ func (s *Session) Run(ctx context.Context, inputs, outputs []Tensor) error {
 	values := make([]runtime.Value, 0, len(inputs)+len(outputs))
 	defer func() {
 		for _, v := range values {
-			_ = v.Destroy() // releasing a view cannot fail
+			release(v)
 		}
 	}()
 	for _, tensors := range [][]Tensor{inputs, outputs} {
@@ -101,7 +101,7 @@ func (s *Session) Run(ctx context.Context, inputs, outputs []Tensor) error {
 	if err != nil {
 		return err
 	}
-	defer options.Destroy()
+	defer release(options)
 	defer terminateOn(ctx, options)()
 
 	err = s.session.RunWithOptions(values[:len(inputs)], values[len(inputs):], options)
@@ -111,8 +111,11 @@ func (s *Session) Run(ctx context.Context, inputs, outputs []Tensor) error {
 	return err
 }
 
-// terminateOn ends a run when ctx is done. Once release has returned, options is no longer in use.
-func terminateOn(ctx context.Context, options *runtime.RunOptions) (release func()) {
+// release frees an object of the runtime. That fails only for one that was freed before.
+func release(object interface{ Destroy() error }) { _ = object.Destroy() }
+
+// terminateOn ends a run when ctx is done. Once undo has returned, options is no longer in use.
+func terminateOn(ctx context.Context, options *runtime.RunOptions) (undo func()) {
 	done := make(chan struct{})
 	stop := context.AfterFunc(ctx, func() {
 		_ = options.Terminate() // at worst the run goes on to its end

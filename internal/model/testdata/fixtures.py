@@ -133,23 +133,26 @@ def make_bart(folder: Path) -> Encode:
 
 
 def make_bart_rules(folder: Path) -> Encode:
-    """Uses the rarer generation settings, aimed at tokens that the model would write without them."""
+    """Uses the rarer generation settings. Biases push the model towards what the bans forbid."""
     encode, vocab = byte_bpe(folder)
     model = scramble(bart(vocab, scale_embedding=True, activation_function="relu", tie_word_embeddings=False))
-    free = [a["tokens"] for a in answers(model.eval(), list(map(encode, prompts()[:8])), max_new_tokens=6)]
+    start, second_end = 2, 90
+    copied = encode(prompts()[-1])[1:3]
+    tempting = [[[start, token], 30.0] for token in (second_end, 91, 92, 93)]
     save(
         model,
         folder,
-        eos_token_id=[2, free[7][4]],
+        eos_token_id=[2, second_end],
         min_new_tokens=3,
         min_length=20,
+        exponential_decay_length_penalty=[4, 1.12],
         repetition_penalty=1.3,
         encoder_repetition_penalty=1.4,
         encoder_no_repeat_ngram_size=2,
-        suppress_tokens=[free[0][1]],
-        begin_suppress_tokens=[free[1][0], free[2][0]],
-        bad_words_ids=[[2], [free[3][2]], free[4][:2], free[5][1:4]],
-        sequence_bias=[[[free[6][1]], -2.0], [[free[6][0], 77], 6.0], [[78], 3.0]],
+        suppress_tokens=[91],
+        begin_suppress_tokens=[92],
+        bad_words_ids=[[2], [start, 93], copied[::-1]],
+        sequence_bias=[*tempting, [[second_end], 2.5], [copied[:1], 5.0], [copied, 20.0]],
     )
     return encode
 
