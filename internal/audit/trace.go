@@ -79,7 +79,7 @@ type tracer struct {
 }
 
 func (t *tracer) found(at located, outcome, file string, details ...string) {
-	if at.ID != t.id && (!strings.HasSuffix(at.ID, t.id) || at.ID != jobs.QualifiedID(at.SourceFile, t.id)) {
+	if at.ID != t.id && !strings.HasPrefix(at.ID+":", jobs.QualifiedID(at.SourceFile, t.id)+":") {
 		return
 	}
 	t.count++

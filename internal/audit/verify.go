@@ -20,6 +20,9 @@ import (
 )
 
 func readManifest(dir string) (*store.Manifest, error) {
+	if store.Unfinished(dir) {
+		return nil, fmt.Errorf("%s is in the middle of a commit; wait for its run, or run the job again to finish it", dir)
+	}
 	manifest, err := store.ReadManifest(dir)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("%s is not the output of a finished run: %w", dir, err)

@@ -49,9 +49,9 @@ func (e UsageError) Unwrap() error { return e.Err }
 // Usagef returns a UsageError.
 func Usagef(format string, args ...any) error { return UsageError{fmt.Errorf(format, args...)} }
 
-// Named makes a UsageError of an error that says a path the user gave does not exist.
+// Named makes a UsageError of an error that says a path the user gave is wrong.
 func Named(err error) error {
-	if errors.Is(err, fs.ErrNotExist) {
+	if errors.Is(err, fs.ErrNotExist) || errors.As(err, new(source.Mistake)) {
 		return UsageError{err}
 	}
 	return err

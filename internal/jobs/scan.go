@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"strconv"
+	"strings"
 
 	"paperpipe/internal/ingest"
 	"paperpipe/internal/language"
@@ -129,7 +130,7 @@ func (s *scanner) scan(ctx context.Context, settings store.Key) (Scanned, error)
 		return Scanned{}, err
 	}
 	s.key = store.Key{
-		"the input": entry.SHA256, "--limit": strconv.FormatInt(s.limit, 10), "--field": store.Fingerprint(s.run.Fields),
+		"the input": store.Fingerprint([]any{entry.SHA256, s.input.Names}), "--limit": strconv.FormatInt(s.limit, 10), "--field": store.Fingerprint(s.run.Fields),
 		"the reader":  fmt.Sprint(entry.Layout, source.Version, staged.Version, s.run.SegmentRecords),
 		"the cleaner": fmt.Sprint(text.Version, language.Version),
 	}
@@ -208,7 +209,10 @@ func (s *scanner) read(ctx context.Context, skip int) error {
 		return open.add(p)
 	})
 	if damage, ok := errors.AsType[*source.DamageError](err); ok {
-		open.Damage = damage.Error()
+		if open.Damage = damage.Error(); strings.Contains(strings.ToLower(damage.Cause.Error()), "checksum") ||
+			strings.Contains(damage.Cause.Error(), "CRC") {
+			open.Damage += "; earlier records of it may be garbled too"
+		}
 	} else if err != nil {
 		return err
 	}

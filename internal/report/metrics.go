@@ -87,6 +87,7 @@ type Phrases struct {
 // gold, Scores is null and the rest is left out.
 type Scoring struct {
 	Scores     score.Scores      `json:"scores"`
+	Models     []string          `json:"scored_models,omitempty"` // those that made the predictions, where known
 	Protocol   string            `json:"protocol,omitempty"`
 	Normaliser string            `json:"normaliser,omitempty"`
 	Accidents  []string          `json:"accidents,omitempty"`

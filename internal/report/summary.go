@@ -91,6 +91,9 @@ func (r *Result) scores() section {
 		fmt.Sprintf("Scores times 100 (protocol %s, normaliser %s)", r.Protocol, r.Normaliser),
 		[][]string{{"phrases", "F1@5", "F1@10", "F1@M", "F1@O", "MAP@M", "NDCG@M"}},
 	}
+	if len(r.Models) > 0 {
+		s.Title += " of " + strings.Join(r.Models, " and ")
+	}
 	for _, group := range []string{"present", "absent", "all"} {
 		at, row := r.Scores[group], []string{group}
 		for _, v := range []float64{at["@5"].F1, at["@10"].F1, at["@M"].F1, at["@O"].F1, at["@M"].MAP, at["@M"].NDCG} {

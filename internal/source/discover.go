@@ -68,7 +68,7 @@ func (s *settings) checkFieldMap(units []*unit) error {
 		switch {
 		case !keyed:
 		case name == "id", name == "title", name == "abstract":
-			return fmt.Errorf("--field %s=%s: none of the first records of any input has that path; check its spelling against the file's keys", name, path)
+			return mistake("--field %s=%s: none of the first records of any input has that path; check its spelling against the file's keys", name, path)
 		default:
 			s.Log.Warn("none of the first records of any input has this path", "field", name, "path", path)
 		}
@@ -145,7 +145,8 @@ func (s *settings) input(units ...*unit) *Input {
 }
 
 func (in *Input) include(f file) {
-	in.Paths = append(in.Paths, f.path)
+	in.Paths, in.Names = append(in.Paths, f.path), append(in.Names, f.name)
+	in.Argument = max(in.Argument, f.group)
 	in.Size += f.size
 	if f.spooled {
 		in.spooled = append(in.spooled, f.path)

@@ -59,6 +59,8 @@ func newSettings(o Options) (*settings, error) {
 type Input struct {
 	Name        string   // relative to the path that named it, with slashes; unique within a Discover
 	Paths       []string // every file whose content decides the records
+	Names       []string // the name of each of Paths, which its records carry
+	Argument    int      // rises with the place, among the paths given, of the one that named it
 	Layout      string   // in words, such as "S2ORC 2020 metadata"
 	Format      string   // in words, such as "JSON Lines"
 	Compression string   // such as "gzip" or "gzip+tar"; "none" if there is none

@@ -66,7 +66,7 @@ func (w *walker) input(input string) error {
 		return w.spool("-", stdinName, w.Stdin)
 	}
 	if urlScheme.MatchString(input) {
-		return fmt.Errorf("%s: reading from buckets and URLs is not in this version; download the files and name their folder, or pipe one to --input -", input)
+		return mistake("%s: reading from buckets and URLs is not in this version; download the files and name their folder, or pipe one to --input -", input)
 	}
 	info, err := os.Stat(input)
 	switch {

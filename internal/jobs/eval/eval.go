@@ -24,7 +24,7 @@ type Options struct {
 
 // Run runs eval.
 func Run(ctx context.Context, o Options) (*report.Result, error) {
-	predictions, err := Load(o.Predictions)
+	predictions, err := Load(o.Predictions, o.Console.Logger())
 	if err != nil {
 		return nil, fmt.Errorf("--predictions: %w", err)
 	}

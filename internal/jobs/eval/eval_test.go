@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"log/slog"
 	"math"
 	"path/filepath"
 	"strings"
@@ -30,6 +31,7 @@ func TestEveryFormOfPredictionsScoresAlike(t *testing.T) {
 		"objects, no ids":                "\n" + `{"keyphrases": ["ice jam", "flooding"]}` + "\n" + `{"keyphrases": ["2 dialects", "nests"]}`,
 		"a JSON array":                   "[\n" + `{"id": 1, "keyphrases": ["ice jam", "flooding"]},` + "\n" + `{"id": 2, "keyphrases": "2 dialects;nests"}]`,
 		"pasted, with blank lines after": "ice\u00a0jam;flooding\n2 dialects;nests\n\n \n",
+		"beside the gold":                `{"doc_id": 2, "keywords": "bird song", "predicted": "2 dialects;nests"}` + "\n" + `{"doc_id": 1, "keywords": "", "predicted": "ice jam;flooding"}`,
 		"a list a document":              `["ice jam", "flooding"]` + "\n" + `["2 dialects", "nests"]`,
 	} {
 		o := options(t, gold, predictions)
@@ -80,7 +82,7 @@ func FuzzPredictions(f *testing.F) {
 	f.Add(`[{"id": "a", "phrases": []}, ["b"]]`)
 	f.Fuzz(func(t *testing.T, content string) {
 		lines := strings.Split(content, "\n")
-		switch p, err := parseFile("f", lines); p := p.(type) {
+		switch p, err := parseFile("f", lines, slog.New(slog.DiscardHandler)); p := p.(type) {
 		case *inTurn:
 			if p.lines && len(p.phrases) != len(lines) || !p.lines && len(p.phrases) == 0 {
 				t.Errorf("%d lines gave %d documents", len(lines), len(p.phrases))

@@ -4,30 +4,30 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"log/slog"
 	"maps"
 	"slices"
 	"strings"
 
 	"paperpipe/internal/jobs"
 	"paperpipe/internal/score"
+	"paperpipe/internal/source/layout"
 )
 
-// The keys of a JSON prediction, in order of preference and in any letter case.
-var (
-	idKeys     = []string{"id", "paper_id", "name"}
-	phraseKeys = []string{"predictions", "prediction", "keyphrases", "keywords", "keyword", "phrases"}
-)
+// phraseKeys are the keys that a JSON prediction's phrases may have, in order of
+// preference and in any letter case. A * stands for any ending.
+var phraseKeys = []string{"pred*", "generated*", "hypothes*", "keyphrases", "keywords", "keyword", "phrases"}
 
 // loadFile reads a line of phrases a document, JSON Lines, or one JSON array.
-func loadFile(path string) (Predictions, error) {
+func loadFile(path string, log *slog.Logger) (Predictions, error) {
 	var lines []string
 	if err := jobs.EachLine(path, func(_ int64, line string) error { lines = append(lines, line); return nil }); err != nil {
 		return nil, err
 	}
-	return parseFile(path, lines)
+	return parseFile(path, lines, log)
 }
 
-func parseFile(path string, lines []string) (Predictions, error) {
+func parseFile(path string, lines []string, log *slog.Logger) (Predictions, error) {
 	f := jsonFile{turns: inTurn{path: path}, keyed: newByID(path)}
 	content := strings.TrimSpace(strings.Join(lines, "\n"))
 	// A line of phrases may well open with [digit], but JSON goes on with a quote or a bracket.
@@ -54,7 +54,11 @@ func parseFile(path string, lines []string) (Predictions, error) {
 		}
 	}
 	if len(f.keyed.ids) > 0 {
+		log.Info("joining predictions by id", "phrases_from", f.key)
 		return f.keyed, nil
+	}
+	if f.key != "" {
+		log.Warn("the predictions have no id, so they are taken in the gold's order", "phrases_from", f.key)
 	}
 	return &f.turns, nil
 }
@@ -62,13 +66,14 @@ func parseFile(path string, lines []string) (Predictions, error) {
 type jsonFile struct {
 	turns inTurn
 	keyed *byID
+	key   string // where the latest object had its phrases
 }
 
 func (f *jsonFile) add(trimmed string) error {
 	if trimmed == "" {
 		return nil
 	}
-	id, phrases, err := parseJSON(trimmed)
+	id, phrases, err := f.parse(trimmed)
 	switch {
 	case err != nil:
 		return err
@@ -84,7 +89,7 @@ func (f *jsonFile) add(trimmed string) error {
 	return nil
 }
 
-func parseJSON(line string) (id string, phrases []string, err error) {
+func (f *jsonFile) parse(line string) (id string, phrases []string, err error) {
 	if line[0] == '[' {
 		phrases, err = parsePhrases(json.RawMessage(line))
 		return "", phrases, err
@@ -93,25 +98,28 @@ func parseJSON(line string) (id string, phrases []string, err error) {
 	if err := json.Unmarshal([]byte(line), &object); err != nil {
 		return "", nil, fmt.Errorf("not a JSON object: %w", err)
 	}
-	if raw := lookUp(object, idKeys); raw != nil && json.Unmarshal(raw, &id) != nil {
+	if raw := object[findKey(object, layout.IDKeys)]; raw != nil && json.Unmarshal(raw, &id) != nil {
 		id = strings.TrimSuffix(string(raw), ".0") // a number, which pandas may have made a float
 	}
-	raw := lookUp(object, phraseKeys)
-	if raw == nil {
+	if f.key = findKey(object, phraseKeys); f.key == "" {
 		return "", nil, fmt.Errorf("no phrases: the keys are %q, and one must be among %q", slices.Sorted(maps.Keys(object)), phraseKeys)
 	}
-	phrases, err = parsePhrases(raw)
+	phrases, err = parsePhrases(object[f.key])
 	return id, phrases, err
 }
 
-func lookUp(object map[string]json.RawMessage, keys []string) json.RawMessage {
+// findKey returns the object's spelling of the first of keys that it has, or "".
+func findKey(object map[string]json.RawMessage, keys []string) string {
 	names := slices.Sorted(maps.Keys(object))
 	for _, key := range keys {
-		if i := slices.IndexFunc(names, func(name string) bool { return strings.EqualFold(name, key) }); i >= 0 {
-			return object[names[i]]
+		prefix, open := strings.CutSuffix(key, "*")
+		for _, name := range names {
+			if lower := strings.ToLower(name); lower == key || open && strings.HasPrefix(lower, prefix) {
+				return name
+			}
 		}
 	}
-	return nil
+	return ""
 }
 
 func parsePhrases(raw json.RawMessage) ([]string, error) {

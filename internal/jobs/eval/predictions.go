@@ -4,6 +4,7 @@ import (
 	"encoding/hex"
 	"fmt"
 	"log/slog"
+	"maps"
 	"os"
 	"slices"
 	"strings"
@@ -22,16 +23,18 @@ type Predictions interface {
 	// Finish checks that the counts agree. If --limit cut the gold short,
 	// predictions may be left over.
 	Finish(log *slog.Logger, limited bool) error
+	// Models names the models behind the predictions that were taken, where that is known.
+	Models() []string
 }
 
 // Load reads a keyphrase output folder or a predictions file into memory.
-func Load(path string) (Predictions, error) {
+func Load(path string, log *slog.Logger) (Predictions, error) {
 	info, err := os.Stat(path)
 	if err != nil {
 		return nil, jobs.Named(err)
 	}
 	if !info.IsDir() {
-		return loadFile(path)
+		return loadFile(path, log)
 	}
 	manifest, err := store.ReadManifest(path)
 	if err != nil || manifest.Job != "keyphrase" {
@@ -47,6 +50,8 @@ type inTurn struct {
 	taken   int
 	lines   bool // whether they came as plain lines
 }
+
+func (p *inTurn) Models() []string { return nil }
 
 // For goes on past the end, so that Finish can give both counts.
 func (p *inTurn) For(*paper.Paper) ([]string, error) {
@@ -84,6 +89,8 @@ type prediction struct {
 	id      string
 	phrases []string
 	taken   bool
+
+	title, model string // known in a folder
 }
 
 func newByID(path string) *byID {
@@ -108,12 +115,44 @@ func (p *byID) For(gold *paper.Paper) ([]string, error) {
 	case found == nil:
 		return nil, fmt.Errorf("%s has no prediction for id %q (%s); every gold document needs one, "+
 			"and it has %d", p.path, gold.ID, place, len(p.ids))
+	case !sameTitle(found.title, gold.Title):
+		return nil, fmt.Errorf("in %s, id %q is another paper than at %s; check that they are for the same test set", p.path, gold.ID, place)
 	case found.taken:
 		return nil, fmt.Errorf("the gold has id %q twice (again at %s), so predictions cannot be joined by it; "+
 			"score each file on its own", gold.ID, place)
 	}
 	found.taken = true
 	return found.phrases, nil
+}
+
+// sameTitle lets a paper match its id in another edition, such as the tokenised one,
+// but not a stranger that has the same number. It needs half of the shorter title's words.
+func sameTitle(a, b string) bool {
+	words := func(title string) []string {
+		return strings.FieldsFunc(strings.ToLower(title), func(r rune) bool { return r < 'a' || r > 'z' })
+	}
+	short, long := words(a), words(b)
+	if len(short) > len(long) {
+		short, long = long, short
+	}
+	slices.Sort(long)
+	shared := 0
+	for _, word := range short {
+		if _, found := slices.BinarySearch(long, word); found {
+			shared++
+		}
+	}
+	return 2*shared >= len(short)
+}
+
+func (p *byID) Models() []string {
+	models := map[string]bool{}
+	for _, found := range p.ids {
+		if found.taken && found.model != "" {
+			models[found.model] = true
+		}
+	}
+	return slices.Sorted(maps.Keys(models))
 }
 
 // Finish accepts a folder that holds other papers too, as a nightly output does.
@@ -141,6 +180,8 @@ func LoadFolder(dir string, files []store.File, want map[string]bool) (Predictio
 	type row struct {
 		ID         string   `parquet:"id"`
 		SourceID   string   `parquet:"source_id"`
+		Title      string   `parquet:"title"`
+		Model      string   `parquet:"model"`
 		TextHash   string   `parquet:"text_hash"`
 		Keyphrases []string `parquet:"keyphrases,list"`
 	}
@@ -152,7 +193,7 @@ func LoadFolder(dir string, files []store.File, want map[string]bool) (Predictio
 		err := table.Read(f.In(dir), func(rows []row) error {
 			for _, r := range rows {
 				if want == nil || want[r.TextHash] {
-					p.ids[r.ID] = &prediction{id: r.SourceID, phrases: r.Keyphrases}
+					p.ids[r.ID] = &prediction{id: r.SourceID, phrases: r.Keyphrases, title: r.Title, model: r.Model}
 					p.texts[r.TextHash] = append(p.texts[r.TextHash], p.ids[r.ID])
 				}
 			}

@@ -10,7 +10,6 @@ import (
 	"paperpipe/internal/report"
 	"paperpipe/internal/score"
 	"paperpipe/internal/store"
-	"paperpipe/internal/table"
 	"paperpipe/paper"
 	"paperpipe/pipeline"
 )
@@ -29,7 +28,13 @@ func Score(ctx context.Context, r *jobs.Run, protocol score.Protocol, gold pipel
 		if r.Store == nil {
 			return sum(ctx, documents, &totals, func([]score.Row) error { return nil })
 		}
-		files, err = sumAndStore(ctx, r.Store, documents, &totals)
+		task := r.Store.Task(ScoresFile, nil)
+		defer task.Discard()
+		err = jobs.WriteTable(task, ScoresFile, func(write func([]score.Row) error) error { return sum(ctx, documents, &totals, write) })
+		if err == nil {
+			err = task.Seal()
+		}
+		files = task.Files()
 		return err
 	})
 	if err != nil {
@@ -41,7 +46,7 @@ func Score(ctx context.Context, r *jobs.Run, protocol score.Protocol, gold pipel
 	}
 	r.Metrics.Scoring = report.Scoring{
 		Scores: totals.Scores(), Protocol: string(protocol), Normaliser: strings.Join(totals.Normalisers(), ", "),
-		Accidents: totals.Warnings(), Statistics: &statistics,
+		Accidents: totals.Warnings(), Statistics: &statistics, Models: predictions.Models(),
 	}
 	for _, warning := range r.Metrics.Accidents {
 		r.Log.Warn(warning)
@@ -81,24 +86,4 @@ func sum(ctx context.Context, documents pipeline.Stream[[]score.Document], total
 		}
 		return write(rows)
 	})
-}
-
-func sumAndStore(ctx context.Context, s *store.Store, documents pipeline.Stream[[]score.Document], totals *score.Totals,
-) ([]store.File, error) {
-	task := s.Task(ScoresFile, nil)
-	defer task.Discard()
-	file, err := task.Create(ScoresFile)
-	if err != nil {
-		return nil, err
-	}
-	w := table.NewWriter[score.Row](file)
-	if err := sum(ctx, documents, totals, w.Write); err != nil {
-		return nil, err
-	}
-	if err := w.Close(); err != nil {
-		return nil, err
-	}
-	file.Rows = w.Rows()
-	err = task.Seal()
-	return task.Files(), err
 }

@@ -10,6 +10,7 @@ package keyphrase
 import (
 	"context"
 	"crypto/rand"
+	"encoding/hex"
 	"slices"
 	"strings"
 
@@ -51,13 +52,15 @@ type job struct {
 
 	inputs   []jobs.Scanned
 	segments []*jobs.Segment
+	whence   []whence // by segment
 
-	orders      *spill.Sorter // by position
-	rejects     *spill.Sorter
-	pending     int64           // the number of orders
-	hasWork     map[int]bool    // segments with orders
-	gold        map[string]bool // text hashes of the labelled papers
-	phrasesLost map[string]bool // parts whose keyphrases file is gone
+	orders       *spill.Sorter // by position
+	rejects      *spill.Sorter
+	pending      int64            // the number of orders
+	hasWork      map[int]bool     // segments with orders
+	gold         map[string]bool  // text hashes of the labelled papers
+	owed         map[string]error // ids of a part that has lost a file, which have no order yet
+	onOtherModel int64            // stored papers
 
 	next     store.Change // gathers until the next commit
 	obsolete obsolete     // rows that the next commit takes out
@@ -81,7 +84,7 @@ func Run(ctx context.Context, o Options) (*report.Result, error) {
 	j := &job{
 		Run: run, o: o,
 		orders: spill.New(run.TempDir(), run.SortMemory()), rejects: spill.New(run.TempDir(), run.SortMemory()/2),
-		hasWork: map[int]bool{}, gold: map[string]bool{}, phrasesLost: map[string]bool{}, obsolete: obsolete{},
+		hasWork: map[int]bool{}, gold: map[string]bool{}, owed: map[string]error{}, obsolete: obsolete{},
 	}
 	defer j.close()
 	j.Metrics.RunID = j.Metrics.StartedAt.Format("20060102T150405Z-") + strings.ToLower(rand.Text()[:6])
@@ -157,7 +160,8 @@ func (j *job) score(ctx context.Context) error {
 	}
 	gold := pipeline.Map(j.Staged(j.segments, 1, nil), 1, func(_ context.Context, rows jobs.Rows) ([]paper.Paper, error) {
 		return slices.DeleteFunc(rows.Papers, func(p paper.Paper) bool {
-			return !p.Labelled || j.blocked.Has(new(staged.KeyOf(&p)))
+			key := staged.KeyOf(&p)
+			return !p.Labelled || !j.gold[hex.EncodeToString(key.Hash[:])] || j.blocked.Has(&key)
 		}), nil
 	})
 	files, err := eval.Score(ctx, j.Run, j.o.Protocol, gold, predictions)

@@ -14,6 +14,7 @@ import (
 	"go.uber.org/goleak"
 
 	"paperpipe/internal/jobs"
+	"paperpipe/internal/jobs/eval"
 	jt "paperpipe/internal/jobs/jobstest"
 	"paperpipe/internal/report"
 	"paperpipe/internal/score"
@@ -183,6 +184,110 @@ func TestDeletedFileIsMadeAgain(t *testing.T) {
 		jt.Must(t, os.Remove(parts[1]))
 		if kept := run(t, o).Records.Kept; kept != batchSize || !maps.Equal(current(t, o.Output), want) {
 			t.Errorf("a part of %s deleted: %d papers redone, or the tables differ", folder, kept)
+		}
+	}
+}
+
+func TestLostFileThatCannotBeRedoneStopsTheRun(t *testing.T) {
+	for _, folder := range []string{"papers", "keyphrases"} {
+		dir := t.TempDir()
+		o := defaults(jt.Options(t, nil, drop(t, dir, "1.jsonl", jt.Papers("p", 5)...)))
+		run(t, o)
+		parts, _ := filepath.Glob(filepath.Join(o.Output, folder, "*", "*.parquet"))
+		jt.Must(t, os.Rename(parts[0], filepath.Join(dir, "away")))
+		before := jt.Snapshot(t, o.Output)
+		o.Inputs = []string{drop(t, dir, "2.jsonl", jt.Papers("q", 5)...)}
+		if _, err := Run(t.Context(), o); err == nil || !strings.Contains(err.Error(), "is missing, and 5 papers") ||
+			!maps.Equal(jt.Snapshot(t, o.Output), before) {
+			t.Errorf("%s: error %v, or the folder changed", folder, err)
+		}
+		jt.Must(t, os.Rename(filepath.Join(dir, "away"), parts[0]))
+		if run(t, o); len(current(t, o.Output)) != 10 {
+			t.Errorf("%s: papers were lost", folder)
+		}
+	}
+}
+
+func TestManifestIsRebuiltAfterWorkWasDeleted(t *testing.T) {
+	dir := t.TempDir()
+	o := defaults(jt.Options(t, nil, dir))
+	for i, lost := range []string{"_work", "manifest.json"} {
+		drop(t, dir, fmt.Sprint(i, ".jsonl"), jt.Papers(lost, 3)...)
+		run(t, o)
+		jt.Must(t, os.RemoveAll(filepath.Join(o.Output, lost)))
+	}
+	if got := counts(run(t, o)); got != "read 6 kept 0 skipped 6 rejected map[]" || len(current(t, o.Output)) != 6 {
+		t.Error(got)
+	}
+}
+
+func TestDamagedInputReplacesNothing(t *testing.T) {
+	dir := t.TempDir()
+	papers := jt.Papers("p", 50)
+	o := defaults(jt.Options(t, nil, drop(t, dir, "in.jsonl.gz", papers...)))
+	run(t, o)
+	want := current(t, o.Output)
+
+	papers[7]["title"] = "Garbled by a flipped bit"
+	content, _ := os.ReadFile(drop(t, dir, "in.jsonl.gz", papers...))
+	content[len(content)-6]++ // the checksum
+	jt.Must(t, os.WriteFile(o.Inputs[0], content, 0o666))
+	result := run(t, o)
+	if !strings.HasSuffix(counts(result), "[damaged_input:1]") || !strings.Contains(result.Problems[0], "may be garbled") ||
+		!maps.Equal(current(t, o.Output), want) {
+		t.Errorf("%s, problems %q, or the tables changed", counts(result), result.Problems)
+	}
+}
+
+func TestLaterFlagBeatsLaterName(t *testing.T) {
+	dir := t.TempDir()
+	texts := jt.Papers("p", 2)
+	texts[1]["id"] = "p0"
+	o := defaults(jt.Options(t, nil, drop(t, dir, "old.jsonl", texts[0]), drop(t, dir, "new.jsonl", texts[1])))
+	if run(t, o); jt.Rejects(t, o.Output)["old.jsonl:1"].Reason != "superseded" {
+		t.Errorf("rejects = %+v", jt.Rejects(t, o.Output))
+	}
+}
+
+func TestEachRejectIsRecordedOnce(t *testing.T) {
+	dir := t.TempDir()
+	o := defaults(jt.Options(t, nil, dir))
+	bare := func(id string) jt.Record { return jt.Record{"id": id, "title": "T", "abstract": ""} }
+	for _, night := range []struct {
+		records []jt.Record
+		limit   int64
+		want    string
+	}{
+		{[]jt.Record{bare("a")}, 0, "a"},
+		{[]jt.Record{bare("a"), bare("b")}, 0, "a b"}, // appended to
+		{[]jt.Record{bare("a"), bare("b")}, 1, "a b"},
+		{[]jt.Record{bare("c")}, 0, "a b c"}, // overwritten
+	} {
+		drop(t, dir, "in.jsonl", night.records...)
+		o.Limit = night.limit
+		run(t, o)
+		var ids []string
+		for _, r := range jt.Rows[table.Reject](t, o.Output, "rejects/*.parquet") {
+			ids = append(ids, r.ID)
+		}
+		if slices.Sort(ids); strings.Join(ids, " ") != night.want {
+			t.Errorf("got %q, want %q", ids, night.want)
+		}
+	}
+}
+
+func TestEvalRefusesAnotherTestSetWithTheSameIDs(t *testing.T) {
+	dir := t.TempDir()
+	paper := func(title string) jt.Record {
+		return jt.Record{"id": 0, "title": title, "abstract": "River ice raises the water level.", "keywords": "river ice"}
+	}
+	o := defaults(jt.Options(t, nil, drop(t, dir, "raw.jsonl", paper("Ice-Jams in 2020"))))
+	model := run(t, o).Model
+	for title, same := range map[string]bool{"ice jams in [digit] .": true, "Dialects in Bird Song": false} {
+		gold := jt.Options(t, nil, drop(t, dir, "gold.jsonl", paper(title)))
+		result, err := eval.Run(t.Context(), eval.Options{Options: gold, Predictions: o.Output, Protocol: score.Paper})
+		if same != (err == nil) || same && !slices.Equal(result.Models, []string{model}) {
+			t.Errorf("%q: %v, %+v", title, err, result)
 		}
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"paperpipe/internal/jobs"
 	"paperpipe/internal/store"
 	"paperpipe/internal/table"
 )
@@ -149,10 +150,8 @@ func (j *job) rewrite(part string) error {
 	if err := copyRows(j.Store, task, papersDir+part, func(p table.Paper) bool { return gone[p.ID] }); err != nil {
 		return err
 	}
-	if !j.phrasesLost[part] {
-		if err := copyRows(j.Store, task, phrasesDir+part, func(k table.Keyphrase) bool { return gone[k.ID] }); err != nil {
-			return err
-		}
+	if err := copyRows(j.Store, task, phrasesDir+part, func(k table.Keyphrase) bool { return gone[k.ID] }); err != nil {
+		return err
 	}
 	err := task.Seal()
 	j.next.Add = append(j.next.Add, task.Files()...)
@@ -160,15 +159,7 @@ func (j *job) rewrite(part string) error {
 }
 
 func copyRows[Row any](s *store.Store, task *store.Task, path string, drop func(Row) bool) error {
-	file, err := task.Create(path)
-	if err != nil {
-		return err
-	}
-	w := table.NewWriter[Row](file)
-	err = table.Read(s.Path(store.File{Path: path}), func(rows []Row) error { return w.Write(slices.DeleteFunc(rows, drop)) })
-	if err != nil {
-		return err
-	}
-	file.Rows = w.Rows()
-	return w.Close()
+	return jobs.WriteTable(task, path, func(write func([]Row) error) error {
+		return table.Read(s.Path(store.File{Path: path}), func(rows []Row) error { return write(slices.DeleteFunc(rows, drop)) })
+	})
 }

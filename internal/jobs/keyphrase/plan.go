@@ -2,18 +2,17 @@ package keyphrase
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/hex"
-	"errors"
 	"path/filepath"
-	"strings"
+	"slices"
 
 	"paperpipe/internal/jobs"
 	"paperpipe/internal/progress"
 	"paperpipe/internal/spill"
 	"paperpipe/internal/staged"
 	"paperpipe/internal/store"
-	"paperpipe/internal/table"
 )
 
 // plan joins the input with the stored papers by id, on disk, and sorts what
@@ -31,6 +30,9 @@ func (j *job) plan(ctx context.Context) error {
 		if err := eachGroup(ctx, byID, j.settle); err != nil {
 			return err
 		}
+		if err := j.checkOwed(); err != nil {
+			return err
+		}
 		records := &j.Metrics.Records
 		records.Skipped = records.Read - records.TotalRejected() - j.pending
 		j.Log.Info("planned", "to_do", j.pending, "already_done", records.Skipped)
@@ -46,98 +48,27 @@ const (
 	isArrival = 1
 )
 
-func joinRecord(buffer []byte, id string, kind byte, at jobs.Position, v version, more ...string) []byte {
+func joinRecord(buffer []byte, id string, kind byte, at jobs.Position, v version) []byte {
 	hash := jobs.IDHash(id)
 	buffer = at.Append(append(append(buffer[:0], hash[:]...), kind))
-	return spill.AppendFields(spill.AppendFields(buffer, id, v.hash, v.updated, v.origin), more...)
+	return spill.AppendFields(buffer, id, v.hash, v.updated, v.origin)
 }
 
-// ledgerRow is what planning reads of `papers`.
-type ledgerRow struct {
-	ID       string `parquet:"id"`
-	TextHash string `parquet:"text_hash"`
-	Model    string `parquet:"model"`
-	Updated  string `parquet:"updated,optional"`
-	table.Lineage
-}
-
-func (j *job) addStored(ctx context.Context, byID *spill.Sorter) error {
-	var record []byte
-	var otherModel int64
-	for _, file := range j.Store.Manifest().Files {
-		part, ok := strings.CutPrefix(file.Path, papersDir)
-		if !ok {
-			continue
-		}
-		if usable, err := j.checkPart(part); err != nil {
-			return err
-		} else if !usable {
-			continue
-		}
-		err := table.Read(j.Store.Path(file), func(rows []ledgerRow) error {
-			for _, row := range rows {
-				if j.blocked.IDs[row.ID] || j.blocked.IDs[row.SourceID] {
-					j.obsolete.add(part, row.ID)
-					continue
-				}
-				redo := ""
-				if j.phrasesLost[part] || j.o.Backfill && row.Model != j.Metrics.Model {
-					redo = "redo"
-				}
-				if row.Model != j.Metrics.Model {
-					otherModel++
-				}
-				v := version{row.TextHash, row.Updated, row.Origin}
-				record = spill.AppendFields(joinRecord(record, row.SourceID, isStored, 0, v, row.ID, part, redo), row.Supersedes...)
-				if err := byID.Add(record); err != nil {
-					return err
-				}
-			}
-			return context.Cause(ctx)
-		})
-		if err != nil {
-			return err
-		}
-	}
-	if otherModel > 0 && !j.o.Backfill {
-		j.Log.Warn("some stored papers stand on another model or other settings; --backfill redoes those in the input", "papers", otherModel)
-	}
-	return nil
-}
-
-// checkPart reports whether a part's papers can be read, and arranges to mend a part that has lost a file.
-func (j *job) checkPart(part string) (usable bool, err error) {
-	check := func(path string) (whole bool, err error) {
-		file, listed := j.Store.Published(path)
-		if !listed {
-			return false, nil
-		}
-		err = j.Store.Check(file)
-		if _, lost := errors.AsType[*store.FileError](err); lost {
-			j.Log.Warn("redoing the papers of a part, as far as they are in the input", "because", err)
-			j.next.Remove = append(j.next.Remove, path)
-			return false, nil
-		}
-		return err == nil, err
-	}
-	if usable, err = check(papersDir + part); !usable {
-		j.next.Remove = append(j.next.Remove, phrasesDir+part)
-		return false, err
-	}
-	whole, err := check(phrasesDir + part)
-	j.phrasesLost[part] = !whole
-	return true, err
+// whence is what planning needs to know of a segment's input.
+type whence struct {
+	origin   string
+	argument int // which --input named it
+	damaged  bool
 }
 
 func (j *job) addArrivals(ctx context.Context, byID *spill.Sorter) error {
-	var origins []string // by segment
 	for i, in := range j.inputs {
 		origin, err := j.origin(i)
 		if err != nil {
 			return err
 		}
 		for range in.Segments {
-			origins = append(origins, origin)
+			j.whence = append(j.whence, whence{origin, j.Sources[i].Argument, in.Damage != ""})
 		}
 	}
 	var record []byte
@@ -147,9 +78,9 @@ func (j *job) addArrivals(ctx context.Context, byID *spill.Sorter) error {
 		}
 		v := version{hash: hex.EncodeToString(k.Hash[:]), updated: k.Updated}
 		if k.Labelled {
-			v.origin, j.gold[v.hash] = origins[at.Segment()], true
+			v.origin, j.gold[v.hash] = j.whence[at.Segment()].origin, true
 		}
-		record = joinRecord(record, k.ID, isArrival, at, v, k.SourceFile)
+		record = spill.AppendFields(joinRecord(record, k.ID, isArrival, at, v), k.SourceFile)
 		return byID.Add(record)
 	})
 }
@@ -187,7 +118,7 @@ func eachGroup(ctx context.Context, byID *spill.Sorter, visit func(id string, ro
 		f := spill.Fields(record[fieldsAt:])
 		id = f[0]
 		if v := (version{f[1], f[2], f[3]}); record[kindAt] == isStored {
-			rows = append(rows, &stored{v, f[4], f[5], f[7:], f[6] != ""})
+			rows = append(rows, &stored{v, f[4], f[5], f[7:], f[6] == "true"})
 		} else {
 			arrivals = append(arrivals, arrival{v, jobs.PositionIn(record[kindAt+1:]), f[4]})
 		}
@@ -200,6 +131,16 @@ func eachGroup(ctx context.Context, byID *spill.Sorter, visit func(id string, ro
 }
 
 func (j *job) settle(id string, rows []*stored, arrivals []arrival) error {
+	arrivals, doubted := doubt(rows, arrivals, func(a arrival) bool { return j.whence[a.at.Segment()].damaged })
+	for _, a := range doubted {
+		delete(j.gold, a.hash)
+		if err := j.reject(a.at, "damaged_input", "would replace another text, but comes from a damaged file"); err != nil {
+			return err
+		}
+	}
+	slices.SortStableFunc(arrivals, func(a, b arrival) int {
+		return cmp.Compare(j.whence[a.at.Segment()].argument, j.whence[b.at.Segment()].argument)
+	})
 	s := settle(id, rows, arrivals)
 	for _, at := range s.superseded {
 		if err := j.reject(at, "superseded", "a later text has this id"); err != nil {
@@ -208,6 +149,7 @@ func (j *job) settle(id string, rows []*stored, arrivals []arrival) error {
 	}
 	for _, o := range s.orders {
 		j.pending++
+		delete(j.owed, o.id)
 		j.hasWork[o.at.Segment()] = true
 		record := spill.AppendFields(o.at.Append(nil), o.id, o.origin, o.replaces)
 		if err := j.orders.Add(spill.AppendFields(record, o.supersedes...)); err != nil {

@@ -3,10 +3,12 @@ package keyphrase
 import (
 	"context"
 	"fmt"
+	"strings"
 
 	"paperpipe/internal/jobs"
 	"paperpipe/internal/staged"
 	"paperpipe/internal/store"
+	"paperpipe/internal/table"
 	"paperpipe/paper"
 	"paperpipe/stages"
 )
@@ -27,36 +29,74 @@ func screen(lang string) stages.Stage {
 	})
 }
 
-// writeRejects keeps a file for each content of each input that has rejects, so
-// that rerunning on the same input adds nothing.
+// writeRejects keeps a file for each segment that has rejects, named after its
+// input's content, so that the rejects of earlier nights stay and a rerun adds none.
 func (j *job) writeRejects(ctx context.Context) error {
 	// An empty file is always there, so that a query over rejects/ always has its columns.
-	if err := j.writeRejectsFile(ctx, "rejects/empty.parquet", nil, nil); err != nil {
+	if err := j.writeRejectsFile("rejects/empty.parquet", nil); err != nil {
 		return err
+	}
+	editions := map[string][]store.File{} // of each segment of each input's name
+	for _, f := range j.Store.Manifest().Files {
+		if name, _, ok := strings.Cut(f.Path, "_"); ok && strings.HasPrefix(name, "rejects/") {
+			editions[name] = append(editions[name], f)
+		}
 	}
 	inputs, n := j.inputs, 0
 	return jobs.BySegment(j.rejects, len(j.segments), func(segment int, rulings []jobs.Ruling) error {
-		in, s := inputs[0], j.segments[segment]
-		path := fmt.Sprintf("rejects/%s-%s-%05d.parquet", jobs.FileStem(in.Name), in.SHA256[:12], n)
+		in := inputs[0]
+		name := fmt.Sprintf("rejects/%s-%05d", jobs.FileStem(in.Name), n)
+		path := fmt.Sprintf("%s_%s.parquet", name, store.Fingerprint([]any{in.SHA256, in.Records})[:12])
 		if n++; n == len(in.Segments) {
 			inputs, n = inputs[1:], 0
-		}
-		if len(rulings) == 0 && len(s.Rejected) == 0 {
-			j.next.Remove = append(j.next.Remove, path)
-			return nil
 		}
 		verdicts := make([]staged.Verdict, len(rulings))
 		for i, r := range rulings {
 			verdicts[i] = staged.Verdict{Row: r.Row, Reason: r.Fields[0], Detail: r.Fields[1]}
 		}
-		return j.writeRejectsFile(ctx, path, []*jobs.Segment{s}, verdicts)
+		rejects, err := j.Rejects(ctx, j.segments[segment], verdicts)
+		if err != nil {
+			return err
+		}
+		if rows := table.Rejects(rejects); len(rows) > 0 && j.outdo(rows, path, editions[name]) {
+			return j.writeRejectsFile(path, rows)
+		}
+		j.next.Remove = append(j.next.Remove, path)
+		return nil
 	})
 }
 
-func (j *job) writeRejectsFile(ctx context.Context, path string, segments []*jobs.Segment, verdicts []staged.Verdict) error {
-	key := store.Key{"its rejects": store.Fingerprint([]any{jobs.Content(segments), verdicts})}
-	_, files, err := store.Do(j.Store, path, key, func(t *store.Task) (struct{}, error) {
-		return struct{}{}, j.WriteRejects(ctx, t, path, segments, func(int) ([]staged.Verdict, error) { return verdicts, nil })
+// outdo reports whether rows say anything that no other edition does, and removes
+// the editions that say nothing more. So a file that grows has each reject once.
+func (j *job) outdo(rows []table.Reject, path string, editions []store.File) bool {
+	ours := map[table.Reject]bool{}
+	for _, r := range rows {
+		ours[r] = true
+	}
+	for _, f := range editions {
+		shared := map[table.Reject]bool{}
+		if f.Path == path || table.Read(j.Store.Path(f), func(theirs []table.Reject) error {
+			for _, r := range theirs {
+				if ours[r] {
+					shared[r] = true
+				}
+			}
+			return nil
+		}) != nil {
+			continue // an edition that cannot be read covers nothing; verify names it
+		}
+		if int64(len(shared)) == f.Rows {
+			j.next.Remove = append(j.next.Remove, f.Path)
+		} else if len(shared) == len(ours) {
+			return false
+		}
+	}
+	return true
+}
+
+func (j *job) writeRejectsFile(path string, rows []table.Reject) error {
+	_, files, err := store.Do(j.Store, path, store.Key{"its rejects": store.Fingerprint(rows)}, func(t *store.Task) (struct{}, error) {
+		return struct{}{}, jobs.WriteTable(t, path, func(write func([]table.Reject) error) error { return write(rows) })
 	})
 	j.next.Add = append(j.next.Add, files...)
 	return err

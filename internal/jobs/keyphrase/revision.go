@@ -47,6 +47,31 @@ type settlement struct {
 	superseded []jobs.Position
 }
 
+// doubt sets aside the arrivals of a damaged input that would compete with a
+// sound text. They may be garbled, and replacing a text cannot be undone.
+func doubt(rows []*stored, arrivals []arrival, damaged func(arrival) bool) (trusted, doubted []arrival) {
+	if !slices.ContainsFunc(arrivals, damaged) {
+		return arrivals, nil
+	}
+	texts, origins := map[string]bool{}, map[string]bool{}
+	for _, row := range rows {
+		texts[row.hash], origins[row.origin] = true, true
+	}
+	for _, a := range arrivals {
+		if !damaged(a) {
+			texts[a.hash], origins[a.origin] = true, true
+		}
+	}
+	for _, a := range arrivals {
+		if origins[a.origin] && !texts[a.hash] {
+			doubted = append(doubted, a)
+		} else {
+			trusted = append(trusted, a)
+		}
+	}
+	return trusted, doubted
+}
+
 // settle compares the arrivals of one source id, in input order, with its stored rows.
 func settle(id string, rows []*stored, arrivals []arrival) settlement {
 	g := &group{id: id, taken: map[string]bool{}, byHash: map[string]*stored{}, seen: map[string]bool{}}

@@ -47,7 +47,7 @@ func eachResult[T any](ctx context.Context, c *court, compute func(title, abstra
 		return results{rows.First, values}, nil
 	}).Each(ctx, func(r results) error {
 		for i := range r.values {
-			if at := r.first + jobs.Position(i); !c.isDropped(at) {
+			if at := r.first + jobs.Position(i); !c.dropped.has(at) {
 				if err := visit(at, &r.values[i]); err != nil {
 					return err
 				}
@@ -102,8 +102,6 @@ func (c *court) repeatedIDs(ctx context.Context) error {
 		return err
 	}
 
-	renamed := spill.New(c.TempDir(), c.SortMemory()/2)
-	defer renamed.Close()
 	var id [hashBytes]byte
 	var first, inFile claim // the id's first holder, and its holder in the file at hand
 	err = sorter.EachUntil(ctx, func(record []byte) error {
@@ -118,7 +116,7 @@ func (c *court) repeatedIDs(ctx context.Context) error {
 				inFile = next
 			}
 			if holder = inFile; next.text == holder.text {
-				return renamed.Add(next.at.Append(nil))
+				c.renamed.set(next.at)
 			}
 		}
 		if next.text != holder.text {
@@ -129,20 +127,11 @@ func (c *court) repeatedIDs(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return c.rename(ctx, renamed)
-}
-
-func (c *court) rename(ctx context.Context, positions *spill.Sorter) error {
-	return jobs.BySegment(positions, len(c.segments), func(segment int, rulings []jobs.Ruling) error {
-		if len(rulings) == 0 {
-			return nil
+	return c.eachKept(ctx, func(at jobs.Position, k *staged.Key) error {
+		if c.renamed.has(at) {
+			return c.rule(at, staged.Verdict{NewID: k.ID})
 		}
-		keys, err := c.Keys(ctx, c.segments[segment])
-		for i := 0; i < len(rulings) && err == nil; i++ {
-			k := keys[rulings[i].Row]
-			err = c.rule(jobs.At(segment, rulings[i].Row), staged.Verdict{NewID: jobs.QualifiedID(k.SourceFile, k.ID)})
-		}
-		return err
+		return nil
 	})
 }
 

@@ -12,12 +12,12 @@ import (
 )
 
 // court gathers verdicts in any order and hands them back by segment. In memory
-// it keeps one bit a paper; the rest spills to disk.
+// it keeps two bits a paper; the rest spills to disk.
 type court struct {
 	*job
-	dropped  [][]uint64 // by segment
-	kept     int64
-	rejected map[string]int64
+	dropped, renamed marks
+	kept             int64
+	rejected         map[string]int64
 
 	verdicts *spill.Sorter // position; reason, detail, new id, split
 	twinned  *spill.Sorter // the twin's position, position; reason, relation
@@ -25,36 +25,46 @@ type court struct {
 }
 
 func newCourt(j *job) *court {
-	c := &court{
-		job: j, kept: jobs.Kept(j.segments), rejected: map[string]int64{},
+	return &court{
+		job: j, kept: jobs.Kept(j.segments), rejected: map[string]int64{}, dropped: newMarks(j.segments), renamed: newMarks(j.segments),
 		verdicts: spill.New(j.TempDir(), j.SortMemory()/2), twinned: spill.New(j.TempDir(), j.SortMemory()/2),
 	}
-	for _, s := range j.segments {
-		c.dropped = append(c.dropped, make([]uint64, (s.Kept+63)/64))
-	}
-	return c
 }
+
+// marks is a bit for each paper, by segment.
+type marks [][]uint64
+
+func newMarks(segments []*jobs.Segment) (m marks) {
+	for _, s := range segments {
+		m = append(m, make([]uint64, (s.Kept+63)/64))
+	}
+	return m
+}
+
+func (m marks) has(at jobs.Position) bool {
+	return m[at.Segment()][at.Row()/64]&(1<<(at.Row()%64)) != 0
+}
+func (m marks) set(at jobs.Position) { m[at.Segment()][at.Row()/64] |= 1 << (at.Row() % 64) }
 
 func (c *court) close() {
 	c.verdicts.Close()
 	c.twinned.Close()
 }
 
-func (c *court) isDropped(at jobs.Position) bool {
-	return c.dropped[at.Segment()][at.Row()/64]&(1<<(at.Row()%64)) != 0
-}
-
 func (c *court) drop(at jobs.Position, reason string) {
-	c.dropped[at.Segment()][at.Row()/64] |= 1 << (at.Row() % 64)
+	c.dropped.set(at)
 	c.kept--
 	c.rejected[reason]++
 }
 
-// eachKept visits the keys of the papers that no check has dropped yet.
+// eachKept visits the keys of the papers that no check has dropped yet, with their final ids.
 func (c *court) eachKept(ctx context.Context, visit func(jobs.Position, *staged.Key) error) error {
 	return c.EachKey(ctx, c.segments, func(at jobs.Position, k *staged.Key) error {
-		if c.isDropped(at) {
+		if c.dropped.has(at) {
 			return nil
+		}
+		if c.renamed.has(at) {
+			k.ID = jobs.QualifiedID(k.SourceFile, k.ID)
 		}
 		return visit(at, k)
 	})

@@ -13,6 +13,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"paperpipe/internal/jobs"
 	"paperpipe/internal/language"
@@ -77,7 +78,7 @@ func Run(ctx context.Context, o Options) (*report.Result, error) {
 	defer run.Close()
 
 	j := &job{Run: run, o: o}
-	for _, step := range []func(context.Context) error{j.load, j.scan, j.decide, j.vocabulary, j.write} {
+	for _, step := range []func(context.Context) error{j.load, j.scan, j.decide, j.guard, j.vocabulary, j.write} {
 		if err := step(ctx); err != nil {
 			return nil, err
 		}
@@ -116,10 +117,6 @@ func (j *job) scan(ctx context.Context) (err error) {
 	if j.inputs, err = j.Scan(ctx, key, stages.Repair(), stages.Language(j.o.Language), stages.Clean(c)); err != nil {
 		return err
 	}
-	if j.Metrics.Records.Read == 0 && len(j.Metrics.Problems) == 0 {
-		// More likely a drive that is not mounted than a wish for an empty data set.
-		return errors.New("the input has no records, so the output was left as it is; check --input")
-	}
 	j.segments = jobs.Segments(j.inputs)
 	if c.ASCII && !j.allASCII() {
 		j.Log.Warn("folding strips accents and spares papers in scripts such as Chinese; --ascii=false keeps all text as it is")
@@ -130,6 +127,24 @@ func (j *job) scan(ctx context.Context) (err error) {
 	if len(before) > 0 && !slices.EqualFunc(before, j.inputs, same) {
 		j.Log.Warn("the input differs from the last run's: documents may move between splits, " +
 			"and the vocabulary may change unless --tokenizer fixes it")
+	}
+	return nil
+}
+
+// guard refuses an empty result. It is more likely a drive that is not mounted,
+// or a wrong flag, than a wish to replace a corpus with nothing.
+func (j *job) guard(context.Context) error {
+	records := j.Metrics.Records
+	holdsDocuments := slices.ContainsFunc(j.Store.Manifest().Files, func(f store.File) bool {
+		return f.Rows > 0 && strings.HasPrefix(f.Path, "documents/")
+	})
+	switch {
+	case records.Read == 0 && len(j.Metrics.Problems) == 0:
+		return errors.New("the input has no records, so the output was left as it is; check --input")
+	case records.Kept == 0 && holdsDocuments:
+		return fmt.Errorf("none of %d records was kept (%v), so the output was left as it is", records.Read, records.Rejected)
+	case records.Kept == 0:
+		j.Log.Warn("no record was kept; rejects/ says why")
 	}
 	return nil
 }

@@ -80,7 +80,16 @@ func TestEveryRecordIsAccountedFor(t *testing.T) {
 }
 
 func TestSplitsTakeTheSmallestIDHashes(t *testing.T) {
-	o := defaults(jt.Options(t, nil, corpus(t)))
+	// The second file's ids all collide with the first's, and it is the final ids that count.
+	dir := t.TempDir()
+	for _, name := range []string{"x", "y"} {
+		papers := jt.Papers(name, 600)
+		for i, p := range papers {
+			p["id"], p["keywords"] = i, "graph"
+		}
+		jt.Write(t, filepath.Join(dir, name+".jsonl"), jt.Lines(papers...))
+	}
+	o := defaults(jt.Options(t, nil, dir))
 	run(t, o)
 	ids := slices.SortedFunc(maps.Keys(documents(t, o.Output)), func(a, b string) int {
 		x, y := sha256.Sum256([]byte(a)), sha256.Sum256([]byte(b))

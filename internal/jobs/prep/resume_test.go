@@ -156,8 +156,23 @@ func TestEmptyInputLeavesTheOutputAlone(t *testing.T) {
 	o := defaults(jt.Options(t, nil, corpus(t)))
 	run(t, o)
 	before := jt.Snapshot(t, o.Output)
-	o.Inputs = []string{t.TempDir()}
-	if _, err := Run(t.Context(), o); err == nil || !maps.Equal(jt.Snapshot(t, o.Output), before) {
-		t.Errorf("error %v, or the output changed", err)
+	for _, content := range []string{"", "\x1f\x8b\x08", `{"title": "Only a title", "abstract": null}`} {
+		o.Inputs = []string{jt.Write(t, filepath.Join(t.TempDir(), "in"), []byte(content))}
+		if _, err := Run(t.Context(), o); err == nil || !maps.Equal(jt.Snapshot(t, o.Output), before) {
+			t.Errorf("%q: error %v, or the output changed", content, err)
+		}
+	}
+}
+
+func TestRenamedTextFileIsReadAgain(t *testing.T) {
+	dir := t.TempDir()
+	for i, p := range jt.Papers("p", 3) {
+		jt.Write(t, filepath.Join(dir, string(rune('a'+i))+".txt"), []byte(p["abstract"].(string)))
+	}
+	o := defaults(jt.Options(t, nil, dir))
+	run(t, o)
+	jt.Must(t, os.Rename(filepath.Join(dir, "c.txt"), filepath.Join(dir, "z.txt")))
+	if run(t, o); documents(t, o.Output)["z"].SourceFile != "z.txt" {
+		t.Error("the old name stands")
 	}
 }

@@ -8,7 +8,6 @@ import (
 	"paperpipe/internal/jobs"
 	"paperpipe/internal/progress"
 	"paperpipe/internal/report"
-	"paperpipe/internal/staged"
 	"paperpipe/internal/store"
 	"paperpipe/internal/table"
 	"paperpipe/internal/tokenizer"
@@ -81,17 +80,9 @@ func (j *job) write(ctx context.Context) error {
 func documentShard(name string, from selection) shard {
 	s := shard{path: fmt.Sprintf("documents/split=%s/%s.parquet", from.split, name), key: store.Key{"its documents": from.fingerprint}}
 	s.write = func(ctx context.Context, t *store.Task, workers int) (int64, error) {
-		file, err := t.Create(s.path)
-		if err != nil {
-			return 0, err
-		}
-		w := table.NewWriter[table.Document](file)
-		err = from.papers(workers).Each(ctx, func(papers []paper.Paper) error { return w.Write(table.Documents(papers)) })
-		if err != nil {
-			return 0, err
-		}
-		file.Rows = w.Rows()
-		return 0, w.Close()
+		return 0, jobs.WriteTable(t, s.path, func(write func([]table.Document) error) error {
+			return from.papers(workers).Each(ctx, func(papers []paper.Paper) error { return write(table.Documents(papers)) })
+		})
 	}
 	return s
 }
@@ -133,7 +124,22 @@ func (j *job) rejectShard(name string, from, to int) shard {
 	}
 	s := shard{path: "rejects/" + name + ".parquet", key: store.Key{"its rejects": store.Fingerprint(sums)}}
 	s.write = func(ctx context.Context, t *store.Task, _ int) (int64, error) {
-		return 0, j.WriteRejects(ctx, t, s.path, j.segments[from:to], func(i int) ([]staged.Verdict, error) { return j.verdicts(from + i) })
+		return 0, jobs.WriteTable(t, s.path, func(write func([]table.Reject) error) error {
+			for i := from; i < to; i++ {
+				verdicts, err := j.verdicts(i)
+				if err != nil {
+					return err
+				}
+				rejects, err := j.Rejects(ctx, j.segments[i], verdicts)
+				if err != nil {
+					return err
+				}
+				if err := write(table.Rejects(rejects)); err != nil {
+					return err
+				}
+			}
+			return nil
+		})
 	}
 	return s
 }

@@ -115,21 +115,10 @@ func (j *job) fit(ctx context.Context) ([]store.File, error) {
 				return summary, err
 			}
 		}
-		return summary, j.writeRejects(t)
+		return summary, jobs.WriteTable(t, "rejects/part-00000.parquet", func(write func([]table.Reject) error) error {
+			return write(table.Rejects(j.rejects))
+		})
 	})
 	j.Metrics.Training = &summary
 	return files, err
-}
-
-func (j *job) writeRejects(t *store.Task) error {
-	file, err := t.Create("rejects/part-00000.parquet")
-	if err != nil {
-		return err
-	}
-	w := table.NewWriter[table.Reject](file)
-	if err := w.Write(table.Rejects(j.rejects)); err != nil {
-		return err
-	}
-	file.Rows = w.Rows()
-	return w.Close()
 }

@@ -1,6 +1,7 @@
 package layout
 
 import (
+	"slices"
 	"strings"
 
 	"paperpipe/internal/source/rawjson"
@@ -41,6 +42,9 @@ var names = [fieldCount][]string{
 	doiField:     {"doi"},
 	arxivField:   {"arxiv_id"},
 }
+
+// IDKeys lists the keys that may hold an id, best first.
+var IDKeys = slices.Concat(names[idField], []string{"name"})
 
 type alias struct {
 	field field

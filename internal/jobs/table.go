@@ -1,0 +1,20 @@
+package jobs
+
+import (
+	"paperpipe/internal/store"
+	"paperpipe/internal/table"
+)
+
+// WriteTable adds a Parquet file to a task, with the rows that fill passes to write.
+func WriteTable[Row any](t *store.Task, path string, fill func(write func([]Row) error) error) error {
+	file, err := t.Create(path)
+	if err != nil {
+		return err
+	}
+	w := table.NewWriter[Row](file)
+	if err := fill(w.Write); err != nil {
+		return err
+	}
+	file.Rows = w.Rows()
+	return w.Close()
+}
