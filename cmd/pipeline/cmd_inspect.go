@@ -36,7 +36,7 @@ prep would keep and cost. With --id, look a record up in an output folder.`,
 		},
 	}
 	cmd.Flags().StringVar(&id, "id", "", "tell what became of the record with this `ID`")
-	define(cmd, "show", "N", "3", "records to show of each input", count(0, 1000, into(&show)))
+	define(cmd, "show", "N", "3", "records to show of each kind of input", count(0, 1000, into(&show)))
 	fieldFlag(cmd, &o.Fields)
 	return cmd
 }

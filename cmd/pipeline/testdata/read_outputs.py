@@ -32,7 +32,9 @@ def check_folder(folder):
             theirs = duckdb.execute("from read_parquet(?, hive_partitioning = false)", [str(path)])
             assert theirs.to_arrow_table().to_pylist() == table.to_pylist(), path
     records = json.loads((folder / "metrics.json").read_text())["records"]
-    rejects = query("select reason, count(*) from read_parquet(?) group by 1", folder / "rejects/**/*.parquet")
+    rejects = query(
+        "select reason, count(*) from read_parquet(?) group by 1", folder / "rejects/**/*.parquet"
+    )
     assert dict(rejects) == records["rejected"]
     assert records["read"] == records["kept"] + records["skipped"] + sum(records["rejected"].values())
     return records["kept"]
@@ -41,7 +43,9 @@ def check_folder(folder):
 def check_prep(folder):
     kept = check_folder(folder)
     hugging_face = tokenizers.Tokenizer.from_file(str(folder / "tokenizer/tokenizer.json"))
-    pieces = sentencepiece.SentencePieceProcessor(model_file=str(folder / "tokenizer/sentencepiece.bpe.model"))
+    pieces = sentencepiece.SentencePieceProcessor(
+        model_file=str(folder / "tokenizer/sentencepiece.bpe.model")
+    )
     seen = 0
     for path in folder.glob("documents/split=*/*.parquet"):
         documents = read(path).to_pydict()
@@ -49,11 +53,15 @@ def check_prep(folder):
         tokens = read(shard).to_pydict()
         texts = [f"{t} {a}".strip() for t, a in zip(documents["title"], documents["abstract"], strict=True)]
         assert tokens["id"] == documents["id"]
-        assert tokens["ids"] == [e.ids for e in hugging_face.encode_batch_fast(texts, add_special_tokens=False)]
+        assert tokens["ids"] == [
+            e.ids for e in hugging_face.encode_batch_fast(texts, add_special_tokens=False)
+        ]
         assert tokens["ids"] == [[i + 1 for i in ids] for ids in pieces.encode(texts)]
         seen += len(texts)
     assert seen == kept > 0
-    print(query("select min(date)::varchar, min(year) from read_parquet(?)", folder / "documents/*/*.parquet"))
+    print(
+        query("select min(date)::varchar, min(year) from read_parquet(?)", folder / "documents/*/*.parquet")
+    )
 
 
 def check_keyphrase(folder):

@@ -56,11 +56,11 @@ type job struct {
 
 	orders       *spill.Sorter // by position
 	rejects      *spill.Sorter
-	pending      int64            // the number of orders
-	hasWork      map[int]bool     // segments with orders
-	gold         map[string]bool  // text hashes of the labelled papers
-	owed         map[string]error // ids of a part that has lost a file, which have no order yet
-	onOtherModel int64            // stored papers
+	pending      int64             // the number of orders
+	hasWork      map[int]bool      // segments with orders
+	gold         map[string]bool   // text hashes of the labelled papers
+	owed         map[string]string // ids of a part that has lost a file and have no order yet, with the loss
+	onOtherModel int64             // stored papers
 
 	next     store.Change // gathers until the next commit
 	obsolete obsolete     // rows that the next commit takes out
@@ -84,7 +84,7 @@ func Run(ctx context.Context, o Options) (*report.Result, error) {
 	j := &job{
 		Run: run, o: o,
 		orders: spill.New(run.TempDir(), run.SortMemory()), rejects: spill.New(run.TempDir(), run.SortMemory()/2),
-		hasWork: map[int]bool{}, gold: map[string]bool{}, owed: map[string]error{}, obsolete: obsolete{},
+		hasWork: map[int]bool{}, gold: map[string]bool{}, owed: map[string]string{}, obsolete: obsolete{},
 	}
 	defer j.close()
 	j.Metrics.RunID = j.Metrics.StartedAt.Format("20060102T150405Z-") + strings.ToLower(rand.Text()[:6])

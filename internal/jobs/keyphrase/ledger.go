@@ -52,14 +52,14 @@ func (j *job) addPart(ctx context.Context, byID *spill.Sorter, part string) erro
 	if err != nil {
 		return err
 	}
-	if loss := cmp.Or(papersLoss, phrasesLoss); loss != nil {
+	if loss := cmp.Or(papersLoss, phrasesLoss); loss != "" {
 		j.Log.Warn("redoing the papers of a part", "because", loss)
 		j.next.Remove = append(j.next.Remove, papersDir+part, phrasesDir+part)
 	}
 	switch {
-	case papersLoss != nil && phrasesLoss != nil:
+	case papersLoss != "" && phrasesLoss != "":
 		return nil
-	case papersLoss != nil:
+	case papersLoss != "":
 		return table.Read(j.Store.Path(store.File{Path: phrasesDir + part}), func(rows []table.Keyphrase) error {
 			for _, row := range rows {
 				if !j.blocked.IDs[row.ID] {
@@ -74,13 +74,13 @@ func (j *job) addPart(ctx context.Context, byID *spill.Sorter, part string) erro
 	return table.Read(j.Store.Path(store.File{Path: papersDir + part}), func(rows []ledgerRow) error {
 		for _, row := range rows {
 			if j.blocked.IDs[row.ID] || j.blocked.IDs[row.SourceID] {
-				if phrasesLoss == nil {
+				if phrasesLoss == "" {
 					j.obsolete.add(part, row.ID)
 				}
 				continue
 			}
 			holder, redo := part, j.o.Backfill && row.Model != j.Metrics.Model
-			if phrasesLoss != nil {
+			if phrasesLoss != "" {
 				holder, redo, j.owed[row.ID] = "", true, phrasesLoss
 			} else if row.Model != j.Metrics.Model {
 				j.onOtherModel++
@@ -95,14 +95,14 @@ func (j *job) addPart(ctx context.Context, byID *spill.Sorter, part string) erro
 	})
 }
 
-// loss says what has happened to a published file, or nil if it is whole.
-func (j *job) loss(path string) (*store.FileError, error) {
+// loss says what has happened to a published file, or "" if it is whole.
+func (j *job) loss(path string) (string, error) {
 	file, _ := j.Store.Published(path)
 	err := j.Store.Check(file)
 	if loss, ok := errors.AsType[*store.FileError](err); ok {
-		return loss, nil
+		return loss.Error(), nil
 	}
-	return nil, err
+	return "", err
 }
 
 // checkOwed stops the run, before it has changed anything, if it would drop papers that it cannot redo.
@@ -111,7 +111,7 @@ func (j *job) checkOwed() error {
 		return nil
 	}
 	id := slices.Min(slices.Collect(maps.Keys(j.owed)))
-	return fmt.Errorf("%w, and %d papers that need redoing, such as %q, are not in the input; restore the file, or add their input, "+
+	return fmt.Errorf("%s, and %d papers that need redoing, such as %q, are not in the input; restore the file, or add their input, "+
 		"or give them up by deleting that part's file in both %s and %s", j.owed[id], len(j.owed), id, papersDir, phrasesDir)
 }
 
