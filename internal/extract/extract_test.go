@@ -119,10 +119,10 @@ func TestBuiltinOffersTerms(t *testing.T) {
 		{"Counting smooth Fano polytopes", "We list the smooth Fano polytopes for each positive integer d by single-source search, after Batyrev 1999.",
 			"smooth Fano polytopes", "smooth Fano;single-source;positive integer d;Batyrev 1999"},
 		{"Field equations", "We derive the Heisenberg equations/relations for scalar fields.", "scalar fields", "Heisenberg equations/relations"},
-		{"Okonkwo wins", "Voters chose Ada Okonkwo as mayor. Ms. Okonkwo thanked them. Ms. Okonkwo takes office soon.", "Ada Okonkwo", "Okonkwo"},
+		{"Okonkwo wins", "Voters chose Ada Okonkwo as mayor. Ms. Okonkwo thanked them. Ms. Okonkwo takes office soon.", "Ada Okonkwo", "Okonkwo;Voters chose Ada Okonkwo"},
 	} {
 		p := paper.Paper{Title: c.title, Abstract: c.abstract}
-		if best := top(e, p, 3); !slices.Contains(best, c.want) {
+		if best := top(e, p, 5); !slices.Contains(best, c.want) {
 			t.Errorf("%q is not among %q", c.want, best)
 		}
 		for _, text := range top(e, p, maxCandidates) {

@@ -63,7 +63,7 @@ func chooseExamples(papers []paper.Paper, seed uint64) []example {
 // identity is the same for a paper's raw and tokenised forms: its first letters.
 // A second copy would give away its twin's labels through the counts.
 func identity(p *paper.Paper) string {
-	const size = 120
+	const size = 300
 	letters := make([]byte, 0, size)
 	for _, text := range [...]string{p.Title, p.Abstract} {
 		for i := 0; i < len(text) && len(letters) < size; i++ {

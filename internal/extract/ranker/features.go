@@ -9,7 +9,8 @@ import (
 )
 
 // A stored ranker knows features by their place in a row. Any change to them,
-// here or in package document, needs a new FormatVersion.
+// here or in package document, needs a new FormatVersion, with the present
+// features kept for the files that users have trained.
 
 // ownFeatures is the length of a row from describe.
 const ownFeatures = 76

@@ -21,7 +21,8 @@ func (a *analysis) readsAsTerm(i int) bool {
 		if established && (s.Len() > 1 || a.words[s.From].head.keyRate() > 0.01) { // "acceleration" does not vouch for "accelerating"
 			return true
 		}
-		return a.opensAsTerm(s) && a.endsAsTerm(s) && !a.listsAlternatives(s) && (known.gold > 0 || !a.qualifiesWhatFollows(s))
+		return a.opensAsTerm(s) && a.endsAsTerm(s) && !a.holdsClause(s) && !a.listsAlternatives(s) &&
+			(known.gold > 0 || !a.qualifiesWhatFollows(s))
 	})
 }
 
@@ -50,6 +51,21 @@ func (a *analysis) endsAsTerm(s document.Span) bool {
 
 // seldom is true of a word that is common in papers and next to never has this place in a keyphrase.
 func seldom(c counts) bool { return c.text > 600*(c.gold+1) }
+
+// holdsClause is true for "voters chose Okonkwo", but not for "model checking tool".
+func (a *analysis) holdsClause(s document.Span) bool {
+	for i := max(s.From+1, a.TitleLen); i < s.To-1; i++ {
+		t, next := &a.Tokens[i], &a.Tokens[i+1]
+		if t.Joint == document.Hyphen || next.Joint == document.Hyphen || t.Capitalised() {
+			continue
+		}
+		takesObject := next.Tag == document.Determiner || next.Tag == document.ProperNoun && !next.AllCapitals()
+		if t.Tag == document.Verb && a.words[i].head.keyRate() < 0.01 || t.Tag == document.Participle && takesObject {
+			return true
+		}
+	}
+	return false
+}
 
 // listsAlternatives is true for "Heisenberg equations/relations", but not for "disk I/O".
 func (a *analysis) listsAlternatives(s document.Span) bool {
