@@ -3,11 +3,12 @@
 from collections.abc import Callable
 
 from compare import Row, Setting
-from rows import keyphrase, prep, scale
+from rows import extract, keyphrase, prep, scale
 
 ROWS: dict[str, Callable[[Setting], Row]] = {
     "prep": prep.row,
     "keyphrase-t5": keyphrase.flan_t5_small,
     "keyphrase-bart": keyphrase.bart_base,
+    "builtin": extract.row,
     "scale": scale.row,
 }

@@ -3,6 +3,7 @@
 import json
 import random
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
@@ -23,7 +24,7 @@ def row(setting: Setting) -> Row:
     def prep(file: Path, output: Path, times: int) -> Run:
         flags = ["--dedup", "near", "--memory", BUDGET, "--workers", str(setting.workers)]
         usage = process.run([setting.binary, "run", "prep", "--input", file, "--output", output, *flags])
-        return Run(usage, times * usage.seconds)
+        return Run(replace(usage, seconds=times * usage.seconds), times * usage.seconds)
 
     return Row(
         f"Prep, near-dedup, {BUDGET}",
