@@ -59,10 +59,16 @@ func exitCode(ctx context.Context, err error) int {
 	return exitFailed
 }
 
+// commands are those that add themselves from their own files.
+var commands []func() *cobra.Command
+
 func newRoot() *cobra.Command {
 	root := group("pipeline", "From raw dumps of papers and news to token shards, keyphrases and scores",
 		group("run", "Run a job", newDemo(), newPrep(), newKeyphrase(), newEval(), newTrain()),
 		newInspect(), newVerify(), newSetup(), newVersion())
+	for _, command := range commands {
+		root.AddCommand(command())
+	}
 	root.Long = root.Short + `.
 
 Results go to standard output, progress and logs to standard error.
@@ -78,7 +84,7 @@ work committed; 4 another run holds the output; 130 interrupted.`
 }
 
 // group is a command that only holds others.
-func group(name, short string, commands ...*cobra.Command) *cobra.Command {
+func group(name, short string, members ...*cobra.Command) *cobra.Command {
 	cmd := &cobra.Command{
 		Use: name, Short: short, Args: cobra.ArbitraryArgs, SuggestionsMinimumDistance: 2,
 		// Lets a mistyped subcommand be reported as such, rather than as a wrong flag.
@@ -95,7 +101,7 @@ func group(name, short string, commands ...*cobra.Command) *cobra.Command {
 			return jobs.Usagef("unknown command %q", args[0])
 		},
 	}
-	cmd.AddCommand(commands...)
+	cmd.AddCommand(members...)
 	return cmd
 }
 

@@ -44,12 +44,12 @@ func TestModelByName(t *testing.T) {
 			hubtest.New(t).Publish(name, "main", files)
 			log, logger := newLog()
 			g := openRows(t, name, Options{Log: logger}, 1)
-			ids, _, err := g.prompter.encode(&doc)
+			ids, _, err := g.prompter.Encode(&doc)
 			must(t, err)
-			if got := g.prompter.tokenizer.Decode(ids, false); got != c.input {
+			if got := g.splitter.tokenizer.Decode(ids, false); got != c.input {
 				t.Errorf("the model reads %q, want %q", got, c.input)
 			}
-			marked, _, err := g.prompter.encode(&paper.Paper{Abstract: "a </s> b"})
+			marked, _, err := g.prompter.Encode(&paper.Paper{Abstract: "a </s> b"})
 			must(t, err)
 			if end := len(marked) - 1; slices.Index(marked, marked[end]) != end {
 				t.Errorf("a paper's own </s> became the end mark: %v", marked)

@@ -16,6 +16,7 @@ import (
 	"paperpipe/internal/model/ort"
 	"paperpipe/internal/ortlib"
 	"paperpipe/internal/phrase"
+	"paperpipe/internal/prompt"
 	"paperpipe/paper"
 )
 
@@ -25,7 +26,7 @@ const batchRows = 32
 // Generator is a loaded model. It serves one goroutine at a time.
 type Generator struct {
 	name     string
-	prompter *prompter
+	prompter *prompt.Prompter
 	decoder  *decode.Decoder
 	splitter *splitter
 }
@@ -102,7 +103,7 @@ func (g *Generator) Generate(ctx context.Context, papers []paper.Paper) ([]Outpu
 	var sources [][]int32
 	var owners []*Output
 	for i := range papers {
-		source, cut, err := g.prompter.encode(&papers[i])
+		source, cut, err := g.prompter.Encode(&papers[i])
 		if err != nil {
 			return nil, fmt.Errorf("model %s: paper %q: %w", g.name, papers[i].ID, err)
 		}

@@ -41,7 +41,7 @@ func TestTrainedModelGivesItsPhrases(t *testing.T) {
 		}
 
 		// A limit that just holds the end token cuts nothing; one less loses the last phrase.
-		tokens := len(g.prompter.encoder.Append(nil, p.Target)) + 2
+		tokens := len(g.splitter.tokenizer.NewEncoder().Append(nil, p.Target)) + 2
 		for limit, want := range map[int][]string{tokens: want, tokens - 1: want[:len(want)-1]} {
 			out := generate(t, openRows(t, folder, Options{MaxOutputTokens: limit}, 1), doc)[0]
 			if !slices.Equal(texts(out.Phrases), want) || out.Truncated != (limit < tokens) {

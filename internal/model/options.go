@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"paperpipe/internal/model/network"
+	"paperpipe/internal/prompt"
 )
 
 // Options says how to run a model. The zero value of each field is its default.
@@ -34,7 +35,7 @@ func (o Options) Validate() error {
 		errs = append(errs, fmt.Errorf("the number of threads is %d; it cannot be negative", o.Threads))
 	}
 	if o.Prompt != "" {
-		if _, err := parseTemplate(o.Prompt); err != nil {
+		if err := prompt.Check(o.Prompt); err != nil {
 			errs = append(errs, fmt.Errorf("--prompt: %w", err))
 		}
 	}

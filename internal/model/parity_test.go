@@ -46,7 +46,7 @@ func decodePapers(t *testing.T, g *Generator, papers []paper.Paper, answers []an
 	sources := make([][]int32, len(papers))
 	for i := range papers {
 		var err error
-		sources[i], _, err = g.prompter.encode(&papers[i])
+		sources[i], _, err = g.prompter.Encode(&papers[i])
 		must(t, err)
 		if !slices.Equal(sources[i], answers[i].Source) {
 			t.Fatalf("paper %d: input ids\n%v, want\n%v", i, sources[i], answers[i].Source)

@@ -44,7 +44,7 @@ func TestPrompts(t *testing.T) {
 		must(t, err)
 		p, err := newPrompter(tok, s, tok.Size())
 		must(t, err)
-		ids, cut, err := p.encode(&c.paper)
+		ids, cut, err := p.Encode(&c.paper)
 		must(t, err)
 		var tokens []string
 		for _, id := range ids {

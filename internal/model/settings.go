@@ -12,6 +12,8 @@ import (
 	"strings"
 
 	"paperpipe/internal/normalise"
+	"paperpipe/internal/prompt"
+	"paperpipe/internal/tokenizer"
 )
 
 const settingsFile = "pipeline.json"
@@ -83,7 +85,7 @@ func (s settings) validate() error {
 	if s.Version < 0 {
 		return fmt.Errorf("version is %d; write %d", s.Version, SettingsVersion)
 	}
-	if _, err := parseTemplate(cmp.Or(s.Prompt, defaultPrompt)); err != nil {
+	if err := prompt.Check(cmp.Or(s.Prompt, defaultPrompt)); err != nil {
 		return fmt.Errorf("prompt: %w", err)
 	}
 	if _, err := s.normaliser(); err != nil {
@@ -94,6 +96,14 @@ func (s settings) validate() error {
 
 func (s settings) normaliser() (normalise.Normaliser, error) {
 	return normalise.ByName(cmp.Or(s.Normalise, normalise.None.Name()))
+}
+
+func newPrompter(t *tokenizer.Tokenizer, s settings, vocab int) (*prompt.Prompter, error) {
+	normaliser, err := s.normaliser()
+	if err != nil {
+		return nil, err
+	}
+	return prompt.New(t, prompt.Settings{Template: s.Prompt, Normaliser: normaliser, MaxTokens: s.MaxInputTokens, Vocab: vocab})
 }
 
 // resolve returns the settings in force. Options come first, then s, then the

@@ -72,7 +72,7 @@ func FuzzSettings(f *testing.F) {
 			s, err = s.resolve(Options{}, 0, network.MaxTokens)
 			must(t, err)
 			if p, err := newPrompter(tok, s, tok.Size()); err == nil {
-				ids, _, err := p.encode(&paper.Paper{Title: "A <s> title", Abstract: text})
+				ids, _, err := p.Encode(&paper.Paper{Title: "A <s> title", Abstract: text})
 				if err != nil || len(ids) > s.MaxInputTokens {
 					t.Fatalf("%d ids for a limit of %d: %v", len(ids), s.MaxInputTokens, err)
 				}

@@ -35,7 +35,9 @@ type Metrics struct {
 
 	// Of train.
 	Training *ranker.Summary `json:"training,omitempty"`
+	Learning *Learning       `json:"learning,omitempty"`
 
+	Nightly
 	Scoring
 }
 

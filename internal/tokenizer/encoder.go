@@ -37,6 +37,15 @@ func (e *Encoder) AppendMarked(dst []int32, text string) []int32 {
 	return e.appendText(dst, text, true)
 }
 
+// AppendSpaced is Append for a word that follows a space. Only byte-level
+// vocabularies need telling: the others add that space themselves, or ignore it.
+func (e *Encoder) AppendSpaced(dst []int32, word string) []int32 {
+	if e.t.pre.space == " " {
+		word = " " + word
+	}
+	return e.Append(dst, word)
+}
+
 func (e *Encoder) appendText(dst []int32, text string, marked bool) []int32 {
 	if !utf8.ValidString(text) {
 		text = string([]rune(text))

@@ -1,4 +1,6 @@
-package model
+// Package prompt turns a paper into a generator's input. Training examples and
+// serving share it, so that a model reads what it was taught to read.
+package prompt
 
 import (
 	"errors"
@@ -21,6 +23,12 @@ const maxBytesPerToken = 64
 type template []string
 
 var placeholder = regexp.MustCompile(`\{[A-Za-z_]+\}`)
+
+// Check reports what is wrong with a template.
+func Check(prompt string) error {
+	_, err := parseTemplate(prompt)
+	return err
+}
 
 func parseTemplate(prompt string) (template, error) {
 	var t template
@@ -51,8 +59,8 @@ func (t template) fill(title, abstract string) []string {
 	return parts
 }
 
-// prompter turns a paper into the model's input.
-type prompter struct {
+// Prompter encodes papers. It serves one goroutine at a time.
+type Prompter struct {
 	tokenizer  *tokenizer.Tokenizer
 	encoder    *tokenizer.Encoder
 	normaliser normalise.Normaliser
@@ -63,14 +71,20 @@ type prompter struct {
 	vocab      int
 }
 
-func newPrompter(t *tokenizer.Tokenizer, s settings, vocab int) (*prompter, error) {
+// Settings say how a model reads papers.
+type Settings struct {
+	Template   string
+	Normaliser normalise.Normaliser
+	MaxTokens  int // start and end marks included
+	Vocab      int // how many embeddings the model has
+}
+
+// New returns a Prompter, or says why the template does not suit the model.
+func New(t *tokenizer.Tokenizer, s Settings) (*Prompter, error) {
 	marks, _ := t.Wrap(nil, 0)
-	p := &prompter{tokenizer: t, encoder: t.NewEncoder(), room: s.MaxInputTokens - len(marks), vocab: vocab}
+	p := &Prompter{tokenizer: t, encoder: t.NewEncoder(), normaliser: s.Normaliser, room: s.MaxTokens - len(marks), vocab: s.Vocab}
 	var err error
-	if p.normaliser, err = s.normaliser(); err != nil {
-		return nil, err
-	}
-	if p.template, err = parseTemplate(s.Prompt); err != nil {
+	if p.template, err = parseTemplate(s.Template); err != nil {
 		return nil, err
 	}
 	bare := strings.Join(p.template.fill("", ""), "")
@@ -78,7 +92,7 @@ func newPrompter(t *tokenizer.Tokenizer, s settings, vocab int) (*prompter, erro
 	p.closing = len(p.encoder.AppendMarked(nil, p.template[len(p.template)-1]))
 	ids := p.encoder.AppendMarked(nil, bare)
 	if max(len(ids), p.closing) >= p.room {
-		return nil, fmt.Errorf("the prompt leaves no room for a paper in the model's %d input tokens; shorten it", s.MaxInputTokens)
+		return nil, fmt.Errorf("the prompt leaves no room for a paper in the model's %d input tokens; shorten it", s.MaxTokens)
 	}
 	if err := p.checkKnown(append(ids, marks...)); err != nil {
 		return nil, fmt.Errorf("prompt: %w", err)
@@ -86,8 +100,8 @@ func newPrompter(t *tokenizer.Tokenizer, s settings, vocab int) (*prompter, erro
 	return p, nil
 }
 
-// encode returns the ids for a paper, and whether some of its text was left out.
-func (p *prompter) encode(doc *paper.Paper) (ids []int32, cut bool, err error) {
+// Encode returns the ids for a paper, and whether some of its text was left out.
+func (p *Prompter) Encode(doc *paper.Paper) (ids []int32, cut bool, err error) {
 	title, abstract := p.clip(doc.Title), p.clip(doc.Abstract)
 	cut = len(title) < len(doc.Title) && slices.Contains(p.template, "{title}") ||
 		len(abstract) < len(doc.Abstract) && slices.Contains(p.template, "{abstract}")
@@ -104,7 +118,7 @@ func (p *prompter) encode(doc *paper.Paper) (ids []int32, cut bool, err error) {
 }
 
 // clip drops the part of a long text that could not fit in the input anyway.
-func (p *prompter) clip(text string) string {
+func (p *Prompter) clip(text string) string {
 	end := p.room * maxBytesPerToken
 	if len(text) <= end {
 		return text
@@ -117,7 +131,7 @@ func (p *prompter) clip(text string) string {
 
 // tokenise honours the control tokens of the template and none of the paper's.
 // It encodes the prompt whole wherever it can, since tokens may span its joints.
-func (p *prompter) tokenise(title, abstract string) []int32 {
+func (p *Prompter) tokenise(title, abstract string) []int32 {
 	parts := p.template.fill(title, abstract)
 	switch {
 	case !p.marked:
@@ -134,11 +148,11 @@ func (p *prompter) tokenise(title, abstract string) []int32 {
 	return p.encoder.AppendMarked(ids, parts[len(parts)-1])
 }
 
-func (p *prompter) hasMarks(text string) bool {
+func (p *Prompter) hasMarks(text string) bool {
 	return !slices.Equal(p.encoder.Append(nil, text), p.encoder.AppendMarked(nil, text))
 }
 
-func (p *prompter) checkKnown(ids []int32) error {
+func (p *Prompter) checkKnown(ids []int32) error {
 	for _, id := range ids {
 		if int(id) >= p.vocab {
 			return fmt.Errorf("the weights have no embedding for the tokenizer's %q", p.tokenizer.Decode([]int32{id}, false))

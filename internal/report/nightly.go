@@ -1,0 +1,4 @@
+package report
+
+// Nightly holds what an operator of keyphrase watches from run to run.
+type Nightly struct{}
