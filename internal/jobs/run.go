@@ -184,6 +184,7 @@ func (r *Run) Finish(change store.Change) (*report.Result, error) {
 		return result, nil
 	}
 	result.Tasks, result.Files = r.Store.Tasks(), r.Store.After(change)
+	result.Log, result.Locate = r.Log, func(f store.File) (string, error) { return r.Store.Path(f), nil }
 	encoded, err := json.MarshalIndent(result.Metrics, "", "  ")
 	if err != nil {
 		return nil, err

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"log/slog"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -20,6 +21,10 @@ type Result struct {
 	Metrics
 	Output string       // empty if nothing was stored
 	Files  []store.File // all that the folder holds
+
+	// Locate returns a local path from which one of Files can be read. It may cost a download.
+	Locate func(store.File) (string, error)
+	Log    *slog.Logger // for what the page had to leave out
 }
 
 // A section is a titled table. Its first row holds the headings.
