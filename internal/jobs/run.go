@@ -184,7 +184,12 @@ func (r *Run) Finish(change store.Change) (*report.Result, error) {
 		return result, nil
 	}
 	result.Tasks, result.Files = r.Store.Tasks(), r.Store.After(change)
-	result.Log, result.Locate = r.Log, func(f store.File) (string, error) { return r.Store.Path(f), nil }
+	result.Log, result.Locate = r.Log, func(f store.File) (string, error) {
+		if i := slices.IndexFunc(change.Add, func(added store.File) bool { return added.Path == f.Path }); i >= 0 {
+			f = change.Add[i] // still under _work
+		}
+		return r.Store.Path(f), nil
+	}
 	encoded, err := json.MarshalIndent(result.Metrics, "", "  ")
 	if err != nil {
 		return nil, err
