@@ -142,6 +142,12 @@ func (s *Snapshot) Keep() error {
 	return writeFile(s.path("refs", s.ref), []byte(s.commit))
 }
 
+// Superseding reports whether Keep would replace another commit.
+func (s *Snapshot) Superseding() bool {
+	cached := s.cachedCommit()
+	return cached != "" && cached != s.commit
+}
+
 // Has reports whether the model has a file, without fetching it.
 func (s *Snapshot) Has(ctx context.Context, file string) (bool, error) {
 	_, err := s.find(ctx, file)

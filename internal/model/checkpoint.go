@@ -18,7 +18,7 @@ import (
 
 const configFile = "config.json"
 
-// pickledFiles are the names under which PyTorch's own format keeps weights.
+// pickledFiles are the names under which PyTorch's own format keeps weights: one file, or an index of shards.
 var pickledFiles = []string{"pytorch_model.bin", "pytorch_model.bin.index.json"}
 
 var errPickled = errors.New("its weights are only in pytorch_model.bin, a pickle, which this version does not read; " +

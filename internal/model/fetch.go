@@ -1,6 +1,7 @@
 package model
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,6 +13,8 @@ import (
 	"paperpipe/internal/hub"
 	"paperpipe/internal/model/safetensors"
 )
+
+const cardFile = "README.md"
 
 // optionalFiles are fetched if the model has them.
 var optionalFiles = []string{
@@ -35,8 +38,33 @@ func Fetch(ctx context.Context, name string, log *slog.Logger) (folder string, e
 	return folder, nil
 }
 
-// locate returns the absolute path of a model's folder. A folder wins over a hub name that is spelled alike.
+// FetchBase returns the folder of a model to train from, which may be of any
+// architecture. Of one on the hub it downloads the config, the tokenizer, the
+// model card if there is one and, if asked, the weights. A nil log is silent.
+func FetchBase(ctx context.Context, nameOrFolder string, weights bool, log *slog.Logger) (folder string, err error) {
+	if folder, err = locateFiles(ctx, nameOrFolder, wanted{card: true, weights: weights}, log); err != nil {
+		return "", fmt.Errorf("model %s: %w", nameOrFolder, err)
+	}
+	return folder, nil
+}
+
+// wanted says what to download besides the config and the tokenizer.
+type wanted struct {
+	card, weights bool
+	// check refuses a model by its config, before anything large is downloaded.
+	check func(folder string) error
+}
+
+// locate returns the absolute path of the folder of a model to serve.
 func locate(ctx context.Context, nameOrFolder string, log *slog.Logger) (string, error) {
+	return locateFiles(ctx, nameOrFolder, wanted{weights: true, check: func(folder string) error {
+		_, err := readConfig(folder)
+		return err
+	}}, log)
+}
+
+// locateFiles returns the absolute path of a model's folder. A folder wins over a hub name that is spelled alike.
+func locateFiles(ctx context.Context, nameOrFolder string, w wanted, log *slog.Logger) (string, error) {
 	info, err := os.Stat(nameOrFolder)
 	switch {
 	case err == nil && info.IsDir():
@@ -44,54 +72,55 @@ func locate(ctx context.Context, nameOrFolder string, log *slog.Logger) (string,
 	case err == nil:
 		return "", errors.New("it is a file; give --model the folder that holds config.json and the weights")
 	case hub.IsName(nameOrFolder):
-		return download(ctx, nameOrFolder, log)
+		return download(ctx, nameOrFolder, w, log)
 	case errors.Is(err, fs.ErrNotExist):
 		return "", errors.New("no such folder, and not a hub name such as " + suggested)
 	}
 	return "", err
 }
 
-func download(ctx context.Context, name string, log *slog.Logger) (string, error) {
+func download(ctx context.Context, name string, w wanted, log *slog.Logger) (string, error) {
 	snapshot, err := hub.Open(ctx, name, log)
 	if err != nil {
 		return "", err
 	}
-	// An unsupported model is refused before its weights are downloaded.
 	if err := need(ctx, snapshot, configFile); err != nil {
 		return "", err
 	}
-	if _, err := readConfig(snapshot.Folder()); err != nil {
-		return "", err
+	if w.check != nil {
+		if err := w.check(snapshot.Folder()); err != nil {
+			return "", err
+		}
 	}
-	source, err := withSafetensors(ctx, snapshot)
+	source, err := preferSafetensors(ctx, snapshot)
 	if err != nil {
 		return "", err
 	}
 	if err := fetchSettings(ctx, source); err != nil {
 		return "", err
 	}
-	if err := fetchWeights(ctx, source); err != nil {
-		return "", err
+	if w.card {
+		if _, err := source.Fetch(ctx, cardFile); err != nil {
+			return "", err
+		}
+	}
+	if w.weights {
+		if err := fetchWeights(ctx, source); err != nil {
+			return "", err
+		}
+	} else if snapshot.Superseding() {
+		return source.Folder(), nil // offline runs keep the older commit, which may have its weights
 	}
 	return source.Folder(), errors.Join(source.Keep(), snapshot.Keep())
 }
 
-// withSafetensors returns the snapshot itself or, if its weights are pickled, the hub's conversion of it.
-func withSafetensors(ctx context.Context, s *hub.Snapshot) (*hub.Snapshot, error) {
+// preferSafetensors returns the snapshot itself or, if it has no safetensors, the hub's conversion if there is one.
+func preferSafetensors(ctx context.Context, s *hub.Snapshot) (*hub.Snapshot, error) {
 	if found, err := hasAny(ctx, s, safetensors.SingleFile, safetensors.IndexFile); found || err != nil {
 		return s, err
 	}
-	if converted, err := s.Conversion(ctx); converted != nil || err != nil {
-		return converted, err
-	}
-	pickled, err := hasAny(ctx, s, pickledFiles...)
-	switch {
-	case err != nil:
-		return nil, err
-	case pickled:
-		return nil, errPickled
-	}
-	return nil, missing(s, safetensors.SingleFile)
+	converted, err := s.Conversion(ctx)
+	return cmp.Or(converted, s), err
 }
 
 // fetchSettings fetches everything but the weights.
@@ -112,17 +141,22 @@ func fetchSettings(ctx context.Context, s *hub.Snapshot) error {
 }
 
 func fetchWeights(ctx context.Context, s *hub.Snapshot) error {
-	if found, err := s.Fetch(ctx, safetensors.SingleFile); found || err != nil {
-		return err
+	for _, form := range [][]string{{safetensors.SingleFile, safetensors.IndexFile}, pickledFiles} {
+		single, index := form[0], form[1]
+		if found, err := s.Fetch(ctx, single); found || err != nil {
+			return err
+		}
+		if found, err := s.Fetch(ctx, index); err != nil {
+			return err
+		} else if found {
+			shards, err := safetensors.Shards(filepath.Join(s.Folder(), index))
+			if err != nil {
+				return err
+			}
+			return need(ctx, s, shards...)
+		}
 	}
-	if err := need(ctx, s, safetensors.IndexFile); err != nil {
-		return err
-	}
-	shards, err := safetensors.Shards(filepath.Join(s.Folder(), safetensors.IndexFile))
-	if err != nil {
-		return err
-	}
-	return need(ctx, s, shards...)
+	return missing(s, safetensors.SingleFile)
 }
 
 func hasAny(ctx context.Context, s *hub.Snapshot, files ...string) (bool, error) {

@@ -2,6 +2,7 @@ package model
 
 import (
 	"fmt"
+	"maps"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -74,7 +75,9 @@ func TestModelByName(t *testing.T) {
 func TestPickledModelUsesTheHubsConversion(t *testing.T) {
 	converted := filesOf(t, newToy().save(t))
 	h := hubtest.New(t)
-	main := h.Publish("a/b", "main", hubtest.Files{configFile: converted[configFile], "pytorch_model.bin": "pickle"})
+	main := h.Publish("a/b", "main", hubtest.Files{
+		configFile: converted[configFile], "tokenizer.json": converted["tokenizer.json"], "pytorch_model.bin": "pickle",
+	})
 	proposal := h.Publish("a/b", "refs/pr/4", converted)
 	offer := func(author, parent string) {
 		h.Intercept(func(w http.ResponseWriter, r *http.Request) bool {
@@ -91,8 +94,9 @@ func TestPickledModelUsesTheHubsConversion(t *testing.T) {
 	}
 	refused := func() {
 		t.Helper()
-		_, err := Fetch(t.Context(), "a/b", nil)
-		wantError(t, err, "only in pytorch_model.bin")
+		if folder, err := Fetch(t.Context(), "a/b", nil); err != nil || filesOf(t, folder)["pytorch_model.bin"] != "pickle" {
+			t.Errorf("got %s, %v; want the pickled weights", folder, err)
+		}
 	}
 	refused() // a mirror without the API
 	offer("stranger", main)
@@ -127,4 +131,29 @@ func TestBadRepositoriesAreRefusedBeforeTheirWeights(t *testing.T) {
 			t.Errorf("%s: the weights were downloaded", want)
 		}
 	}
+}
+
+func TestFetchBaseTakesAnyArchitecture(t *testing.T) {
+	h := hubtest.New(t)
+	small := hubtest.Files{configFile: `{"model_type": "unilm"}`, "vocab.txt": "[UNK]", cardFile: "license: mit"}
+	all := hubtest.Files{"pytorch_model.bin.index.json": `{"weight_map": {"x": "1.bin"}}`, "1.bin": "pickle"}
+	maps.Copy(all, small)
+	h.Publish("a/b", "main", all)
+	fetched := func(weights bool, want hubtest.Files) {
+		t.Helper()
+		folder, err := FetchBase(t.Context(), "a/b", weights, nil)
+		must(t, err)
+		if got := filesOf(t, folder); !maps.Equal(got, want) {
+			t.Errorf("weights %v: got %v, want %v", weights, got, want)
+		}
+	}
+	fetched(false, small)
+	fetched(true, all)
+
+	// The tokenizer of a newer commit does not cost offline runs their weights.
+	newer := hubtest.Files{configFile: "{}", "vocab.txt": "[UNK]\nnew"}
+	h.Publish("a/b", "main", newer)
+	fetched(false, newer)
+	t.Setenv("HF_HUB_OFFLINE", "1")
+	fetched(true, all)
 }

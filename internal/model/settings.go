@@ -19,7 +19,16 @@ import (
 const settingsFile = "pipeline.json"
 
 // SettingsVersion is the newest version of pipeline.json that this build reads.
-const SettingsVersion = 1
+const SettingsVersion = 2
+
+// The families of models, as pipeline.json names them.
+const (
+	familySeq2Seq = "seq2seq" // an encoder, and a decoder that writes
+	familyTagger  = "tagger"  // an encoder that marks phrases in the text
+	familyMasked  = "masked"  // an encoder that writes by filling in one mask after another
+)
+
+var families = []string{familySeq2Seq, familyTagger, familyMasked}
 
 // Defaults, for a model that says nothing. The lengths are those of the SciBART paper.
 const (
@@ -38,9 +47,12 @@ type settings struct {
 	Separator       string `json:"separator"`
 	MaxInputTokens  int    `json:"max_input_tokens"`
 	MaxOutputTokens int    `json:"max_output_tokens"`
+	// The keys of version 2 are left out when empty, so that older models keep their digests.
+	Family   string                     `json:"family,omitempty"`
+	Training map[string]json.RawMessage `json:"training,omitempty"` // the trainer's record, of no use here
 }
 
-var settingsKeys = []string{"version", "prompt", "normalise", "separator", "max_input_tokens", "max_output_tokens"}
+var settingsKeys = []string{"version", "prompt", "normalise", "separator", "max_input_tokens", "max_output_tokens", "family", "training"}
 
 // readSettings returns the settings in folder, else the preset for name, and whether there was either.
 func readSettings(folder, name string) (s settings, known bool, err error) {
@@ -84,6 +96,9 @@ func parseSettings(data []byte) (settings, error) {
 func (s settings) validate() error {
 	if s.Version < 0 {
 		return fmt.Errorf("version is %d; write %d", s.Version, SettingsVersion)
+	}
+	if s.Family != "" && !slices.Contains(families, s.Family) {
+		return fmt.Errorf("family %.40q is unknown; the families are %s", s.Family, strings.Join(families, ", "))
 	}
 	if err := prompt.Check(cmp.Or(s.Prompt, defaultPrompt)); err != nil {
 		return fmt.Errorf("prompt: %w", err)

@@ -9,7 +9,7 @@ import (
 )
 
 var badSettings = map[string]string{
-	`{"version": 2, "prompt": ["new", "form"]}`: "upgrade pipeline",
+	`{"version": 3, "prompt": ["new", "form"]}`: "upgrade pipeline",
 	`{"version": -1}`:             "version is -1",
 	`{"Prompt": "{title}"}`:       `unknown key "Prompt"`,
 	`{"prompt": "{text}"}`:        "prompt: {text} is unknown",
@@ -17,6 +17,8 @@ var badSettings = map[string]string{
 	`{"max_input_tokens": "512"}`: `"max_input_tokens" cannot be a JSON string`,
 	`{"max_output_tokens": 5000}`: "from 1 to 4096",
 	"{\n\"version\": 1,\n}":       "line 3",
+	`{"family": "ranker"}`:        "family \"ranker\" is unknown",
+	`{"training": 3}`:             `"training" cannot be a JSON number`,
 	`[]`:                          "must hold a JSON object",
 }
 
@@ -88,4 +90,18 @@ func FuzzSettings(f *testing.F) {
 			t.Fatalf("accepted a vocabulary of %d", net.Vocab)
 		}
 	})
+}
+
+// A changed digest would make --backfill redo every paper.
+func TestVersion1KeepsItsDigest(t *testing.T) {
+	for _, text := range []string{
+		`{"version": 1, "prompt": "{title} [sep] {abstract}", "normalise": "kp20k"}`,
+		`{"version": 2, "prompt": "{title} [sep] {abstract}", "normalise": "kp20k", "family": "seq2seq", "training": {"steps": [1]}}`,
+	} {
+		m := newToy()
+		m.files[settingsFile] = text
+		if got, want := openRows(t, m.save(t), Options{}, 1).Name(), "toy@7dc5c628380a"; got != want {
+			t.Errorf("%s: the name is %s, want %s", text, got, want)
+		}
+	}
 }

@@ -89,7 +89,7 @@ func Shards(index string) ([]string, error) {
 	defer f.Close()
 	names, err := readIndex(f)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", IndexFile, err)
+		return nil, fmt.Errorf("%s: %w", filepath.Base(index), err)
 	}
 	return names, nil
 }
