@@ -70,7 +70,8 @@ func demo(ctx context.Context, out io.Writer, common jobs.Options) (*report.Resu
 		return nil, err
 	}
 	phrases, err := keyphrase.Run(ctx, keyphrase.Options{
-		Options: step("keyphrase", labelled), Model: "builtin", Backfill: true, Language: "en", Protocol: score.Paper,
+		Options: step("keyphrase", labelled), ModelOptions: keyphrase.ModelOptions{Model: "builtin"},
+		Backfill: true, Language: "en", Protocol: score.Paper,
 	})
 	if err != nil {
 		return nil, err

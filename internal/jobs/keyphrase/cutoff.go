@@ -16,16 +16,16 @@ type cutOff struct {
 }
 
 // cutOff is the user's if they gave either part of one, so that --top-k 10 gives ten.
-func (j *job) cutOff() cutOff {
-	if j.o.TopK == nil && j.o.MinScore == nil {
-		return j.predictor.defaults()
+func (o ModelOptions) cutOff(p predictor) cutOff {
+	if o.TopK == nil && o.MinScore == nil {
+		return p.defaults()
 	}
 	var c cutOff
-	if j.o.TopK != nil {
-		c.topK = *j.o.TopK
+	if o.TopK != nil {
+		c.topK = *o.TopK
 	}
-	if j.o.MinScore != nil {
-		c.minScore = *j.o.MinScore
+	if o.MinScore != nil {
+		c.minScore = *o.MinScore
 	}
 	return c
 }

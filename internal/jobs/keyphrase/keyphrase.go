@@ -11,13 +11,13 @@ import (
 	"context"
 	"crypto/rand"
 	"encoding/hex"
+	"maps"
 	"slices"
 	"strings"
 
 	"paperpipe/internal/jobs"
 	"paperpipe/internal/jobs/eval"
 	"paperpipe/internal/language"
-	"paperpipe/internal/model"
 	"paperpipe/internal/progress"
 	"paperpipe/internal/report"
 	"paperpipe/internal/score"
@@ -31,24 +31,20 @@ import (
 // Options are keyphrase's settings; see the flags of the same names.
 type Options struct {
 	jobs.Options
-	Model       string
-	Generator   model.Options
-	Frequencies []string
-	TopK        *int // nil leaves it to the model
-	MinScore    *float64
-	Language    string
-	Backfill    bool
-	Block       []string
-	Unblock     []string
-	Protocol    score.Protocol
+	ModelOptions
+	Language string
+	Backfill bool
+	Block    []string
+	Unblock  []string
+	Protocol score.Protocol
 }
 
 // job is one run of keyphrase. Each phase fills in what the next needs.
 type job struct {
 	*jobs.Run
-	o         Options
-	predictor predictor
-	blocked   jobs.BlockList
+	o       Options
+	model   *loaded
+	blocked jobs.BlockList
 
 	inputs   []jobs.Scanned
 	segments []*jobs.Segment
@@ -100,8 +96,8 @@ func Run(ctx context.Context, o Options) (*report.Result, error) {
 func (j *job) close() {
 	j.orders.Close()
 	j.rejects.Close()
-	if j.predictor != nil {
-		j.predictor.close()
+	if j.model != nil {
+		j.model.close()
 	}
 }
 
@@ -113,16 +109,11 @@ func (j *job) load(ctx context.Context) (err error) {
 		j.next.Remove = []string{jobs.BlockListFile}
 	}
 	return j.Phase("load", 0, func(*progress.Meter) error {
-		if j.predictor, err = j.openModel(ctx); err != nil {
+		if j.model, err = j.o.open(ctx, j.Run); err != nil {
 			return err
 		}
-		j.Metrics.Model = j.modelName()
-		g := j.o.Generator
-		j.next.Settings = map[string]any{
-			"model": j.Metrics.Model, "top-k": j.o.TopK, "min-score": j.o.MinScore, "language": j.o.Language,
-			"precision": g.Precision, "device": g.Device, "prompt": g.Prompt, "max-output-tokens": g.MaxOutputTokens,
-			"limit": j.Limit, "field": j.Fields,
-		}
+		j.Metrics.Model, j.next.Settings = j.model.id, j.o.settings(j.model.id)
+		maps.Copy(j.next.Settings, map[string]any{"language": j.o.Language, "limit": j.Limit, "field": j.Fields})
 		return nil
 	})
 }

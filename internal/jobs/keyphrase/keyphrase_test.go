@@ -24,7 +24,7 @@ import (
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
 func defaults(common jobs.Options) Options {
-	return Options{Options: common, Model: "yake", Language: "en", Protocol: score.Paper}
+	return Options{Options: common, ModelOptions: ModelOptions{Model: "yake"}, Language: "en", Protocol: score.Paper}
 }
 
 func run(t *testing.T, o Options) *report.Result {

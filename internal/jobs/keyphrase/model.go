@@ -16,6 +16,48 @@ import (
 	"paperpipe/stages"
 )
 
+// ModelOptions choose a model and how it is run; see the flags of the same names.
+// They are plain data, so that another process can be sent them as JSON.
+type ModelOptions struct {
+	Model       string
+	Generator   model.Options // its Threads and Log are set when the model is opened
+	Frequencies []string
+	TopK        *int // nil leaves it to the model
+	MinScore    *float64
+}
+
+// settings are the manifest's, for the model of this name.
+func (o ModelOptions) settings(name string) map[string]any {
+	g := o.Generator
+	return map[string]any{
+		"model": name, "top-k": o.TopK, "min-score": o.MinScore,
+		"precision": g.Precision, "device": g.Device, "prompt": g.Prompt, "max-output-tokens": g.MaxOutputTokens,
+	}
+}
+
+// loaded is an open model with its cut-off.
+type loaded struct {
+	predictor
+	cut cutOff
+	id  string // the `model` column; its digest covers the cut-off as well as the model's own settings
+}
+
+// open loads the model. Of the run it uses the workers, the log and Discover.
+func (o ModelOptions) open(ctx context.Context, run *jobs.Run) (*loaded, error) {
+	p, err := o.openPredictor(ctx, run)
+	if err != nil {
+		return nil, err
+	}
+	name, cut := p.name(), o.cutOff(p)
+	digest := store.Fingerprint([]any{name, cut.topK, cut.minScore, cut.atLeast})
+	return &loaded{p, cut, name[:strings.LastIndexByte(name, '@')+1] + digest[:12]}, nil
+}
+
+// keyphrases turns one paper's prediction into its phrases.
+func (m *loaded) keyphrases(p *paper.Paper, predicted prediction) []paper.Keyphrase {
+	return m.cut.choose(p.Title, p.Abstract, predicted.candidates)
+}
+
 // predictor is a model of any family.
 type predictor interface {
 	name() string // NAME@DIGEST
@@ -34,7 +76,7 @@ type prediction struct {
 }
 
 // checkModel refuses settings that the model would ignore.
-func (o Options) checkModel() error {
+func (o ModelOptions) checkModel() error {
 	g := o.Generator
 	if err := g.Validate(); err != nil {
 		return err
@@ -48,52 +90,44 @@ func (o Options) checkModel() error {
 	return nil
 }
 
-func (j *job) openModel(ctx context.Context) (predictor, error) {
-	if !extract.Handles(j.o.Model) {
-		o := j.o.Generator
-		o.Threads, o.Log = j.Workers, j.Log
-		g, err := model.Open(ctx, j.o.Model, o)
+func (o ModelOptions) openPredictor(ctx context.Context, run *jobs.Run) (predictor, error) {
+	if !extract.Handles(o.Model) {
+		o.Generator.Threads, o.Generator.Log = run.Workers, run.Log
+		g, err := model.Open(ctx, o.Model, o.Generator)
 		if err != nil {
-			if !strings.ContainsAny(j.o.Model, `/\`) {
+			if !strings.ContainsAny(o.Model, `/\`) {
 				err = fmt.Errorf("%w (the built-in models are %s)", err, strings.Join(extract.Names(), ", "))
 			}
 			return nil, jobs.Named(err)
 		}
 		return generator{g}, nil
 	}
-	frequencies, err := j.frequencies(ctx)
+	frequencies, err := o.frequencies(ctx, run)
 	if err != nil {
 		return nil, fmt.Errorf("--frequencies: %w", err)
 	}
-	e, err := extract.Open(j.o.Model, extract.Options{Frequencies: frequencies})
+	e, err := extract.Open(o.Model, extract.Options{Frequencies: frequencies})
 	if err != nil {
 		return nil, err
 	}
 	return extractor{e}, nil
 }
 
-func (j *job) frequencies(ctx context.Context) (*extract.Frequencies, error) {
-	if len(j.o.Frequencies) == 0 {
+func (o ModelOptions) frequencies(ctx context.Context, run *jobs.Run) (*extract.Frequencies, error) {
+	if len(o.Frequencies) == 0 {
 		return nil, nil
 	}
-	inputs, err := j.Discover(ctx, j.o.Frequencies, j.Fields)
+	inputs, err := run.Discover(ctx, o.Frequencies, run.Fields)
 	if err != nil {
 		return nil, err
 	}
-	frequencies, workers := extract.NewFrequencies(), j.StageWorkers(1)
+	frequencies, workers := extract.NewFrequencies(), run.StageWorkers(1)
 	return frequencies, ingest.Read(inputs, 0, workers).Then(workers, stages.Repair()).Each(ctx, func(b paper.Batch) error {
 		for i := range b.Papers {
 			frequencies.Add(&b.Papers[i])
 		}
 		return nil
 	})
-}
-
-// modelName is the `model` column. Its digest covers the cut-off as well as the model's own settings.
-func (j *job) modelName() string {
-	name, cut := j.predictor.name(), j.cutOff()
-	digest := store.Fingerprint([]any{name, cut.topK, cut.minScore, cut.atLeast})
-	return name[:strings.LastIndexByte(name, '@')+1] + digest[:12]
 }
 
 type extractor struct{ *extract.Extractor }

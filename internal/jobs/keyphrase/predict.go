@@ -37,7 +37,7 @@ func (j *job) keyphrase(ctx context.Context) error {
 		var writeErr error
 		err := j.batches().
 			Then(workers, j.repair).
-			Then(j.predictor.workers(workers), j.predict).
+			Then(j.model.workers(workers), j.predict).
 			Then(workers, j.resolve).
 			Each(ctx, func(b *batch) error {
 				meter.Add(int64(len(b.rows)), len(b.rows))
@@ -114,16 +114,16 @@ func (j *job) repair(_ context.Context, b *batch) (*batch, error) {
 }
 
 func (j *job) predict(ctx context.Context, b *batch) (_ *batch, err error) {
-	b.predictions, err = j.predictor.predict(ctx, b.papers)
+	b.predictions, err = j.model.predict(ctx, b.papers)
 	return b, err
 }
 
 // resolve matches the model's phrases to the text and finishes the rows.
 func (j *job) resolve(_ context.Context, b *batch) (*batch, error) {
-	now, cut := time.Now().UTC(), j.cutOff()
+	now := time.Now().UTC()
 	for i := range b.rows {
 		row, predicted := &b.rows[i], b.predictions[i]
-		phrases := cut.choose(row.Title, row.Abstract, predicted.candidates)
+		phrases := j.model.keyphrases(&b.papers[i], predicted)
 		for _, k := range phrases {
 			row.Keyphrases = append(row.Keyphrases, k.Phrase)
 		}

@@ -1,0 +1,26 @@
+package main
+
+import (
+	"math"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"paperpipe/internal/extract"
+	"paperpipe/internal/jobs/keyphrase"
+)
+
+// modelFlags adds the flags that choose a model and say how to run it.
+func modelFlags(cmd *cobra.Command, o *keyphrase.ModelOptions) {
+	flags := cmd.Flags()
+	flags.StringVar(&o.Model, "model", "builtin", "`NAME` of a built-in model ("+strings.Join(extract.Names(), ", ")+"), a folder, or a hub name")
+	_ = cmd.RegisterFlagCompletionFunc("model", cobra.FixedCompletions(extract.Names(), cobra.ShellCompDirectiveDefault))
+	define(cmd, "top-k", "N", "", "keep at most N phrases a paper; 0 for all (default: the model's cut-off)", count(0, math.MaxInt32, optional(&o.TopK)))
+	define(cmd, "min-score", "X", "", "keep phrases that score at least X (default: the model's cut-off)", share(optional(&o.MinScore)))
+	flags.StringArrayVar(&o.Frequencies, "frequencies", nil, "take an extractor's document frequencies from the corpus at this `PATH`")
+	flags.StringVar(&o.Generator.Prompt, "prompt", "", "a generator's input `TEMPLATE`, with {title} and {abstract}")
+	define(cmd, "max-output-tokens", "N", "", "most tokens that a generator writes for a paper", count(1, 1<<16, into(&o.Generator.MaxOutputTokens)))
+	choiceFlag(cmd, &o.Generator.Precision, "precision", "a neural model's arithmetic; this version has fp32", "fp32", "int8", "fp16")
+	choiceFlag(cmd, &o.Generator.Device, "device", "where a neural model runs; this version has cpu", "cpu", "cuda")
+	runtimeFlag(cmd, &o.Generator.Runtime)
+}
