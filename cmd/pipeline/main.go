@@ -64,8 +64,8 @@ var commands []func() *cobra.Command
 
 func newRoot() *cobra.Command {
 	root := group("pipeline", "From raw dumps of papers and news to token shards, keyphrases and scores",
-		group("run", "Run a job", newDemo(), newPrep(), newKeyphrase(), newEval(), newTrain()),
-		newInspect(), newVerify(), newSetup(), newVersion())
+		group("run", "Run a job", newDemo(), newPrep(), newExamples(), newKeyphrase(), newEval(), newTrain()),
+		newFeed(), newInspect(), newVerify(), newSetup(), newVersion())
 	for _, command := range commands {
 		root.AddCommand(command())
 	}

@@ -44,6 +44,9 @@ func (j *job) decide(ctx context.Context) error {
 			"--decontaminate": store.Fingerprint(testSets), "the block list": store.Fingerprint(j.blocked.IDs),
 			"the matcher": fmt.Sprint(dedup.Version),
 		}
+		if _, size := j.heldOut(jobs.Kept(j.segments)); j.Metrics.Job != "prep" { // prep's follows from its input
+			key["--valid"] = fmt.Sprint(size)
+		}
 		d, files, err := store.Do(j.Store, "duplicates and splits", key, func(t *store.Task) (decision, error) {
 			court := newCourt(j)
 			defer court.close()

@@ -5,7 +5,8 @@
 //	vocab:  count the words of a sample of the training split -> BPE
 //	write:  staged papers and verdicts -> tokenize -> shards
 //
-// All of it is published by one commit at the end.
+// All of it is published by one commit at the end. The examples job is the same
+// for labelled papers, with fine-tuning shards in place of token shards.
 package prep
 
 import (
@@ -57,6 +58,7 @@ type job struct {
 	o        Options
 	blocked  jobs.BlockList
 	testSets []*source.Input
+	heldOut  func(kept int64) (test, valid int) // the sizes of those splits
 
 	inputs   []jobs.Scanned
 	segments []*jobs.Segment
@@ -77,14 +79,18 @@ func Run(ctx context.Context, o Options) (*report.Result, error) {
 	}
 	defer run.Close()
 
-	j := &job{Run: run, o: o}
+	j := &job{Run: run, o: o, heldOut: onePercent}
 	for _, step := range []func(context.Context) error{j.load, j.scan, j.decide, j.guard, j.vocabulary, j.write} {
 		if err := step(ctx); err != nil {
 			return nil, err
 		}
 	}
+	return j.publish(j.settings())
+}
+
+func (j *job) publish(settings map[string]any) (*report.Result, error) {
 	change := j.Store.Replace(j.files)
-	change.Settings = j.settings()
+	change.Settings = settings
 	for _, in := range j.inputs {
 		change.Inputs = append(change.Inputs, in.Input)
 	}

@@ -108,7 +108,8 @@ func TestSplitsTakeTheSmallestIDHashes(t *testing.T) {
 			}
 		}
 	}
-	if heldOut(99) != 0 || heldOut(170_000_000) != 10_000 {
+	few, _ := onePercent(99)
+	if many, _ := onePercent(170_000_000); few != 0 || many != 10_000 {
 		t.Error("a split is 1% of the corpus, and 10,000 at most")
 	}
 }

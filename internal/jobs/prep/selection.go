@@ -32,23 +32,27 @@ func (j *job) training(from, to int) selection {
 	}}
 }
 
-// heldOutSplits gathers valid and test, which are spread over the whole corpus, in one pass.
-func (j *job) heldOutSplits(ctx context.Context) ([]selection, error) {
-	splits := []string{valid, test}
+// heldOutSplits gathers some splits that are spread over the whole corpus, in one pass.
+func (j *job) heldOutSplits(ctx context.Context, splits ...string) ([]selection, error) {
 	key := store.Key{"the corpus": j.training(0, len(j.segments)).fingerprint}
 	_, files, err := store.Do(j.Store, "the held-out splits", key, func(t *store.Task) (struct{}, error) {
 		return struct{}{}, j.gather(ctx, t, splits)
 	})
 	selections := make([]selection, len(files))
 	for i, file := range files {
-		segment := []*jobs.Segment{{Papers: file}}
-		selections[i] = selection{splits[i], store.Fingerprint([]any{table.Version, file.SHA256}), func(workers int) pipeline.Stream[[]paper.Paper] {
-			return pipeline.Map(j.Staged(segment, workers, nil), 1, func(_ context.Context, rows jobs.Rows) ([]paper.Paper, error) {
-				return rows.Papers, nil
-			})
-		}}
+		selections[i] = j.stagedSplit(splits[i], file)
 	}
 	return selections, err
+}
+
+// stagedSplit selects all the papers of a staged file.
+func (j *job) stagedSplit(split string, file store.File) selection {
+	segment := []*jobs.Segment{{Papers: file}}
+	return selection{split, store.Fingerprint([]any{table.Version, file.SHA256}), func(workers int) pipeline.Stream[[]paper.Paper] {
+		return pipeline.Map(j.Staged(segment, workers, nil), 1, func(_ context.Context, rows jobs.Rows) ([]paper.Paper, error) {
+			return rows.Papers, nil
+		})
+	}}
 }
 
 // gather stages the papers of some splits, in a file for each.

@@ -12,8 +12,11 @@ import (
 
 const maxHeldOut = 10_000
 
-// heldOut returns the size of each of test and valid.
-func heldOut(kept int64) int { return int(min(maxHeldOut, kept/100)) }
+// onePercent returns the sizes of prep's test and valid.
+func onePercent(kept int64) (test, valid int) {
+	k := int(min(maxHeldOut, kept/100))
+	return k, k
+}
 
 // holdOut gives test the papers with the smallest id hashes, and valid the next.
 func (c *court) holdOut(ctx context.Context) error {
@@ -21,7 +24,8 @@ func (c *court) holdOut(ctx context.Context) error {
 		hash [hashBytes]byte
 		at   jobs.Position
 	}
-	k := heldOut(c.kept)
+	forTest, forValid := c.heldOut(c.kept)
+	k := forTest + forValid
 	if k == 0 {
 		return nil
 	}
@@ -31,12 +35,12 @@ func (c *court) holdOut(ctx context.Context) error {
 		slices.SortFunc(best, func(a, b candidate) int {
 			return cmp.Or(bytes.Compare(a.hash[:], b.hash[:]), cmp.Compare(a.at, b.at))
 		})
-		best = best[:2*k]
-		bar = bytes.Clone(best[2*k-1].hash[:])
+		best = best[:k]
+		bar = bytes.Clone(best[k-1].hash[:])
 	}
 	err := c.eachKept(ctx, func(at jobs.Position, key *staged.Key) error {
 		if hash := jobs.IDHash(key.ID); bar == nil || bytes.Compare(hash[:], bar) < 0 {
-			if best = append(best, candidate{hash, at}); len(best) == 4*k {
+			if best = append(best, candidate{hash, at}); len(best) == 2*k {
 				trim()
 			}
 		}
@@ -47,7 +51,11 @@ func (c *court) holdOut(ctx context.Context) error {
 	}
 	trim()
 	for i, b := range best {
-		if err := c.rule(b.at, staged.Verdict{Split: []string{test, valid}[i/k]}); err != nil {
+		split := valid
+		if i < forTest {
+			split = test
+		}
+		if err := c.rule(b.at, staged.Verdict{Split: split}); err != nil {
 			return err
 		}
 	}

@@ -159,7 +159,8 @@ func (j *job) train(ctx context.Context, from selection) (*vocab.Model, error) {
 // countWords tallies a sample that depends on the ids and the seed alone.
 func (j *job) countWords(ctx context.Context, from selection) (*vocab.Counts, error) {
 	bar := uint64(math.MaxUint64)
-	if size := j.decision.Kept - 2*int64(heldOut(j.decision.Kept)); size > sampleSize {
+	forTest, forValid := j.heldOut(j.decision.Kept)
+	if size := j.decision.Kept - int64(forTest+forValid); size > sampleSize {
 		bar = bar / uint64(size) * sampleSize
 	}
 	workers := max(1, min(j.StageWorkers(1), int(j.Memory/countsMemory)-1))

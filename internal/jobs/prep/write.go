@@ -26,33 +26,41 @@ type shard struct {
 	split string // set for a token shard, which is what the metrics count
 }
 
+// encoding plans the shard of a selection that a model learns from.
+type encoding func(name string, from selection, meter *progress.Meter) shard
+
 // shards lists the output files. A training shard is named after its input, so
 // adding or editing one input leaves the others' shards in place.
-func (j *job) shards(heldOut []selection, meter *progress.Meter) (shards []shard) {
+func (j *job) shards(heldOut []selection, encode encoding, meter *progress.Meter) (shards []shard) {
 	start := 0
 	for _, in := range j.inputs {
 		end := start + len(in.Segments)
 		for n := 0; start < end; n++ {
 			stop := min(start+shardSegments, end)
 			name, papers := fmt.Sprintf("%s-%05d", jobs.FileStem(in.Name), n), j.training(start, stop)
-			shards = append(shards, j.tokenShard(name, papers, meter), documentShard(name, papers), j.rejectShard(name, start, stop))
+			shards = append(shards, encode(name, papers, meter), documentShard(name, papers), j.rejectShard(name, start, stop))
 			start = stop
 		}
 	}
 	for _, papers := range heldOut {
-		shards = append(shards, j.tokenShard("part-00000", papers, meter), documentShard("part-00000", papers))
+		shards = append(shards, encode("part-00000", papers, meter), documentShard("part-00000", papers))
 	}
 	return shards
 }
 
 func (j *job) write(ctx context.Context) error {
+	heldOut := func(ctx context.Context) ([]selection, error) { return j.heldOutSplits(ctx, valid, test) }
+	return j.writeShards(ctx, heldOut, j.tokenShard)
+}
+
+func (j *job) writeShards(ctx context.Context, gather func(context.Context) ([]selection, error), encode encoding) error {
 	j.Metrics.Splits = map[string]report.Split{}
-	return j.Phase("write", j.decision.Kept, func(meter *progress.Meter) error {
-		heldOut, err := j.heldOutSplits(ctx)
+	return j.Phase("write", j.Metrics.Records.Kept, func(meter *progress.Meter) error {
+		heldOut, err := gather(ctx)
 		if err != nil {
 			return err
 		}
-		shards := j.shards(heldOut, meter)
+		shards := j.shards(heldOut, encode, meter)
 		var mu sync.Mutex
 		return j.Parallel(ctx, len(shards), func(ctx context.Context, i, workers int) error {
 			s, reused := shards[i], true
