@@ -1,79 +1,196 @@
 package model
 
 import (
+	"cmp"
+	"context"
 	"errors"
 	"fmt"
-	"io/fs"
-	"os"
 	"path/filepath"
-	"slices"
-	"strings"
+
+	"golang.org/x/sync/errgroup"
 
 	"paperpipe/internal/hub"
+	"paperpipe/internal/model/crf"
 	"paperpipe/internal/model/decode"
 	"paperpipe/internal/model/network"
+	"paperpipe/internal/model/ort"
+	"paperpipe/internal/model/pickled"
 	"paperpipe/internal/model/safetensors"
+	"paperpipe/internal/ortlib"
 	"paperpipe/internal/tokenizer"
 )
 
-const configFile = "config.json"
-
-// pickledFiles are the names under which PyTorch's own format keeps weights: one file, or an index of shards.
-var pickledFiles = []string{"pytorch_model.bin", "pytorch_model.bin.index.json"}
-
-var errPickled = errors.New("its weights are only in pytorch_model.bin, a pickle, which this version does not read; " +
-	"convert them in Python with AutoModelForSeq2SeqLM.from_pretrained(MODEL).save_pretrained(FOLDER), " +
-	"save the tokenizer there too, and give --model that folder")
+// formats lists the forms that weights come in, the preferred one first.
+var formats = []safetensors.Format{safetensors.Safetensors, pickled.Format}
 
 // checkpoint is a model's folder, read and checked. Its weights are still on disk.
 type checkpoint struct {
-	name      string
-	config    []byte
-	weights   *safetensors.Checkpoint
-	network   *network.Seq2Seq
-	tokenizer *tokenizer.Tokenizer
-	settings  settings
-	rules     decode.Rules
+	name, folder string
+	config       *config
+	settings     settings
+	known        bool // whether it has a pipeline.json or a preset
+	weights      *safetensors.Checkpoint
+	tokenizer    *tokenizer.Tokenizer
+
+	// A model that writes has these.
+	network *network.Seq2Seq
+	rules   decode.Rules
+
+	// A tagger has these, and an encoder the first.
+	reader     *network.Reader
+	labels     labels
+	chain      crf.Chain
+	chainFiles []string
 }
 
+// describe reads what a model says of itself.
+func describe(folder string) (c *checkpoint, err error) {
+	c = &checkpoint{name: nameOf(folder), folder: folder}
+	if c.config, err = readConfig(folder); err != nil {
+		return nil, err
+	}
+	c.settings, c.known, err = readSettings(folder, c.name)
+	return c, err
+}
+
+// loadCheckpoint reads a model that gives keyphrases.
 func loadCheckpoint(folder string, o Options) (*checkpoint, error) {
-	c := &checkpoint{name: nameOf(folder)}
-	config, err := readConfig(folder)
+	c, err := describe(folder)
 	if err != nil {
 		return nil, err
 	}
-	c.config = config.text
-	if c.weights, err = openWeights(folder); err != nil {
-		return nil, err
-	}
-	if c.network, err = network.Build(c.config, c.weights); err != nil {
-		return nil, err
-	}
-	if c.tokenizer, err = tokenizer.Load(folder); err != nil {
-		return nil, err
-	}
-	generation, err := readGeneration(folder, config)
+	family, err := c.config.family(c.settings.Family)
 	if err != nil {
 		return nil, err
 	}
-	own, known, err := readSettings(folder, c.name)
+	if err := c.openFiles(); err != nil {
+		return nil, err
+	}
+	switch family {
+	case familyTagger:
+		return c, c.loadTagger(o)
+	case familyMasked:
+		return c, c.loadMasked(o)
+	}
+	return c, c.loadSeq2Seq(o)
+}
+
+// loadEncoder reads a model for its encoder alone.
+func loadEncoder(folder string) (*checkpoint, error) {
+	c, err := describe(folder)
 	if err != nil {
 		return nil, err
 	}
-	if c.settings, err = own.resolve(o, generation.maxTokens(), c.network.Positions); err != nil {
+	if err := c.openFiles(); err != nil {
 		return nil, err
+	}
+	return c, c.loadReader(0)
+}
+
+func (c *checkpoint) openFiles() (err error) {
+	for _, format := range formats {
+		if c.weights, err = format.Open(c.folder); !errors.Is(err, safetensors.ErrNone) {
+			break
+		}
+	}
+	if errors.Is(err, safetensors.ErrNone) {
+		return fmt.Errorf("the folder has %w and no %s; copy the whole of what save_pretrained wrote", err, pickled.Format.Single)
+	} else if err != nil {
+		return err
+	}
+	c.tokenizer, err = tokenizer.Load(c.folder)
+	return err
+}
+
+func (c *checkpoint) loadSeq2Seq(o Options) (err error) {
+	if c.network, err = network.Build(c.config.text, c.weights); err != nil {
+		return err
+	}
+	generation, err := readGeneration(c.folder, c.config)
+	if err != nil {
+		return err
+	}
+	if c.settings, err = c.settings.resolve(o, generation.maxTokens(), c.network.Positions); err != nil {
+		return err
 	}
 	if c.rules, err = generation.rules(c.settings.MaxOutputTokens, c.network.Vocab); err != nil {
-		return nil, err
+		return err
 	}
 	if err := checkFit(c.tokenizer, c.network.Vocab, c.rules.End); err != nil {
-		return nil, err
+		return err
 	}
 	generation.logUnhonoured(o.Log)
-	if !known {
-		warnUntuned(o, c.name, config)
+	if !c.known {
+		warnUntuned(o, c.name, c.config)
 	}
-	return c, nil
+	return nil
+}
+
+func (c *checkpoint) loadMasked(o Options) (err error) {
+	if c.network, err = network.BuildMasked(c.config.text, c.weights); err != nil {
+		return err
+	}
+	if c.settings, err = c.settings.resolveMasked(o, c.network.Positions); err != nil {
+		return err
+	}
+	mask, ok := c.tokenizer.ID("[MASK]")
+	if !ok {
+		mask, ok = c.tokenizer.ID("<mask>")
+	}
+	marks, _ := c.tokenizer.Wrap(nil, 0)
+	if !ok || len(marks) == 0 {
+		return errors.New("a masked model's tokenizer needs an end mark, and [MASK] or <mask>; put the one it was trained with in its folder")
+	}
+	c.rules = decode.Rules{Start: mask, End: marks[len(marks)-1:], MaxTokens: c.settings.MaxOutputTokens}
+	return cmp.Or(checkFit(c.tokenizer, c.network.Vocab, nil), c.rules.Validate(c.network.Vocab))
+}
+
+func (c *checkpoint) loadTagger(o Options) (err error) {
+	if o.Prompt != "" || o.MaxOutputTokens != 0 {
+		return errTaggerOptions
+	}
+	if c.labels, err = c.config.labels(); err != nil {
+		return err
+	}
+	if c.chain, c.chainFiles, err = readChain(c.folder, c.labels); err != nil {
+		return err
+	}
+	return c.loadReader(crf.Tags)
+}
+
+func (c *checkpoint) loadReader(labels int) (err error) {
+	if c.reader, err = network.BuildReader(c.config.text, c.weights, labels); err != nil {
+		return err
+	}
+	if c.settings, err = c.settings.resolveReader(c.reader.Positions); err != nil {
+		return err
+	}
+	return checkFit(c.tokenizer, c.reader.Vocab, nil)
+}
+
+// start makes ONNX Runtime ready and calls load, while it works out the
+// model's identity. If that fails, it calls the closer that load returned.
+func (c *checkpoint) start(ctx context.Context, o Options, load func() (closer func() error, err error)) (identity string, err error) {
+	library, err := ortlib.Ensure(ctx, o.Runtime, o.Log)
+	if err != nil {
+		return "", err
+	}
+	if err := ort.Load(library); err != nil {
+		return "", err
+	}
+	var group errgroup.Group
+	group.Go(func() (err error) {
+		identity, err = c.identity(ctx, o.Precision)
+		return err
+	})
+	closer, err := load()
+	if err != nil {
+		return "", errors.Join(err, group.Wait())
+	}
+	if err := group.Wait(); err != nil {
+		return "", errors.Join(err, closer())
+	}
+	return identity, nil
 }
 
 // nameOf returns what to call the model in an absolute folder.
@@ -82,86 +199,4 @@ func nameOf(folder string) string {
 		return name
 	}
 	return filepath.Base(folder)
-}
-
-// config is a config.json. Its sizes are read by package network.
-type config struct {
-	ModelType     string   `json:"model_type"`
-	Architectures []string `json:"architectures"`
-	text          []byte
-}
-
-// readConfig reads the config of a model that can generate text, and refuses any other.
-func readConfig(folder string) (*config, error) {
-	text, err := readSmall(filepath.Join(folder, configFile))
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, errors.New("the folder has no config.json; give --model the folder that save_pretrained wrote")
-	} else if err != nil {
-		return nil, err
-	}
-	c := &config{text: text}
-	if err := unmarshal(text, c); err != nil {
-		return nil, fmt.Errorf("%s: %w", configFile, err)
-	}
-	const instead = "use a BART or T5 generator such as " + suggested + ", or leave out --model"
-	switch {
-	case c.hasClass("ForTokenClassification"):
-		return nil, errors.New("it is a tagger (token classification), which is not in this version; " + instead)
-	case !network.Supported(c.ModelType):
-		return nil, fmt.Errorf("its architecture, model_type %.40q, is not supported; %s", c.ModelType, instead)
-	case len(c.Architectures) > 0 && !c.hasClass("ForConditionalGeneration", "WithLMHeadModel", "BartModel", "T5Model"):
-		return nil, fmt.Errorf("its architecture, %.60s, does not generate text; %s", c.Architectures[0], instead)
-	}
-	return c, nil
-}
-
-func (c *config) hasClass(suffixes ...string) bool {
-	return slices.ContainsFunc(c.Architectures, func(class string) bool {
-		return slices.ContainsFunc(suffixes, func(suffix string) bool { return strings.HasSuffix(class, suffix) })
-	})
-}
-
-func openWeights(folder string) (*safetensors.Checkpoint, error) {
-	weights, err := safetensors.Open(folder)
-	if !errors.Is(err, safetensors.ErrNone) {
-		return weights, err
-	}
-	for _, name := range pickledFiles {
-		if _, err := os.Stat(filepath.Join(folder, name)); err == nil {
-			return nil, errPickled
-		}
-	}
-	return nil, fmt.Errorf("the folder has %w; copy the whole of what save_pretrained wrote", err)
-}
-
-// spareRows returns how many of its embeddings a model may have no token for.
-// Tables are often padded to a multiple of up to 128, and large ones reserve more.
-func spareRows(vocab int) int { return max(128, vocab/64) }
-
-// checkFit refuses a tokenizer that was not made for weights with that many
-// embeddings and those end tokens. It would give fluent nonsense.
-func checkFit(t *tokenizer.Tokenizer, vocab int, end []int32) error {
-	const advice = "put the tokenizer that the model was trained with in its folder"
-	// Only control tokens may lie past the embeddings, as <mask> does in facebook/bart-large-cnn.
-	tooLarge := false
-	for id := vocab; id < t.Size() && !tooLarge; id++ {
-		tooLarge = !isControl(t, int32(id))
-	}
-	if tooLarge || t.Size() < vocab-spareRows(vocab) {
-		return fmt.Errorf("the tokenizer does not fit the weights: it has %d tokens and they have %d embeddings; %s",
-			t.Size(), vocab, advice)
-	}
-	marks, _ := t.Wrap(nil, 0)
-	if len(marks) > 0 && len(end) > 0 && !slices.Contains(end, marks[len(marks)-1]) && isControl(t, end[0]) {
-		return fmt.Errorf("the tokenizer does not fit the weights: it ends a text with token %d and the model with %d; "+
-			"%s, or correct eos_token_id",
-			marks[len(marks)-1], end[0], advice)
-	}
-	return nil
-}
-
-// isControl reports whether a token is a mark such as </s>, which is no part of any text.
-func isControl(t *tokenizer.Tokenizer, id int32) bool {
-	ids := []int32{id}
-	return t.Decode(ids, true) == "" && t.Decode(ids, false) != ""
 }

@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 
 	"paperpipe/internal/hub"
+	"paperpipe/internal/model/ort"
 	"paperpipe/internal/model/safetensors"
 )
 
@@ -18,7 +19,7 @@ const cardFile = "README.md"
 
 // optionalFiles are fetched if the model has them.
 var optionalFiles = []string{
-	settingsFile, generationFile, "tokenizer_config.json", "special_tokens_map.json", "added_tokens.json",
+	settingsFile, generationFile, crfFile, "tokenizer_config.json", "special_tokens_map.json", "added_tokens.json",
 }
 
 // vocabularies lists the forms that a tokenizer comes in, in the order that package tokenizer prefers them.
@@ -26,11 +27,11 @@ var vocabularies = [][]string{
 	{"tokenizer.json"}, {"sentencepiece.bpe.model"}, {"spiece.model"}, {"vocab.json", "merges.txt"}, {"vocab.txt"},
 }
 
-// Fetch downloads the files that Open needs of a model on the hub, and returns
-// their folder. Given a folder, it returns that. A nil log is silent.
+// Fetch downloads the files that Open or OpenEncoder needs of a model on the
+// hub, and returns their folder. Given a folder, it returns that. A nil log is silent.
 func Fetch(ctx context.Context, name string, log *slog.Logger) (folder string, err error) {
-	if folder, err = locate(ctx, name, log); err == nil {
-		_, err = readConfig(folder)
+	if folder, err = locate(ctx, name, wanted{weights: true, check: checkEncoder}, log); err == nil {
+		err = checkEncoder(folder)
 	}
 	if err != nil {
 		return "", fmt.Errorf("model %s: %w", name, err)
@@ -42,7 +43,7 @@ func Fetch(ctx context.Context, name string, log *slog.Logger) (folder string, e
 // architecture. Of one on the hub it downloads the config, the tokenizer, the
 // model card if there is one and, if asked, the weights. A nil log is silent.
 func FetchBase(ctx context.Context, nameOrFolder string, weights bool, log *slog.Logger) (folder string, err error) {
-	if folder, err = locateFiles(ctx, nameOrFolder, wanted{card: true, weights: weights}, log); err != nil {
+	if folder, err = locate(ctx, nameOrFolder, wanted{card: true, weights: weights}, log); err != nil {
 		return "", fmt.Errorf("model %s: %w", nameOrFolder, err)
 	}
 	return folder, nil
@@ -51,20 +52,20 @@ func FetchBase(ctx context.Context, nameOrFolder string, weights bool, log *slog
 // wanted says what to download besides the config and the tokenizer.
 type wanted struct {
 	card, weights bool
-	// check refuses a model by its config, before anything large is downloaded.
+	// check refuses a model by its config and settings, before anything large is downloaded.
 	check func(folder string) error
 }
 
-// locate returns the absolute path of the folder of a model to serve.
-func locate(ctx context.Context, nameOrFolder string, log *slog.Logger) (string, error) {
-	return locateFiles(ctx, nameOrFolder, wanted{weights: true, check: func(folder string) error {
-		_, err := readConfig(folder)
-		return err
-	}}, log)
+// locateToRun returns the absolute path of the folder of a model that is about to be loaded.
+func locateToRun(ctx context.Context, nameOrFolder string, check func(folder string) error, log *slog.Logger) (string, error) {
+	if err := ort.Available(); err != nil {
+		return "", err
+	}
+	return locate(ctx, nameOrFolder, wanted{weights: true, check: check}, log)
 }
 
-// locateFiles returns the absolute path of a model's folder. A folder wins over a hub name that is spelled alike.
-func locateFiles(ctx context.Context, nameOrFolder string, w wanted, log *slog.Logger) (string, error) {
+// locate returns the absolute path of a model's folder. A folder wins over a hub name that is spelled alike.
+func locate(ctx context.Context, nameOrFolder string, w wanted, log *slog.Logger) (string, error) {
 	info, err := os.Stat(nameOrFolder)
 	switch {
 	case err == nil && info.IsDir():
@@ -88,6 +89,9 @@ func download(ctx context.Context, name string, w wanted, log *slog.Logger) (str
 		return "", err
 	}
 	if w.check != nil {
+		if _, err := snapshot.Fetch(ctx, settingsFile); err != nil {
+			return "", err
+		}
 		if err := w.check(snapshot.Folder()); err != nil {
 			return "", err
 		}
@@ -141,15 +145,14 @@ func fetchSettings(ctx context.Context, s *hub.Snapshot) error {
 }
 
 func fetchWeights(ctx context.Context, s *hub.Snapshot) error {
-	for _, form := range [][]string{{safetensors.SingleFile, safetensors.IndexFile}, pickledFiles} {
-		single, index := form[0], form[1]
-		if found, err := s.Fetch(ctx, single); found || err != nil {
+	for _, format := range formats {
+		if found, err := s.Fetch(ctx, format.Single); found || err != nil {
 			return err
 		}
-		if found, err := s.Fetch(ctx, index); err != nil {
+		if found, err := s.Fetch(ctx, format.Index); err != nil {
 			return err
 		} else if found {
-			shards, err := safetensors.Shards(filepath.Join(s.Folder(), index))
+			shards, err := safetensors.Shards(filepath.Join(s.Folder(), format.Index))
 			if err != nil {
 				return err
 			}

@@ -45,12 +45,12 @@ func TestModelByName(t *testing.T) {
 			hubtest.New(t).Publish(name, "main", files)
 			log, logger := newLog()
 			g := openRows(t, name, Options{Log: logger}, 1)
-			ids, _, err := g.prompter.Encode(&doc)
+			ids, _, err := g.writer().prompter.Encode(&doc)
 			must(t, err)
-			if got := g.splitter.tokenizer.Decode(ids, false); got != c.input {
+			if got := g.writer().splitter.tokenizer.Decode(ids, false); got != c.input {
 				t.Errorf("the model reads %q, want %q", got, c.input)
 			}
-			marked, _, err := g.prompter.Encode(&paper.Paper{Abstract: "a </s> b"})
+			marked, _, err := g.writer().prompter.Encode(&paper.Paper{Abstract: "a </s> b"})
 			must(t, err)
 			if end := len(marked) - 1; slices.Index(marked, marked[end]) != end {
 				t.Errorf("a paper's own </s> became the end mark: %v", marked)
@@ -114,7 +114,11 @@ func TestPickledModelUsesTheHubsConversion(t *testing.T) {
 
 func TestBadRepositoriesAreRefusedBeforeTheirWeights(t *testing.T) {
 	for want, change := range map[string]func(hubtest.Files){
-		"it is a tagger":           func(f hubtest.Files) { f[configFile] = `{"architectures": ["RobertaForTokenClassification"]}` },
+		"it is a tagger": func(f hubtest.Files) {
+			f[configFile] = `{"model_type": "bert", "architectures": ["BertForTokenClassification"]}`
+		},
+		"it is an encoder":         func(f hubtest.Files) { f[configFile] = `{"model_type": "bert"}` },
+		`"gpt2", is not supported`: func(f hubtest.Files) { f[configFile] = `{"model_type": "gpt2"}` },
 		"no tokenizer.json on the": func(f hubtest.Files) { delete(f, "tokenizer.json") },
 		"no model.safetensors on":  func(f hubtest.Files) { delete(f, "model.safetensors") },
 		"not a file beside the index": func(f hubtest.Files) {
@@ -125,7 +129,7 @@ func TestBadRepositoriesAreRefusedBeforeTheirWeights(t *testing.T) {
 		files, h := filesOf(t, newToy().save(t)), hubtest.New(t)
 		change(files)
 		h.Publish("a/b", "main", files)
-		_, err := Fetch(t.Context(), "a/b", nil)
+		_, err := Open(t.Context(), "a/b", Options{})
 		wantError(t, err, "model a/b", want)
 		if slices.ContainsFunc(h.Requests(), func(r *http.Request) bool { return strings.HasSuffix(h.Storage.URL, r.Host) }) {
 			t.Errorf("%s: the weights were downloaded", want)

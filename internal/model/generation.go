@@ -94,10 +94,13 @@ func readGeneration(folder string, c *config) (*generation, error) {
 
 // configDefaults returns what transformers assumes for keys that a config.json leaves out.
 func configDefaults(modelType string) *generation {
-	if modelType == "bart" {
+	switch modelType {
+	case "bart":
 		return &generation{file: configFile, Start: new(int32(2)), BOS: new(int32(0)), EOS: tokenList{2}, ForcedEOS: tokenList{2}}
+	case "t5":
+		return &generation{file: configFile, Start: new(int32(0)), EOS: tokenList{1}}
 	}
-	return &generation{file: configFile, Start: new(int32(0)), EOS: tokenList{1}}
+	return &generation{file: configFile}
 }
 
 // maxTokens returns the checkpoint's limit on its output, or 0.
@@ -115,7 +118,7 @@ func (g *generation) maxTokens() int {
 func (g *generation) rules(maxTokens, vocab int) (decode.Rules, error) {
 	start := cmp.Or(g.Start, g.BOS)
 	if start == nil {
-		return decode.Rules{}, fmt.Errorf("%s lacks decoder_start_token_id; add it (2 for BART, 0 for T5)", g.file)
+		return decode.Rules{}, fmt.Errorf("%s lacks decoder_start_token_id; add it (2 for BART, 0 for T5, the id of [CLS] for BERT)", g.file)
 	}
 	r := decode.Rules{
 		Start: *start, End: g.EOS, MaxTokens: maxTokens, MinTokens: max(0, int(g.MinLength)-1),

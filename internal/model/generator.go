@@ -1,43 +1,36 @@
-// Package model generates keyphrases with a neural model: a BART or T5
-// checkpoint in Hugging Face's layout, decoded greedily by ONNX Runtime.
+// Package model finds keyphrases with a neural model: a checkpoint in Hugging
+// Face's layout, run by ONNX Runtime. It may write its phrases or tag them.
 //
-//	checkpoint -> network (graphs) -> decode (the loop) -> ort (the runtime)
+//	checkpoint -> network (graphs) -> decode or window (the loops) -> ort (the runtime)
 //	paper -> prompt -> token ids -> decode -> token ids -> scored phrases
+//	paper -> words -> window -> logits -> crf -> tags -> scored phrases
 package model
 
 import (
 	"context"
-	"errors"
 	"fmt"
 
-	"golang.org/x/sync/errgroup"
-
-	"paperpipe/internal/model/decode"
-	"paperpipe/internal/model/ort"
-	"paperpipe/internal/ortlib"
 	"paperpipe/internal/phrase"
-	"paperpipe/internal/prompt"
 	"paperpipe/paper"
 )
 
-// batchRows is how many papers are decoded together. More rows hardly gain.
-const batchRows = 32
-
-// Generator is a loaded model. It serves one goroutine at a time.
+// Generator is a loaded model of any family. It serves one goroutine at a time.
 type Generator struct {
-	name     string
-	prompter *prompt.Prompter
-	decoder  *decode.Decoder
-	splitter *splitter
+	name   string
+	engine interface {
+		generate(ctx context.Context, papers []paper.Paper) ([]Output, error)
+		close() error
+	}
 }
 
 // Output is what the model made of one paper.
 type Output struct {
-	Raw     string             // the decoded text, without control tokens
+	Raw     string             // the decoded text, without control tokens; a tagger has none
 	Phrases []phrase.Candidate // in the model's order and spelling, repeats included
+	Tagged  *Tagged            // nil unless the model is a tagger
 	// Truncated says that the output hit the length limit. The phrase that was cut off is not in Phrases.
 	Truncated bool
-	// InputCut says that the model was given only the start of the paper.
+	// InputCut says that the model was not given all of the paper.
 	InputCut bool
 }
 
@@ -55,10 +48,7 @@ func Open(ctx context.Context, nameOrFolder string, o Options) (*Generator, erro
 }
 
 func open(ctx context.Context, nameOrFolder string, o Options, rows int) (*Generator, error) {
-	if err := ort.Available(); err != nil {
-		return nil, err
-	}
-	folder, err := locate(ctx, nameOrFolder, o.Log)
+	folder, err := locateToRun(ctx, nameOrFolder, checkGenerator, o.Log)
 	if err != nil {
 		return nil, err
 	}
@@ -66,62 +56,37 @@ func open(ctx context.Context, nameOrFolder string, o Options, rows int) (*Gener
 	if err != nil {
 		return nil, err
 	}
-	g := &Generator{splitter: newSplitter(c.tokenizer, c.settings.Separator)}
-	if g.prompter, err = newPrompter(c.tokenizer, c.settings, c.network.Vocab); err != nil {
-		return nil, err
-	}
-	library, err := ortlib.Ensure(ctx, o.Runtime, o.Log)
-	if err != nil {
-		return nil, err
-	}
-	if err := ort.Load(library); err != nil {
-		return nil, err
-	}
-
-	var group errgroup.Group
-	group.Go(func() (err error) {
-		g.name, err = c.identity(ctx, o.Precision)
-		return err
+	g := new(Generator)
+	g.name, err = c.start(ctx, o, func() (closer func() error, err error) {
+		if c.reader != nil {
+			g.engine, err = newTagger(c, o.Threads)
+		} else {
+			g.engine, err = newWriter(c, o.Threads, rows)
+		}
+		return g.Close, err
 	})
-	if g.decoder, err = decode.New(c.network, c.rules, o.Threads, rows); err != nil {
-		return nil, errors.Join(err, group.Wait())
-	}
-	if err := group.Wait(); err != nil {
-		return nil, errors.Join(err, g.Close())
-	}
-	return g, nil
+	return g, err
 }
 
 // Name returns the model's name, "@", and a digest of its weights and of every
 // setting that bears on its output. It is the same on every machine.
 func (g *Generator) Name() string { return g.name }
 
+// Writes reports whether the model writes text, so that its outputs have a Raw. A tagger does not.
+func (g *Generator) Writes() bool {
+	_, ok := g.engine.(*writer)
+	return ok
+}
+
 // Generate returns an output for each paper. A paper's output does not depend
 // on the others, beyond floating-point error. Calls of about 128 papers keep the batches full.
 func (g *Generator) Generate(ctx context.Context, papers []paper.Paper) ([]Output, error) {
-	outputs := make([]Output, len(papers))
-	var sources [][]int32
-	var owners []*Output
-	for i := range papers {
-		source, cut, err := g.prompter.Encode(&papers[i])
-		if err != nil {
-			return nil, fmt.Errorf("model %s: paper %q: %w", g.name, papers[i].ID, err)
-		}
-		outputs[i].InputCut = cut
-		if len(source) > 0 { // only a tokenizer without start and end marks can give nothing
-			sources, owners = append(sources, source), append(owners, &outputs[i])
-		}
-	}
-	results, err := g.decoder.Decode(ctx, sources)
+	outputs, err := g.engine.generate(ctx, papers)
 	if err != nil {
 		return nil, fmt.Errorf("model %s: %w", g.name, err)
-	}
-	for i, result := range results {
-		owners[i].Raw, owners[i].Phrases = g.splitter.split(result)
-		owners[i].Truncated = result.Truncated
 	}
 	return outputs, nil
 }
 
 // Close frees the model's memory.
-func (g *Generator) Close() error { return g.decoder.Close() }
+func (g *Generator) Close() error { return g.engine.close() }

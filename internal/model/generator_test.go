@@ -41,7 +41,7 @@ func TestTrainedModelGivesItsPhrases(t *testing.T) {
 		}
 
 		// A limit that just holds the end token cuts nothing; one less loses the last phrase.
-		tokens := len(g.splitter.tokenizer.NewEncoder().Append(nil, p.Target)) + 2
+		tokens := len(g.writer().splitter.tokenizer.NewEncoder().Append(nil, p.Target)) + 2
 		for limit, want := range map[int][]string{tokens: want, tokens - 1: want[:len(want)-1]} {
 			out := generate(t, openRows(t, folder, Options{MaxOutputTokens: limit}, 1), doc)[0]
 			if !slices.Equal(texts(out.Phrases), want) || out.Truncated != (limit < tokens) {
@@ -169,7 +169,7 @@ func TestBadCheckpoints(t *testing.T) {
 		"reads at most 512 tokens":                file(settingsFile, `{"max_input_tokens": 513}`),
 		"writes at most 512 tokens":               file(settingsFile, `{"max_output_tokens": 513}`),
 		"leaves no room":                          file(settingsFile, `{"prompt": "keyphrases: {title}", "max_input_tokens": 8}`),
-		"only in pytorch_model.bin":               func(m *toy) { m.files["model.safetensors"], m.files["pytorch_model.bin"] = "", "x" },
+		"pytorch_model.bin: no header":            func(m *toy) { m.files["model.safetensors"], m.files["pytorch_model.bin"] = "", "x" },
 		`lack tensor "model.decoder.layers.0.fc2`: func(m *toy) { delete(m.tensors, "model.decoder.layers.0.fc2.bias") },
 		"cut off before the tensor ends":          func(m *toy) { w := m.weights(t); m.files["model.safetensors"] = w[:len(w)-1] },
 		"106 tokens and they have 105":            func(m *toy) { m.pieces = append(m.pieces, "extra") },

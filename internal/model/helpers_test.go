@@ -55,6 +55,8 @@ func openRows(t *testing.T, name string, o Options, rows int) *Generator {
 	return g
 }
 
+func (g *Generator) writer() *writer { return g.engine.(*writer) }
+
 func generate(t *testing.T, g *Generator, papers ...paper.Paper) []Output {
 	t.Helper()
 	outputs, err := g.Generate(t.Context(), papers)

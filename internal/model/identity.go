@@ -17,10 +17,10 @@ import (
 // is one that reads gigabytes in the time they take to load.
 func (c *checkpoint) identity(ctx context.Context, precision string) (string, error) {
 	h := xxh3.New()
-	if err := json.NewEncoder(h).Encode([]any{c.config, c.settings, c.rules, precision}); err != nil {
+	if err := json.NewEncoder(h).Encode([]any{c.config.text, c.settings, c.rules, precision}); err != nil {
 		return "", err
 	}
-	for _, path := range slices.Concat(c.tokenizer.Files(), c.weights.Files) {
+	for _, path := range slices.Concat(c.tokenizer.Files(), c.weights.Files, c.chainFiles) {
 		if err := copyFile(ctx, h, path); err != nil {
 			return "", err
 		}

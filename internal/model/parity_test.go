@@ -19,7 +19,7 @@ import (
 	"paperpipe/paper"
 )
 
-var fullParity = flag.Bool("parity", false, "compare with transformers on 100 abstracts of flan-t5-small and 20 of bart-large-cnn")
+var fullParity = flag.Bool("parity", false, "compare with transformers on 100 abstracts of flan-t5-small and 20 of bart-large-cnn, and on full-size encoders")
 
 // answer is what transformers wrote for one prompt.
 type answer struct {
@@ -31,28 +31,19 @@ type answer struct {
 	Text     string
 }
 
-func readAnswers(t *testing.T, path string) []answer {
-	t.Helper()
-	data, err := os.ReadFile(path)
-	must(t, err)
-	var answers []answer
-	must(t, json.Unmarshal(data, &answers))
-	return answers
-}
-
 // decodePapers returns our tokens for each paper, having checked that the model was given the reference's ids.
 func decodePapers(t *testing.T, g *Generator, papers []paper.Paper, answers []answer) []decode.Result {
 	t.Helper()
 	sources := make([][]int32, len(papers))
 	for i := range papers {
 		var err error
-		sources[i], _, err = g.prompter.Encode(&papers[i])
+		sources[i], _, err = g.writer().prompter.Encode(&papers[i])
 		must(t, err)
 		if !slices.Equal(sources[i], answers[i].Source) {
 			t.Fatalf("paper %d: input ids\n%v, want\n%v", i, sources[i], answers[i].Source)
 		}
 	}
-	results, err := g.decoder.Decode(t.Context(), sources)
+	results, err := g.writer().decoder.Decode(t.Context(), sources)
 	must(t, err)
 	return results
 }
@@ -75,9 +66,11 @@ func needsPython(t *testing.T) {
 func TestTinyModelsMatchTransformers(t *testing.T) {
 	needsPython(t)
 	const tolerance = 2e-3
-	for _, name := range []string{"bart", "bart-rules", "bart-old", "scibart", "t5", "flan", "flan-resaved"} {
+	for _, name := range []string{
+		"bart", "bart-rules", "bart-old", "scibart", "t5", "flan", "flan-resaved", "pair-bert", "pair-roberta", "masked-bert", "masked-roberta",
+	} {
 		folder := modeltest.Folder(t, name)
-		answers := readAnswers(t, filepath.Join(folder, "answers.json"))
+		answers := readJSON[[]answer](t, folder, "answers.json")
 		// Rounding may turn a choice that was within the tolerance.
 		answers = slices.DeleteFunc(answers, func(a answer) bool { return a.Margin < tolerance })
 		papers, distinct := make([]paper.Paper, len(answers)), map[string]bool{}
@@ -108,7 +101,7 @@ func TestTinyModelsMatchTransformers(t *testing.T) {
 func TestEachRuleMatters(t *testing.T) {
 	needsPython(t)
 	folder := modeltest.Folder(t, "bart-rules")
-	answers := readAnswers(t, filepath.Join(folder, "answers.json"))
+	answers := readJSON[[]answer](t, folder, "answers.json")
 	sources := make([][]int32, len(answers))
 	for i, a := range answers {
 		sources[i] = a.Source
@@ -121,7 +114,7 @@ func TestEachRuleMatters(t *testing.T) {
 		"begin_suppress_tokens", "bad_words_ids", "sequence_bias", "exponential_decay_length_penalty",
 	} {
 		must(t, os.WriteFile(path, bytes.Replace(data, []byte(`"`+key+`"`), []byte(`"unused"`), 1), 0o644))
-		results, err := openRows(t, folder, Options{}, batchRows).decoder.Decode(t.Context(), sources)
+		results, err := openRows(t, folder, Options{}, batchRows).writer().decoder.Decode(t.Context(), sources)
 		must(t, err)
 		if slices.EqualFunc(results, answers, func(r decode.Result, a answer) bool { return slices.Equal(r.Tokens, a.Tokens) }) {
 			t.Errorf("no answer depends on %s", key)
@@ -151,7 +144,7 @@ func TestPublishedModelsMatchTransformers(t *testing.T) {
 				g := openRows(t, target.model, Options{Prompt: target.prompt, MaxOutputTokens: target.maxTokens}, rows)
 				equal, tokens, worst := 0, 0, 0.0
 				for i, r := range decodePapers(t, g, papers, answers) {
-					if raw, _ := g.splitter.split(r); !slices.Equal(r.Tokens, answers[i].Tokens) || raw != answers[i].Text {
+					if raw, _ := g.writer().splitter.split(r); !slices.Equal(r.Tokens, answers[i].Tokens) || raw != answers[i].Text {
 						t.Logf("paper %d (margin %g):\n%q, want\n%q", i, answers[i].Margin, raw, answers[i].Text)
 						continue
 					}
@@ -191,7 +184,7 @@ func referenceAnswers(t *testing.T, folder, prompt string, maxTokens int, papers
 	data, err := json.Marshal(prompts)
 	must(t, err)
 	limit := fmt.Sprint("--max-new-tokens=", maxTokens)
-	return readAnswers(t, modeltest.Cached(t, "answers", [][]byte{[]byte(folder), []byte(limit), data}, func(path string) {
+	return readJSON[[]answer](t, modeltest.Cached(t, "answers", [][]byte{[]byte(folder), []byte(limit), data}, func(path string) {
 		file := filepath.Join(t.TempDir(), "prompts.json")
 		must(t, os.WriteFile(file, data, 0o644))
 		must(t, os.WriteFile(path, testenv.Python(t, modeltest.Testdata("reference.py"), folder, file, limit, "--batch=10"), 0o644))

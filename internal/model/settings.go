@@ -36,6 +36,9 @@ const (
 	defaultSeparator    = ";"
 	defaultInputTokens  = 1024
 	defaultOutputTokens = 128
+	maskedInputTokens   = 464
+	maskedOutputTokens  = 48
+	windowTokens        = 512
 )
 
 // settings is a pipeline.json: how a model was taught to read papers and to
@@ -139,4 +142,21 @@ func (s settings) resolve(o Options, checkpointTokens, positions int) (settings,
 		return s, fmt.Errorf("it writes at most %d tokens, not %d; lower --max-output-tokens", positions, s.MaxOutputTokens)
 	}
 	return s, nil
+}
+
+// resolveMasked is resolve for a masked model, whose input and output share its positions.
+func (s settings) resolveMasked(o Options, positions int) (settings, error) {
+	s.MaxOutputTokens = cmp.Or(o.MaxOutputTokens, s.MaxOutputTokens, min(maskedOutputTokens, positions/2))
+	s.MaxInputTokens = cmp.Or(s.MaxInputTokens, max(1, min(maskedInputTokens, positions-s.MaxOutputTokens)))
+	if s.MaxInputTokens+s.MaxOutputTokens > positions {
+		return s, fmt.Errorf("its input and output share %d tokens, too few for %d and %d; lower --max-output-tokens, or max_input_tokens in %s",
+			positions, s.MaxInputTokens, s.MaxOutputTokens, settingsFile)
+	}
+	return s.resolve(o, 0, positions)
+}
+
+// resolveReader is resolve for a model that writes nothing. Its input is a window.
+func (s settings) resolveReader(positions int) (settings, error) {
+	s = settings{Normalise: s.Normalise, MaxInputTokens: cmp.Or(s.MaxInputTokens, min(windowTokens, positions))}
+	return s.resolve(Options{}, 0, positions)
 }

@@ -1,4 +1,4 @@
-// Package decode runs the greedy decoding loop of an encoder-decoder model.
+// Package decode runs the greedy decoding loop of an encoder-decoder or a masked model.
 //
 // Documents wait in one queue, longest first. A few lanes work side by side,
 // each on a batch of its own: a lane encodes a document into a free row, steps
@@ -43,15 +43,16 @@ type Decoder struct {
 	encoder, decoder *ort.Session
 	shape            network.Shape
 	rules            Rules
-	maxRows          int // in a batch
-	cacheTokens      int // in all the rows of a cache together, unless one row needs more
+	masked           bool // the output follows the source in one cache, and rules.Start is the mask
+	maxRows          int  // in a batch
+	cacheTokens      int  // in all the rows of a cache together, unless one row needs more
 	lanes            []*lane
 }
 
 // New loads net, to decode batches of at most rows documents on that many threads.
 // ONNX Runtime must have been loaded.
 func New(net *network.Seq2Seq, rules Rules, threads, rows int) (*Decoder, error) {
-	d := &Decoder{shape: net.Shape, rules: rules, lanes: make([]*lane, min(threads, maxLanes))}
+	d := &Decoder{shape: net.Shape, rules: rules, masked: net.Masked, lanes: make([]*lane, min(threads, maxLanes))}
 	d.cacheTokens = min(maxCacheTokens, maxCacheBytes/(4*net.Parts*net.Width()))
 	d.maxRows = max(1, min(rows, d.cacheTokens/rules.MaxTokens))
 	for i := range d.lanes {
@@ -75,7 +76,7 @@ func New(net *network.Seq2Seq, rules Rules, threads, rows int) (*Decoder, error)
 }
 
 // Decode returns a result for each source. A source holds from one token to
-// as many as the model has positions.
+// as many as the model has positions, less the longest output for a masked model.
 func (d *Decoder) Decode(ctx context.Context, sources [][]int32) ([]Result, error) {
 	if d.encoder == nil {
 		return nil, errors.New("the model is closed")

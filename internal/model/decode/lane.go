@@ -2,7 +2,6 @@ package decode
 
 import (
 	"context"
-	"errors"
 	"math"
 	"slices"
 
@@ -23,9 +22,9 @@ type lane struct {
 	rows []*row
 
 	memory           *ort.Memory // holds the caches and the scores
-	self, cross      *cache
-	last             *cache    // the cross entries of each row's last source token
-	encoded          []float32 // the encoder's output, on its way into cross
+	self, cross      *cache      // a masked model uses only cross
+	last             *cache      // the cross entries of each row's last source token
+	encoded          []float32   // the encoder's output, on its way into cross
 	logits, logProbs []float32
 }
 
@@ -35,6 +34,9 @@ func (l *lane) allocate() (err error) {
 		return nil
 	}
 	selfTokens := l.maxRows * l.rules.MaxTokens
+	if l.masked {
+		selfTokens = 0
+	}
 	crossTokens := max(l.shape.Positions, min(l.cacheTokens, l.maxRows*l.shape.Positions))
 	scores := l.maxRows * l.shape.Vocab
 	if l.memory, err = ort.Allocate((selfTokens+crossTokens+l.maxRows)*l.shape.Parts*l.shape.Width() + 2*scores); err != nil {
@@ -89,7 +91,7 @@ func (l *lane) refill(ctx context.Context, queue <-chan *row) error {
 			break
 		}
 		if len(l.rows) == 0 {
-			l.cross.capacity = len(next.source)
+			l.cross.capacity = l.needs(next)
 		}
 		l.rows = append(l.rows, nil)
 		if err := l.admit(ctx, len(l.rows)-1, next); err != nil {
@@ -99,6 +101,14 @@ func (l *lane) refill(ctx context.Context, queue <-chan *row) error {
 	return nil
 }
 
+// needs returns the capacity that a row needs in the cross cache.
+func (l *lane) needs(r *row) int {
+	if l.masked {
+		return len(r.source) + l.rules.MaxTokens
+	}
+	return len(r.source)
+}
+
 // rowsAt returns how many rows fit when each has room for that many source tokens.
 func (l *lane) rowsAt(capacity int) int { return min(l.maxRows, l.cacheTokens/capacity) }
 
@@ -106,7 +116,7 @@ func (l *lane) rowsAt(capacity int) int { return min(l.maxRows, l.cacheTokens/ca
 func (l *lane) makeRoom() {
 	longest := 0
 	for _, r := range l.rows {
-		longest = max(longest, len(r.source))
+		longest = max(longest, l.needs(r))
 	}
 	now, then := l.rowsAt(l.cross.capacity), l.rowsAt(longest)
 	if then > now && then >= min(now+now/4, l.maxRows) {
@@ -119,9 +129,11 @@ func (l *lane) remove(i int) {
 	end := len(l.rows) - 1
 	if i < end {
 		r := l.rows[end]
-		l.self.move(i, end, len(r.tokens)-1)
-		l.cross.move(i, end, len(r.source))
-		l.last.move(i, end, 1)
+		if !l.masked {
+			l.self.move(i, end, len(r.tokens)-1)
+			l.last.move(i, end, 1)
+		}
+		l.cross.move(i, end, l.needs(r))
 		l.rows[i] = r
 	}
 	l.rows = l.rows[:end]
@@ -163,7 +175,7 @@ func (l *lane) step(ctx context.Context) error {
 		token, forced := l.rules.choose(l.logits[i*vocab:][:vocab], r.source, r.tokens)
 		logProb := l.logProbs[i*vocab+int(token)]
 		if math.IsNaN(float64(logProb)) {
-			return errors.New("the model's scores are not numbers: its weights are damaged, or its training diverged")
+			return ort.ErrNotNumbers
 		}
 		r.tokens = append(r.tokens, token)
 		r.result.LogProbs = append(r.result.LogProbs, logProb)
@@ -173,26 +185,4 @@ func (l *lane) step(ctx context.Context) error {
 		}
 	}
 	return nil
-}
-
-// tensors lays out the decoder's inputs and outputs, as network.Seq2Seq describes them.
-func (l *lane) tensors() (inputs, outputs []ort.Tensor) {
-	n := len(l.rows)
-	tokens, positions, sourceEnds := make([]int64, n), make([]int32, n), make([]int32, n)
-	for i, r := range l.rows {
-		positions[i], sourceEnds[i] = int32(len(r.tokens)-1), int32(len(r.source)-1)
-		tokens[i] = int64(r.tokens[positions[i]])
-	}
-	inputs = []ort.Tensor{
-		ort.View(tokens, n),
-		ort.View(positions, n), ort.View([]int32{slices.Max(positions) + 1}, 1),
-		ort.View(sourceEnds, n), ort.View([]int32{slices.Max(sourceEnds) + 1}, 1),
-	}
-	outputs = []ort.Tensor{ort.View(l.logits, n, l.shape.Vocab), ort.View(l.logProbs, n, l.shape.Vocab)}
-	for part := range l.shape.Parts {
-		self, cross := l.self.view(part, n), l.cross.view(part, n)
-		inputs = append(inputs, self, cross, ort.View(l.last.parts[part], n, 1, l.shape.Width()))
-		outputs = append(outputs, self, cross)
-	}
-	return inputs, outputs
 }

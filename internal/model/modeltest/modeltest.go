@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"testing"
 
 	"github.com/gofrs/flock"
@@ -36,12 +37,19 @@ func Testdata(name string) string {
 	return filepath.Join(testenv.Root(), "internal", "model", "testdata", name)
 }
 
+// familyName matches the checkpoints that testdata/families.py makes.
+var familyName = regexp.MustCompile(`^(encoder|tagger|pair|masked|pickled)`)
+
 // Folder returns a copy, which the test may change, of a checkpoint that
-// testdata/fixtures.py makes: Keyphrases, or one with random weights such as "bart" or "t5".
+// testdata/fixtures.py or families.py makes: Keyphrases, or one with random
+// weights such as "bart", "t5", "encoder-bert" or "tagger-bert-crf".
 func Folder(t testing.TB, name string) string {
 	t.Helper()
-	inputs := [][]byte{read(t, Testdata("fixtures.py")), read(t, Testdata("papers.json"))}
-	all := Cached(t, "fixtures", inputs, func(path string) { testenv.Python(t, Testdata("fixtures.py"), path) })
+	kind, inputs := "fixtures", [][]byte{read(t, Testdata("fixtures.py")), read(t, Testdata("papers.json"))}
+	if familyName.MatchString(name) {
+		kind, inputs = "families", append(inputs, read(t, Testdata("families.py")), read(t, Testdata("pickles.py")))
+	}
+	all := Cached(t, kind, inputs, func(path string) { testenv.Python(t, Testdata(kind+".py"), path) })
 	folder := filepath.Join(t.TempDir(), name)
 	if err := os.CopyFS(folder, os.DirFS(filepath.Join(all, name))); err != nil {
 		t.Fatal(err)

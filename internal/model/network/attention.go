@@ -2,18 +2,35 @@ package network
 
 import (
 	"fmt"
+	"math"
 
 	"paperpipe/internal/model/onnx"
 )
 
-// attend is full attention over the tokens of one document. The bias, if any,
-// has shape [1, heads, tokens, tokens].
-func (b *builder) attend(q, k, v, bias onnx.Value, heads, width int, scale float32) onnx.Value {
-	batch := func(x onnx.Value) onnx.Value { return b.reshape(x, 1, -1, int64(width)) }
+// documents is an encoder's input: some documents of one length, end to end.
+type documents struct {
+	ids, positions onnx.Value // int64 [documents * tokens]
+	length         onnx.Value // int64 [1]
+}
+
+// oneDocument declares the input of an encoder that reads a document at a time.
+func oneDocument(b *builder) documents {
+	ids := b.Input("ids", onnx.Int64, -1)
+	length := b.Op("Shape", ids)
+	return documents{ids, b.count(length), length}
+}
+
+// attend is full attention within each document. The bias, if any, has shape [1, heads, tokens, tokens].
+func (b *builder) attend(in documents, q, k, v, bias onnx.Value, heads, width int, scale float32) onnx.Value {
+	shape := b.OpWith("Concat", []onnx.Attr{onnx.IntAttr("axis", 0)}, b.Ints(-1), in.length, b.Ints(int64(width)))
+	batch := func(x onnx.Value) onnx.Value { return b.Op("Reshape", x, shape) }
 	attrs := []onnx.Attr{onnx.IntAttr("num_heads", int64(heads)), onnx.FloatAttr("scale", scale)}
 	out := b.OpWith(onnx.Contrib+"MultiHeadAttention", attrs, batch(q), batch(k), batch(v), "", "", bias)
 	return b.reshape(out, -1, int64(width))
 }
+
+// headScale returns the usual factor on attention's dot products.
+func headScale(width, heads int) float32 { return float32(1 / math.Sqrt(float64(width/heads))) }
 
 // paddedHead rounds a head size up to the multiple of 8 that cached attention needs.
 func paddedHead(size int) int { return (size + 7) &^ 7 }
@@ -51,11 +68,15 @@ func newStep(b *builder, shape Shape) *step {
 	s.longestSource = b.Input("longest_source", onnx.Int32, 1)
 	heads, size := int64(shape.Heads), int64(paddedHead(shape.HeadSize))
 	for part := range shape.Parts {
-		s.self = append(s.self, b.Input(fmt.Sprint("self_", part), onnx.Float, -1, heads, -1, size))
-		s.cross = append(s.cross, b.Input(fmt.Sprint("cross_", part), onnx.Float, -1, heads, -1, size))
+		s.self = append(s.self, s.cacheInput(fmt.Sprint("self_", part)))
+		s.cross = append(s.cross, s.cacheInput(fmt.Sprint("cross_", part)))
 		s.last = append(s.last, b.Input(fmt.Sprint("last_", part), onnx.Float, -1, 1, heads*size))
 	}
 	return s
+}
+
+func (s *step) cacheInput(name string) onnx.Value {
+	return s.b.Input(name, onnx.Float, -1, int64(s.shape.Heads), -1, int64(paddedHead(s.shape.HeadSize)))
 }
 
 func (s *step) outputs() []onnx.Value {

@@ -2,7 +2,6 @@ package network
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"math"
 
@@ -31,7 +30,7 @@ type bart struct {
 }
 
 // newBART returns the defaults of transformers, for keys that a config leaves out.
-func newBART() architecture {
+func newBART() encoder {
 	return &bart{
 		Vocab: 50265, Positions: 1024, Width: 1024, Activation: "gelu",
 		EncoderLayers: 12, EncoderHeads: 16, EncoderInner: 4096,
@@ -40,39 +39,45 @@ func newBART() architecture {
 }
 
 func (m *bart) validate() error {
-	err := cmp.Or(
+	return cmp.Or(
 		checkRange("vocab_size", m.Vocab, maxSize),
 		checkRange("max_position_embeddings", m.Positions, maxSize),
 		checkRange("d_model", m.Width, maxSize),
 		checkRange("encoder_layers", m.EncoderLayers, maxLayers),
-		checkRange("decoder_layers", m.DecoderLayers, maxLayers),
-		checkRange("encoder_attention_heads", m.EncoderHeads, m.Width),
-		checkRange("decoder_attention_heads", m.DecoderHeads, m.Width),
+		checkHeads("encoder_attention_heads", m.EncoderHeads, m.Width),
 		checkRange("encoder_ffn_dim", m.EncoderInner, maxSize),
+	)
+}
+
+func (m *bart) validateDecoder() error {
+	return cmp.Or(
+		checkRange("decoder_layers", m.DecoderLayers, maxLayers),
+		checkHeads("decoder_attention_heads", m.DecoderHeads, m.Width),
 		checkRange("decoder_ffn_dim", m.DecoderInner, maxSize),
 	)
-	if err == nil && (m.Width%m.EncoderHeads != 0 || m.Width%m.DecoderHeads != 0) {
-		return errors.New("d_model is not a multiple of the number of attention heads")
-	}
-	return err
 }
+
+func (m *bart) width() int { return m.Width }
+
+func (m *bart) limits() Limits { return Limits{m.Vocab, min(m.Positions, MaxTokens)} }
 
 func (m *bart) shape() Shape {
-	return Shape{
-		Parts: 2 * m.DecoderLayers, Heads: m.DecoderHeads, HeadSize: m.Width / m.DecoderHeads,
-		Vocab: m.Vocab, Positions: min(m.Positions, MaxTokens),
-	}
+	return Shape{Parts: 2 * m.DecoderLayers, Heads: m.DecoderHeads, HeadSize: m.Width / m.DecoderHeads, Limits: m.limits()}
 }
 
-func (m *bart) encode(b *builder, ids onnx.Value) []onnx.Value {
-	x := m.embed(b, "encoder", ids, b.count(b.Op("Shape", ids)))
+func (m *bart) encode(b *builder, in documents) onnx.Value {
+	scale := headScale(m.Width, m.EncoderHeads)
+	x := m.embed(b, "encoder", in.ids, in.positions)
 	for i := range m.EncoderLayers {
 		layer := m.layer(b, "encoder", i)
 		q, k, v := m.qkv(b, x, layer+"self_attn")
-		x = m.merge(b, x, b.attend(q, k, v, "", m.EncoderHeads, m.Width, m.scale(m.EncoderHeads)), layer+"self_attn")
+		x = m.merge(b, x, b.attend(in, q, k, v, "", m.EncoderHeads, m.Width, scale), layer+"self_attn")
 		x = m.feedForward(b, x, layer, m.EncoderInner)
 	}
-	var parts []onnx.Value
+	return x
+}
+
+func (m *bart) crossParts(b *builder, x onnx.Value) (parts []onnx.Value) {
 	for i := range m.DecoderLayers {
 		name := m.layer(b, "decoder", i) + "encoder_attn"
 		parts = append(parts, m.square(b, x, name+".k_proj"), m.square(b, x, name+".v_proj"))
@@ -81,7 +86,7 @@ func (m *bart) encode(b *builder, ids onnx.Value) []onnx.Value {
 }
 
 func (m *bart) decode(b *builder, s *step) onnx.Value {
-	scale := m.scale(m.DecoderHeads)
+	scale := headScale(m.Width, m.DecoderHeads)
 	x := m.embed(b, "decoder", s.tokens, b.cast(s.positions, onnx.Int64))
 	for i := range m.DecoderLayers {
 		layer := m.layer(b, "decoder", i)
@@ -125,8 +130,6 @@ func (m *bart) embed(b *builder, half string, ids, positions onnx.Value) onnx.Va
 	x = b.Op("Add", x, b.Op("Gather", table, b.Op("Add", positions, b.Int(bartPositionOffset))))
 	return b.layerNorm(x, half+".layernorm_embedding", m.Width, bartEpsilon)
 }
-
-func (m *bart) scale(heads int) float32 { return float32(1 / math.Sqrt(float64(m.Width/heads))) }
 
 func (m *bart) square(b *builder, x onnx.Value, name string) onnx.Value {
 	return b.linear(x, name, m.Width, m.Width)

@@ -15,7 +15,7 @@ type builder struct {
 	onnx.Graph
 	tensors map[string]safetensors.Tensor
 	folder  string
-	loaded  map[string]onnx.Value
+	loaded  map[string]onnx.Value // by place in the files, which tied weights share
 	err     error
 }
 
@@ -70,7 +70,8 @@ func (b *builder) weight(name string, dims ...int) onnx.Value {
 		return b.fail("tensor %q has shape %v where config.json calls for %v; take both files from one checkpoint",
 			name, t.Shape[:min(8, len(t.Shape))], dims)
 	}
-	if v, ok := b.loaded[name]; ok {
+	place := fmt.Sprint(t)
+	if v, ok := b.loaded[place]; ok {
 		return v
 	}
 	kind, ok := floatTypes[t.DType]
@@ -81,12 +82,30 @@ func (b *builder) weight(name string, dims ...int) onnx.Value {
 	if err != nil {
 		return b.fail("the shards must be on one drive: %w", err)
 	}
-	v := b.External(kind, t.Shape, filepath.ToSlash(file), t.Offset, t.Size)
+	v := b.external(kind, t, filepath.ToSlash(file))
 	if kind != onnx.Float {
 		v = b.cast(v, onnx.Float) // done once, when the runtime folds constants
 	}
-	b.loaded[name] = v
+	b.loaded[place] = v
 	return v
+}
+
+// external returns a tensor that lies in a file. One that PyTorch saved as a
+// view is put in order, once, when the runtime folds constants.
+func (b *builder) external(kind onnx.Type, t safetensors.Tensor, file string) onnx.Value {
+	switch {
+	case t.Strides == nil:
+		return b.External(kind, t.Shape, file, t.Offset, t.Size)
+	case len(t.Shape) == 2 && t.Strides[0] == 1 && t.Strides[1] == t.Shape[0]: // as in checkpoints converted from TensorFlow
+		return b.Op("Transpose", b.cast(b.External(kind, []int64{t.Shape[1], t.Shape[0]}, file, t.Offset, t.Size), onnx.Float))
+	}
+	index, elements := b.Int(0), int64(1)
+	for axis, n := range t.Shape {
+		along := b.Op("Mul", b.count(b.Ints(n)), b.Int(t.Strides[axis]))
+		index = b.Op("Add", b.Op("Unsqueeze", index, b.Ints(-1)), along)
+		elements += (n - 1) * t.Strides[axis]
+	}
+	return b.Op("Gather", b.External(kind, []int64{elements}, file, t.Offset, t.Size), index)
 }
 
 func (b *builder) cast(x onnx.Value, to onnx.Type) onnx.Value {
@@ -113,9 +132,10 @@ func (b *builder) linear(x onnx.Value, name string, in, out int) onnx.Value {
 	return b.project(x, name+".weight", in, out, b.weight(name+".bias", out))
 }
 
+// layerNorm also knows the names that the first BERT checkpoints gave its weights.
 func (b *builder) layerNorm(x onnx.Value, name string, width int, epsilon float32) onnx.Value {
 	return b.OpWith("LayerNormalization", []onnx.Attr{onnx.FloatAttr("epsilon", epsilon)},
-		x, b.weight(name+".weight", width), b.weight(name+".bias", width))
+		x, b.weight(b.anyOf(name+".weight", name+".gamma"), width), b.weight(b.anyOf(name+".bias", name+".beta"), width))
 }
 
 func (b *builder) rmsNorm(x onnx.Value, name string, width int, epsilon float32) onnx.Value {

@@ -1,13 +1,12 @@
 // Package network turns a checkpoint into ONNX graphs. An architecture is a
 // file that says how its layers are wired; the layers themselves are shared.
 //
-// Activations are matrices with a row per token. The encoder reads one
-// document, unpadded. The decoder advances a batch of documents by one token,
-// each at its own position, on caches that the caller owns.
+// Activations are matrices with a row per token. An encoder reads documents
+// of one length, so nothing is padded. A decoder advances a batch of documents by
+// one token, each at its own position, on caches that the caller owns.
 package network
 
 import (
-	"encoding/json"
 	"fmt"
 	"slices"
 
@@ -42,50 +41,79 @@ const MaxTokens = 4096
 // It returns logits and log-probabilities, both [rows, Vocab], and then self
 // and cross for each part. Those two must be given the memory of the inputs,
 // which is how the caches grow in place.
+//
+// BuildMasked describes the other kind of Seq2Seq.
 type Seq2Seq struct {
 	Encoder, Decoder onnx.Model
 	Folder           string // what the graphs' paths to the weights are relative to
+	Masked           bool
 	Shape
+}
+
+// Limits says what a model can be given.
+type Limits struct {
+	Vocab     int
+	Positions int // the most tokens in an input or an output
 }
 
 // Shape holds the sizes that a model's caller needs.
 type Shape struct {
 	Parts, Heads, HeadSize int // of the decoder's caches
-	Vocab                  int
-	Positions              int // the most tokens in an input or an output
+	Limits
 }
 
 // Width returns the size of one token's entry in a cache part.
 func (s Shape) Width() int { return s.Heads * s.HeadSize }
 
-// architecture is a family of encoder-decoder models, with its configuration.
-type architecture interface {
+// encoder is a family of models that read text, with its configuration.
+type encoder interface {
 	validate() error
+	limits() Limits
+	width() int
+	// encode returns the last layer.
+	encode(b *builder, in documents) onnx.Value
+}
+
+// encoderDecoder is a family that writes too.
+type encoderDecoder interface {
+	encoder
+	validateDecoder() error
 	// shape returns the sizes, with the head size as the checkpoint has it.
 	shape() Shape
-	// encode returns the parts of the cross-attention cache.
-	encode(b *builder, ids onnx.Value) []onnx.Value
+	// crossParts turns the encoder's last layer into the parts of the cross-attention cache.
+	crossParts(b *builder, x onnx.Value) []onnx.Value
 	// decode returns the logits of the next token.
 	decode(b *builder, s *step) onnx.Value
 }
 
-var architectures = map[string]func() architecture{"bart": newBART, "t5": newT5}
-
-// Supported reports whether Build knows a model_type.
-func Supported(modelType string) bool { return architectures[modelType] != nil }
-
-// Build makes the graphs of the model that config, the text of a config.json, describes.
+// Build makes the graphs of the encoder-decoder that config, the text of a config.json, describes.
 func Build(config []byte, weights *safetensors.Checkpoint) (*Seq2Seq, error) {
-	arch, err := parseConfig(config)
+	arch, err := parseAs[encoderDecoder](config, "has no decoder")
 	if err != nil {
+		return nil, err
+	}
+	if err := arch.validateDecoder(); err != nil {
 		return nil, fmt.Errorf("config.json: %w", err)
 	}
 	shape := arch.shape()
+	return assemble(weights, shape,
+		func(b *builder) []onnx.Value { return arch.crossParts(b, arch.encode(b, oneDocument(b))) },
+		func(b *builder) (onnx.Value, []onnx.Value) {
+			s := newStep(b, shape)
+			logits := arch.decode(b, s)
+			return logits, s.outputs()
+		})
+}
+
+// assemble makes the two graphs from functions that add their inputs and layers.
+func assemble(weights *safetensors.Checkpoint, shape Shape,
+	encode func(*builder) (parts []onnx.Value), decode func(*builder) (logits onnx.Value, caches []onnx.Value),
+) (*Seq2Seq, error) {
 	net := &Seq2Seq{Folder: commonFolder(weights.Files), Shape: shape}
 	net.HeadSize = paddedHead(shape.HeadSize)
 
 	enc := newBuilder(weights, net.Folder)
-	for _, part := range arch.encode(enc, enc.Input("ids", onnx.Int64, -1)) {
+	for _, part := range encode(enc) {
 		enc.Output(enc.padHeads(part, shape))
 	}
 	if enc.err != nil {
@@ -93,9 +121,8 @@ func Build(config []byte, weights *safetensors.Checkpoint) (*Seq2Seq, error) {
 	}
 
 	dec := newBuilder(weights, net.Folder)
-	s := newStep(dec, shape)
-	logits := arch.decode(dec, s)
-	for _, v := range slices.Concat([]onnx.Value{logits, dec.Op("LogSoftmax", logits)}, s.outputs()) {
+	logits, caches := decode(dec)
+	for _, v := range slices.Concat([]onnx.Value{logits, dec.Op("LogSoftmax", logits)}, caches) {
 		dec.Output(v)
 	}
 	if dec.err != nil {
@@ -103,34 +130,4 @@ func Build(config []byte, weights *safetensors.Checkpoint) (*Seq2Seq, error) {
 	}
 	net.Encoder, net.Decoder = enc.Model("encoder"), dec.Model("decoder")
 	return net, nil
-}
-
-func parseConfig(config []byte) (architecture, error) {
-	var kind struct {
-		ModelType string `json:"model_type"`
-	}
-	if err := json.Unmarshal(config, &kind); err != nil {
-		return nil, err
-	}
-	if !Supported(kind.ModelType) {
-		return nil, fmt.Errorf("model_type %.40q is not supported", kind.ModelType)
-	}
-	arch := architectures[kind.ModelType]()
-	if err := json.Unmarshal(config, arch); err != nil {
-		return nil, err
-	}
-	return arch, arch.validate()
-}
-
-// Bounds on a configuration, far above any published model's.
-const (
-	maxLayers = 256
-	maxSize   = 1 << 20
-)
-
-func checkRange(key string, v, most int) error {
-	if v < 1 || v > most {
-		return fmt.Errorf("%s is %d; it must be from 1 to %d", key, v, most)
-	}
-	return nil
 }

@@ -31,7 +31,7 @@ type t5 struct {
 }
 
 // newT5 returns the defaults of transformers, for keys that a config leaves out.
-func newT5() architecture {
+func newT5() encoder {
 	return &t5{
 		Vocab: 32128, Width: 512, Heads: 8, HeadSize: 64, Inner: 2048, EncoderLayers: 6,
 		Buckets: 32, MaxDistance: 128, Epsilon: 1e-6, FeedForward: "relu", Tied: true,
@@ -49,28 +49,37 @@ func (m *t5) validate() error {
 		checkRange("d_kv", m.HeadSize, maxSize),
 		checkRange("d_ff", m.Inner, maxSize),
 		checkRange("num_layers", m.EncoderLayers, maxLayers),
-		checkRange("num_decoder_layers", m.decoderLayers(), maxLayers),
 	)
 }
+
+func (m *t5) validateDecoder() error {
+	return checkRange("num_decoder_layers", m.decoderLayers(), maxLayers)
+}
+
+func (m *t5) width() int { return m.Width }
+
+func (m *t5) limits() Limits { return Limits{m.Vocab, MaxTokens} }
 
 func (m *t5) decoderLayers() int { return cmp.Or(m.DecoderLayers, m.EncoderLayers) }
 
 func (m *t5) shape() Shape {
-	return Shape{Parts: 2 * m.decoderLayers(), Heads: m.Heads, HeadSize: m.HeadSize, Vocab: m.Vocab, Positions: MaxTokens}
+	return Shape{Parts: 2 * m.decoderLayers(), Heads: m.Heads, HeadSize: m.HeadSize, Limits: m.limits()}
 }
 
-func (m *t5) encode(b *builder, ids onnx.Value) []onnx.Value {
-	positions := b.count(b.Op("Shape", ids))
+func (m *t5) encode(b *builder, in documents) onnx.Value {
+	positions := b.count(in.length)
 	bias := b.Op("Unsqueeze", m.positionBias(b, "encoder", positions, positions), b.Ints(0))
-	x := m.embed(b, "encoder", ids)
+	x := m.embed(b, "encoder", in.ids)
 	for i := range m.EncoderLayers {
-		layer := fmt.Sprintf("encoder.block.%d.layer.", i)
+		layer := fmt.Sprintf("%sencoder.block.%d.layer.", m.root(b), i)
 		q, k, v := m.qkv(b, x, layer+"0")
-		x = m.merge(b, x, b.attend(q, k, v, bias, m.Heads, m.Heads*m.HeadSize, 1), layer+"0.SelfAttention")
+		x = m.merge(b, x, b.attend(in, q, k, v, bias, m.Heads, m.Heads*m.HeadSize, 1), layer+"0.SelfAttention")
 		x = m.feedForward(b, x, layer+"1")
 	}
-	x = m.norm(b, x, "encoder.final_layer_norm")
-	var parts []onnx.Value
+	return m.norm(b, x, m.root(b)+"encoder.final_layer_norm")
+}
+
+func (m *t5) crossParts(b *builder, x onnx.Value) (parts []onnx.Value) {
 	for i := range m.decoderLayers() {
 		name := fmt.Sprintf("decoder.block.%d.layer.1.EncDecAttention", i)
 		parts = append(parts, m.toHeads(b, x, name+".k"), m.toHeads(b, x, name+".v"))
@@ -108,12 +117,20 @@ func (m *t5) scalesOutput() bool {
 	return m.Tied
 }
 
+// root returns what the encoder's tensor names start with: a tagger has it as its "transformer".
+func (m *t5) root(b *builder) string {
+	if b.has("transformer.encoder.final_layer_norm.weight") {
+		return "transformer."
+	}
+	return ""
+}
+
 func (m *t5) sharedTable(b *builder) string {
-	return b.anyOf("shared.weight", "encoder.embed_tokens.weight", "decoder.embed_tokens.weight")
+	return b.anyOf(m.root(b)+"shared.weight", m.root(b)+"encoder.embed_tokens.weight", "decoder.embed_tokens.weight")
 }
 
 func (m *t5) embed(b *builder, half string, ids onnx.Value) onnx.Value {
-	return b.Op("Gather", b.weight(b.anyOf(half+".embed_tokens.weight", m.sharedTable(b)), m.Vocab, m.Width), ids)
+	return b.Op("Gather", b.weight(b.anyOf(m.root(b)+half+".embed_tokens.weight", m.sharedTable(b)), m.Vocab, m.Width), ids)
 }
 
 func (m *t5) norm(b *builder, x onnx.Value, name string) onnx.Value {
@@ -161,7 +178,7 @@ func (m *t5) positionBias(b *builder, half string, queries, keys onnx.Value) onn
 	for i := range buckets {
 		buckets[i] = int64(m.bucket(i-reach, half == "encoder"))
 	}
-	weights := b.weight(half+".block.0.layer.0.SelfAttention.relative_attention_bias.weight", m.Buckets, m.Heads)
+	weights := b.weight(m.root(b)+half+".block.0.layer.0.SelfAttention.relative_attention_bias.weight", m.Buckets, m.Heads)
 	byOffset := b.Op("Transpose", b.Op("Gather", weights, b.Ints(buckets...)))
 
 	offsets := b.Op("Sub", b.Op("Add", keys, b.Int(int64(reach))), b.reshape(queries, -1, 1))

@@ -2,6 +2,11 @@
 // needs cgo; without cgo it still builds, and Load says what is missing.
 package ort
 
+import "errors"
+
+// ErrNotNumbers is for callers that find NaN in a graph's output.
+var ErrNotNumbers = errors.New("the model's scores are not numbers: its weights are damaged, or its training diverged")
+
 // Tensor is a view of the caller's memory, which the runtime reads and writes in place.
 type Tensor struct {
 	data  any

@@ -1,6 +1,7 @@
 package safetensors
 
 import (
+	"encoding/binary"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -30,27 +31,64 @@ type Checkpoint struct {
 	Tensors map[string]Tensor
 }
 
+// Format is a way to keep weights: in one file, or in the shards that an index names.
+type Format struct {
+	Single, Index string
+	Advice        string // for the user of a file that cannot be read
+	// List finds the tensors in one file.
+	List func(file *io.SectionReader) (map[string]Tensor, error)
+}
+
+// Safetensors is this package's own format.
+var Safetensors = Format{
+	Single: SingleFile, Index: IndexFile, Advice: "copy or download the model again",
+	List: func(f *io.SectionReader) (map[string]Tensor, error) { return readHeader(f, f.Size()) },
+}
+
 // Open reads the headers of the checkpoint in folder.
-func Open(folder string) (*Checkpoint, error) {
-	names := []string{SingleFile}
-	if _, err := os.Stat(filepath.Join(folder, SingleFile)); errors.Is(err, fs.ErrNotExist) {
-		names, err = Shards(filepath.Join(folder, IndexFile))
+func Open(folder string) (*Checkpoint, error) { return Safetensors.Open(folder) }
+
+// Open lists the tensors of the checkpoint in folder. It returns ErrNone if there is none in this format.
+func (f Format) Open(folder string) (*Checkpoint, error) {
+	names := []string{f.Single}
+	if _, err := os.Stat(filepath.Join(folder, f.Single)); errors.Is(err, fs.ErrNotExist) {
+		names, err = Shards(filepath.Join(folder, f.Index))
 		if errors.Is(err, fs.ErrNotExist) {
 			return nil, ErrNone
 		} else if err != nil {
 			return nil, err
 		}
 	}
+	return f.OpenFiles(folder, names...)
+}
+
+// OpenFiles lists the tensors of some files in folder.
+func (f Format) OpenFiles(folder string, names ...string) (*Checkpoint, error) {
 	c := &Checkpoint{Tensors: map[string]Tensor{}}
 	for _, name := range names {
-		if err := c.add(filepath.Join(folder, name)); err != nil {
-			return nil, fmt.Errorf("%s: %w; copy or download the model again", name, err)
+		if err := c.add(filepath.Join(folder, name), f); err != nil {
+			return nil, fmt.Errorf("%s: %w; %s", name, err, f.Advice)
 		}
 	}
 	return c, nil
 }
 
-func (c *Checkpoint) add(path string) error {
+// Floats reads a small float32 tensor, which must have the given shape.
+func (c *Checkpoint) Floats(name string, shape ...int64) ([]float32, error) {
+	t, ok := c.Tensors[name]
+	if !ok || t.DType != "F32" || t.Strides != nil || !slices.Equal(t.Shape, shape) {
+		return nil, fmt.Errorf("it needs a float32 tensor %q of shape %v", name, shape)
+	}
+	f, err := os.Open(t.File)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	values := make([]float32, t.Size/4)
+	return values, binary.Read(io.NewSectionReader(f, t.Offset, t.Size), binary.LittleEndian, values)
+}
+
+func (c *Checkpoint) add(path string, format Format) error {
 	path, err := filepath.Abs(path)
 	if err != nil {
 		return err
@@ -67,7 +105,7 @@ func (c *Checkpoint) add(path string) error {
 	if err != nil {
 		return err
 	}
-	tensors, err := readHeader(f, info.Size())
+	tensors, err := format.List(io.NewSectionReader(f, 0, info.Size()))
 	if err != nil {
 		return err
 	}

@@ -24,7 +24,13 @@ type Tensor struct {
 	Shape        []int64
 	File         string // with every symbolic link resolved
 	Offset, Size int64  // in bytes, from the start of File
+	// Strides is the step, in elements, along each axis of a view that PyTorch
+	// saved. It is nil when the elements lie in order, as they do in safetensors.
+	Strides []int64
 }
+
+// ErrPointer is for a file that starts with "version ".
+var ErrPointer = errors.New("it is a Git LFS pointer, not the weights (`git lfs pull` fetches them)")
 
 // widths holds the bytes per element of the types whose size is checked.
 // Tensors of other types may be present, but no network can use them.
@@ -40,7 +46,7 @@ func readHeader(r io.Reader, size int64) (map[string]Tensor, error) {
 	length := binary.LittleEndian.Uint64(prefix[:])
 	switch {
 	case string(prefix[:]) == "version ":
-		return nil, errors.New("it is a Git LFS pointer, not the weights (`git lfs pull` fetches them)")
+		return nil, ErrPointer
 	case length > MaxHeader:
 		return nil, fmt.Errorf("the header claims %d bytes, over the limit of %d MiB", length, MaxHeader>>20)
 	case int64(length) > size-8:

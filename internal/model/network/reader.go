@@ -1,0 +1,42 @@
+package network
+
+import (
+	"paperpipe/internal/model/onnx"
+	"paperpipe/internal/model/safetensors"
+)
+
+// Reader is an encoder alone. It takes
+//
+//	ids  int64 [documents, tokens]
+//
+// and returns a row for each token, [documents * tokens, Width].
+type Reader struct {
+	Model  onnx.Model
+	Folder string // what the graph's paths to the weights are relative to
+	Width  int
+	Limits
+}
+
+// BuildReader makes the graph of a model's encoder. Its rows are the logits of
+// a token classifier with that many labels or, for no labels, the last layer.
+func BuildReader(config []byte, weights *safetensors.Checkpoint, labels int) (*Reader, error) {
+	arch, err := parseAs[encoder](config, "")
+	if err != nil {
+		return nil, err
+	}
+	net := &Reader{Folder: commonFolder(weights.Files), Width: arch.width(), Limits: arch.limits()}
+	b := newBuilder(weights, net.Folder)
+	grid := b.Input("ids", onnx.Int64, -1, -1)
+	in := documents{ids: b.reshape(grid, -1), length: b.OpWith("Shape", []onnx.Attr{onnx.IntAttr("start", 1)}, grid)}
+	in.positions = b.reshape(b.Op("Expand", b.count(in.length), b.Op("Shape", grid)), -1)
+	x := arch.encode(b, in)
+	if labels > 0 {
+		x, net.Width = b.linear(x, "classifier", net.Width, labels), labels
+	}
+	if b.err != nil {
+		return nil, b.err
+	}
+	b.Output(x)
+	net.Model = b.Model("reader")
+	return net, nil
+}
