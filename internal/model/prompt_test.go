@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"paperpipe/internal/model/decode"
+	"paperpipe/internal/phrase"
 	"paperpipe/internal/tokenizer"
 	"paperpipe/paper"
 )
@@ -91,5 +92,31 @@ func TestPhrasesAndScores(t *testing.T) {
 				t.Errorf("%s: %q scores %g, want %g", c.name, p.Text, p.Score, c.scores[i])
 			}
 		}
+	}
+}
+
+func TestWordPiecesComeBackAsThePaperSpellsThem(t *testing.T) {
+	const written = "ieee [ digit ] . [ digit ] ; c + + ; real - time to ##ken ##s ; node . js ; bayes ' rule ; [ digit ] bits ; h . 264 ; c # [SEP]"
+	const abstract = "We send real-time tokens over IEEE 802.11 in C++, C# and Node.js. By Bayes' rule, H.264 saves 9 bits."
+	want := []string{"IEEE 802.11", "C++", "real-time tokens", "Node.js", "Bayes' rule", "9 bits", "H.264", "C#"}
+
+	folder, pieces := t.TempDir(), strings.Fields(written+" [PAD] [UNK] [CLS] [MASK]")
+	write(t, folder, "vocab.txt", strings.Join(slices.Compact(slices.Sorted(slices.Values(pieces))), "\n"))
+	tok, err := tokenizer.Load(folder)
+	must(t, err)
+	var r decode.Result
+	for token := range strings.FieldsSeq(written) {
+		id, _ := tok.ID(token)
+		r.Tokens, r.LogProbs = append(r.Tokens, id), append(r.LogProbs, -1)
+	}
+	raw, candidates := newSplitter(tok, ";").split(r)
+	var got []string
+	for _, k := range phrase.Resolve("", abstract, candidates) {
+		if got = append(got, k.Phrase); !k.Present {
+			t.Errorf("%q is not found in the paper", k.Phrase)
+		}
+	}
+	if !slices.Equal(got, want) {
+		t.Errorf("%q gives %q, want %q", raw, got, want)
 	}
 }

@@ -1,6 +1,7 @@
 package model
 
 import (
+	"slices"
 	"testing"
 
 	"paperpipe/internal/model/network"
@@ -64,6 +65,9 @@ func FuzzSettings(f *testing.F) {
 		f.Add(text)
 	}
 	f.Add(toJSON(f, m.config))
+	f.Add(`{"model_type": "roberta", "architectures": ["RobertaForTokenClassification"], "id2label": {"0": "O", "1": "B", "2": "I"}}`)
+	f.Add(`{"model_type": "encoder-decoder", "encoder": {"model_type": "bert"}, "decoder": {"model_type": "roberta", "vocab_size": 30522}}`)
+	f.Add(`{"model_type": "distilbert", "dim": 8, "n_heads": 2, "n_layers": null}`)
 	f.Add(`{"model_type": "t5", "num_layers": 1, "relative_attention_num_buckets": 8, "relative_attention_max_distance": 5, "feed_forward_proj": "gated-gelu"}`)
 	f.Add(`{"version": 1, "prompt": "k: {title}<s> {abstract}:", "normalise": "kp20k", "separator": " ; ", "max_input_tokens": 20}`)
 	f.Add(`{"bos_token_id": 0, "eos_token_id": [2, 3], "forced_eos_token_id": 2, "bad_words_ids": [[4, 5]], "min_new_tokens": 2,
@@ -85,6 +89,15 @@ func FuzzSettings(f *testing.F) {
 			if r, err := g.rules(defaultOutputTokens, 10); g.maxTokens() < 0 || err == nil && (r.Start < 0 || r.Start >= 10) {
 				t.Fatalf("accepted %+v", r)
 			}
+		}
+		if l, err := (&config{text: []byte(text)}).labels(); err == nil && !slices.Equal(slices.Sorted(slices.Values(l[:])), []int{0, 1, 2}) {
+			t.Fatalf("accepted the labels %v", l)
+		}
+		if _, err := network.BuildMasked([]byte(text), weights); err == nil {
+			t.Fatal("took BART's weights for a masked model's")
+		}
+		if net, err := network.BuildReader([]byte(text), weights, 0); err == nil && net.Vocab != tok.Size() {
+			t.Fatalf("accepted an encoder's vocabulary of %d", net.Vocab)
 		}
 		if net, err := network.Build([]byte(text), weights); err == nil && net.Vocab != tok.Size() {
 			t.Fatalf("accepted a vocabulary of %d", net.Vocab)
