@@ -8,10 +8,8 @@ import (
 	"paperpipe/internal/example"
 	"paperpipe/internal/jobs/prep"
 	"paperpipe/internal/report"
+	"paperpipe/internal/trainer"
 )
-
-// maxTokens is the longest source or target that a model here is served with.
-const maxTokens = 4096
 
 func newExamples() *cobra.Command {
 	cmd := &cobra.Command{
@@ -30,8 +28,8 @@ words and BIO tags. The output is what 'run train' and 'feed' take.`,
 	validFlag(cmd, &o.Valid)
 	flags.StringVar(&o.Prompt, "prompt", example.DefaultPrompt, "a generator's input `TEMPLATE`")
 	choiceFlag(cmd, &o.Normalise, "normalise", "a benchmark's lower-cased form, or none for cased text", prep.AutoNormalise, "kp20k", "kptimes", "none")
-	define(cmd, "max-source-tokens", "N", "1024", "cut longer papers", count(8, maxTokens, into(&o.MaxSource)))
-	define(cmd, "max-target-tokens", "N", "128", "drop the phrases that do not fit", count(4, maxTokens, into(&o.MaxTarget)))
+	define(cmd, "max-source-tokens", "N", "1024", "cut longer papers", count(8, trainer.MaxTokens, into(&o.MaxSource)))
+	define(cmd, "max-target-tokens", "N", "128", "drop the phrases that do not fit", count(4, trainer.MaxTokens, into(&o.MaxTarget)))
 	choiceFlag(cmd, &o.Dedup, "dedup", "which duplicates to remove", prep.DedupExact, prep.DedupNear, prep.DedupNone)
 	decontaminateFlag(cmd, &o.Decontaminate)
 	blockFlags(cmd, &o.Block, &o.Unblock)

@@ -14,6 +14,7 @@ import (
 	"paperpipe/internal/feed"
 	"paperpipe/internal/jobs"
 	"paperpipe/internal/progress"
+	"paperpipe/internal/trainer"
 )
 
 // feedCommand holds the flags whose defaults depend on the shards.
@@ -50,8 +51,8 @@ on the shards, the flags and N, and has the same rows on any number of ranks.`,
 	define(cmd, "epochs", "N", "1", "stop after this epoch, unless --steps is given", count(1, far, into(&c.epochs)))
 	flags.Uint64Var(&c.Seed, "seed", 0, "seed of the order and the noise")
 	define(cmd, "limit", "N", "", "use only the first N rows", count(0, math.MaxInt64, into(&c.Limit)))
-	define(cmd, "max-source-tokens", "N", "", "pack or cut inputs to this (default 512; 464 for masked)", count(4, maxTokens, into(&c.MaxSource)))
-	define(cmd, "max-target-tokens", "N", "", "cut targets to this (default 128; 48 for masked)", count(4, maxTokens, into(&c.MaxTarget)))
+	define(cmd, "max-source-tokens", "N", "", "pack or cut inputs to this (default 512; 464 for masked)", count(4, trainer.MaxTokens, into(&c.MaxSource)))
+	define(cmd, "max-target-tokens", "N", "", "cut targets to this (default 128; 48 for masked)", count(4, trainer.MaxTokens, into(&c.MaxTarget)))
 	define(cmd, "decoder-start", "ID", "", "the decoder's first token (default: by the tokenizer)", count(0, far, optional(&c.DecoderStart)))
 	define(cmd, "mask-ratio", "X", "", "share of tokens to hide (default 0.3; 0.8 for masked)", share(optional(&c.maskRatio)))
 	define(cmd, "span-mean", "X", "3.5", "mean length of an infilled span", func(text string) (err error) {

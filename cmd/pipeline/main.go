@@ -65,7 +65,7 @@ var commands []func() *cobra.Command
 func newRoot() *cobra.Command {
 	root := group("pipeline", "From raw dumps of papers and news to token shards, keyphrases and scores",
 		group("run", "Run a job", newDemo(), newPrep(), newExamples(), newKeyphrase(), newEval(), newTrain()),
-		newFeed(), newInspect(), newVerify(), newSetup(), newVersion())
+		newFeed(), newRecipes(), newInspect(), newVerify(), newSetup(), newVersion())
 	for _, command := range commands {
 		root.AddCommand(command())
 	}

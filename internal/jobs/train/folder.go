@@ -1,0 +1,135 @@
+package train
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+
+	"paperpipe/internal/example"
+	"paperpipe/internal/feed"
+	"paperpipe/internal/jobs/keyphrase"
+	"paperpipe/internal/model"
+	"paperpipe/internal/progress"
+	"paperpipe/internal/report"
+	"paperpipe/internal/score"
+	"paperpipe/internal/store"
+	"paperpipe/internal/trainer"
+)
+
+// finishFolder makes a whole model of the trainer's weights, scores it, and gives its files to the task.
+func (n *neural) finishFolder(ctx context.Context, t *store.Task, result *outcome) error {
+	dir := n.job.Export
+	if err := os.CopyFS(dir, os.DirFS(filepath.Join(n.shards.Dir, feed.TokenizerDir))); err != nil {
+		return err
+	}
+	if err := cmp.Or(n.nameTokenizer(), writeJSON(filepath.Join(dir, "pipeline.json"), n.servingSettings())); err != nil {
+		return err
+	}
+	var scored int64
+	if n.recipe.Family != trainer.Pretrain && n.recipe.ScorePapers > 0 && len(n.job.ValidFeed) > 0 {
+		err := n.Phase("score", 0, func(*progress.Meter) (err error) { result.Scoring, scored, err = n.score(ctx); return err })
+		if ctx.Err() != nil {
+			return context.Cause(ctx)
+		} else if err != nil { // the weights are worth more than their scores
+			n.Log.Warn("the model could not be scored, so its card has no scores", "cause", err)
+		}
+	}
+	if err := os.WriteFile(filepath.Join(dir, "README.md"), n.card(result, scored), 0o666); err != nil {
+		return err
+	}
+	entries, err := os.ReadDir(dir)
+	for _, e := range entries {
+		err = cmp.Or(err, copyInto(t, store.File{Path: e.Name()}, dir))
+	}
+	if n.ownsData {
+		for _, f := range n.shards.Files("rejects/") {
+			err = cmp.Or(err, copyInto(t, f, n.shards.Dir))
+		}
+	}
+	return err
+}
+
+func copyInto(t *store.Task, f store.File, dir string) error {
+	from, err := os.Open(f.In(dir))
+	if err != nil {
+		return err
+	}
+	defer from.Close()
+	to, err := t.Create(f.Path)
+	if err != nil {
+		return err
+	}
+	to.Rows = f.Rows
+	_, err = io.Copy(to, from)
+	return err
+}
+
+func writeJSON(path string, value any) error {
+	f, err := os.Create(path)
+	if err != nil {
+		return err
+	}
+	encoder := json.NewEncoder(f)
+	encoder.SetIndent("", "  ")
+	encoder.SetEscapeHTML(false)
+	return errors.Join(encoder.Encode(value), f.Close())
+}
+
+// servingSettings is pipeline.json.
+func (n *neural) servingSettings() map[string]any {
+	r := n.recipe
+	s := map[string]any{
+		"version": model.SettingsVersion, "family": trainer.Families[r.Family].Served, "max_input_tokens": r.MaxSource,
+		"training": map[string]any{"recipe": r.Name, "base": n.bases[0].name},
+	}
+	if r.Family != trainer.Pretrain {
+		s["normalise"] = r.Normalise
+	}
+	if r.Family != trainer.Pretrain && r.Family != trainer.Tagger {
+		s["prompt"], s["separator"], s["max_output_tokens"] = r.Prompt, example.Separator, r.MaxTarget
+	}
+	return s
+}
+
+// nameTokenizer makes transformers read tokenizer.json as it stands. Left to
+// itself it goes by the model's type, and would rebuild SciBART's as BART's.
+func (n *neural) nameTokenizer() error {
+	dir, t, marks := n.job.Export, n.shards.Tokenizer, n.shards.Marks
+	if _, err := os.Stat(filepath.Join(dir, "tokenizer.json")); err != nil {
+		return nil //nolint:nilerr // the other forms come with a config of their own
+	}
+	path, config := filepath.Join(dir, "tokenizer_config.json"), map[string]any{}
+	if content, err := os.ReadFile(path); err == nil {
+		if err := json.Unmarshal(content, &config); err != nil {
+			return err
+		}
+	}
+	config["tokenizer_class"], config["model_max_length"] = "PreTrainedTokenizerFast", n.recipe.MaxSource
+	for key, id := range map[string]int32{"pad_token": marks.Pad, "eos_token": marks.End[len(marks.End)-1], "mask_token": marks.Mask} {
+		if id >= 0 {
+			config[key] = t.Decode([]int32{id}, false)
+		}
+	}
+	return writeJSON(path, config)
+}
+
+// score serves the model in Go, on the first validation papers.
+func (n *neural) score(ctx context.Context) (scoring report.Scoring, papers int64, err error) {
+	o := keyphrase.Options{Options: n.o.Options, Language: "any", Protocol: score.Paper}
+	o.Inputs, o.Fields, o.Limit = nil, nil, n.recipe.ScorePapers
+	o.Output, o.Console = filepath.Join(n.work("run"), "scores"), progress.New(io.Discard, true)
+	o.Model, o.Generator.Runtime = n.job.Export, n.o.Runtime
+	for _, f := range n.shards.Files("documents/split=valid/") {
+		o.Inputs = append(o.Inputs, f.In(n.shards.Dir))
+	}
+	result, err := keyphrase.Run(ctx, o)
+	if err != nil {
+		return scoring, 0, err
+	}
+	result.Models = nil // its name there was that of a work folder
+	return result.Scoring, result.Records.Kept, nil
+}

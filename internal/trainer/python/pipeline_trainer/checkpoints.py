@@ -1,0 +1,89 @@
+"""What a run needs to go on, kept whole through a crash."""
+
+import os
+import pickle
+import zipfile
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from .parent import TrainingError
+
+VERSION = 1
+State = dict[str, Any]
+
+
+@dataclass
+class Progress:
+    step: int = 0
+    examples: int = 0
+    tokens: int = 0
+    seconds: float = 0.0
+    cpu_seconds: float = 0.0
+    wait_seconds: float = 0.0
+    train_loss: list[float] = field(default_factory=list)  # of every step
+    valid_loss: dict[int, float] = field(default_factory=dict)
+
+    @property
+    def best_step(self) -> int:
+        return min(self.valid_loss, key=self.valid_loss.__getitem__, default=self.step)
+
+    @property
+    def evaluations_since_best(self) -> int:
+        return sum(step > self.best_step for step in self.valid_loss)
+
+
+class Checkpoints:
+    """Keeps last.pt, and the best weights in a file that last.pt's progress names.
+
+    Each file gets its name only when it is on disk, and older best weights go only when last.pt has moved on.
+    """
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+
+    def save(self, progress: Progress, model: State, optimizer: State) -> None:
+        best = self.folder / f"best-{progress.best_step}.pt"
+        if progress.best_step == progress.step and progress.valid_loss:
+            self._write(best, {"model": model})
+        self._write(self.folder / "last.pt", {"progress": asdict(progress), "model": model, "optimizer": optimizer})
+        for old in self.folder.glob("best-*.pt"):
+            if old != best:
+                old.unlink()
+
+    def last(self) -> State | None:
+        path = self.folder / "last.pt"
+        return self._read(path) if path.exists() else None
+
+    def best(self, progress: Progress) -> State:
+        return self._read(self.folder / f"best-{progress.best_step}.pt")
+
+    def _write(self, path: Path, state: State) -> None:
+        partial = self.folder / "partial"
+        try:
+            with partial.open("wb") as file:
+                torch.save({"format_version": VERSION, **state}, file)
+                file.flush()
+                os.fsync(file.fileno())
+            partial.replace(path)
+            if os.name == "posix":
+                folder = os.open(self.folder, os.O_RDONLY)
+                os.fsync(folder)
+                os.close(folder)
+        except (OSError, RuntimeError) as error:
+            partial.unlink(missing_ok=True)
+            raise TrainingError(f"could not write {path} ({error.__context__ or error})") from error
+
+    def _read(self, path: Path) -> State:
+        try:
+            with zipfile.ZipFile(path) as archive:
+                if member := archive.testzip():  # torch.load does not look at the checksums
+                    raise zipfile.BadZipFile(member)
+            state: State = torch.load(path, map_location="cpu", weights_only=True)
+        except (OSError, RuntimeError, EOFError, pickle.UnpicklingError, zipfile.BadZipFile) as error:
+            raise TrainingError(f"{path} is missing or damaged; restore it, or start over with --restart") from error
+        if state["format_version"] > VERSION:
+            raise TrainingError(f"{path} was written by a later version; upgrade pipeline")
+        return state

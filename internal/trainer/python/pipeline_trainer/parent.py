@@ -1,0 +1,32 @@
+"""The line to the Go process that started this one."""
+
+import json
+import os
+import sys
+import threading
+
+
+class TrainingError(Exception):
+    """A failure that the message explains to the user, with no need of a traceback."""
+
+
+class Parent:
+    """Sends events as JSON lines on standard output, and listens on standard input.
+
+    A byte there asks for a checkpoint and a stop. The end of it means that the
+    parent has died and its lock on the output is gone, so nothing more may be written.
+    """
+
+    def __init__(self) -> None:
+        self.wants_stop = False
+        self._events = os.dup(sys.stdout.fileno())
+        os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # a library's print is no event
+        threading.Thread(target=self._listen, daemon=True).start()
+
+    def _listen(self) -> None:
+        while os.read(0, 1):
+            self.wants_stop = True
+        os._exit(1)
+
+    def tell(self, event: str, **fields: object) -> None:
+        os.write(self._events, json.dumps({"event": event, **fields}).encode() + b"\n")
