@@ -25,6 +25,7 @@ type Paper struct {
 	Fields  []string // fields of study, or news categories
 	DOI     string
 	ArxivID string
+	Extra   string // other values that were asked for, as a JSON object
 
 	SourceFile string // relative to the input that named it
 	SourceLine int64  // from 1; the record's number in a format without lines

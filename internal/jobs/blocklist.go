@@ -23,6 +23,11 @@ const BlockListFile = "blocklist.json"
 type BlockList struct {
 	IDs   map[string]bool
 	Files []store.File // to publish, so that the list holds in later runs; none if it is empty
+
+	// How it differs from the list that the folder holds.
+	Added                []string
+	Lifted               bool
+	Digest, StoredDigest string
 }
 
 // BlockedDetail is the detail of a blocked paper's reject.
@@ -49,6 +54,7 @@ func (r *Run) BlockList(block, unblock []string) (BlockList, error) {
 	if err != nil {
 		return BlockList{}, err
 	}
+	stored := maps.Clone(ids)
 	for i, path := range slices.Concat(block, unblock) {
 		err := EachLine(path, func(_ int64, line string) error {
 			if id := listedID(line); id != "" && i < len(block) {
@@ -62,19 +68,22 @@ func (r *Run) BlockList(block, unblock []string) (BlockList, error) {
 			return BlockList{}, err
 		}
 	}
-	if len(ids) == 0 {
-		return BlockList{}, nil
+	sorted := slices.Sorted(maps.Keys(ids))
+	list := BlockList{IDs: ids, Digest: store.Fingerprint(sorted), StoredDigest: store.Fingerprint(slices.Sorted(maps.Keys(stored)))}
+	list.Added = slices.DeleteFunc(slices.Clone(sorted), func(id string) bool { return stored[id] })
+	if list.Lifted = len(ids)-len(list.Added) < len(stored); len(ids) == 0 {
+		return list, nil
 	}
 	r.Log.Info("keeping blocked ids out", "ids", len(ids))
-	content, err := json.MarshalIndent(storedBlockList{BlockListVersion, slices.Sorted(maps.Keys(ids))}, "", " ")
+	content, err := json.MarshalIndent(storedBlockList{BlockListVersion, sorted}, "", " ")
 	if err != nil {
 		return BlockList{}, err
 	}
 	key := store.Key{"the list": store.Fingerprint(content)}
-	_, files, err := store.Do(r.Store, BlockListFile, key, func(t *store.Task) (struct{}, error) {
+	_, list.Files, err = store.Do(r.Store, BlockListFile, key, func(t *store.Task) (struct{}, error) {
 		return struct{}{}, t.WriteFile(BlockListFile, content)
 	})
-	return BlockList{ids, files}, err
+	return list, err
 }
 
 // listedID reads a line of an id list, which a spreadsheet may have quoted.

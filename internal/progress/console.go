@@ -27,6 +27,7 @@ type Console struct {
 	width  func() int // nil unless w is a terminal
 	status string
 	level  slog.Level
+	json   slog.Handler // if set, it writes every line
 }
 
 // New returns a console on w. A quiet one shows only warnings and errors.
@@ -46,7 +47,12 @@ func New(w io.Writer, quiet bool) *Console {
 }
 
 // Logger returns a logger that writes to the console.
-func (c *Console) Logger() *slog.Logger { return slog.New(handler{console: c}) }
+func (c *Console) Logger() *slog.Logger {
+	if c.json != nil {
+		return slog.New(c.json)
+	}
+	return slog.New(handler{console: c})
+}
 
 func (c *Console) setStatus(status string) {
 	c.mu.Lock()

@@ -39,15 +39,39 @@ type Verdict struct {
 	Split  string // if it is held out
 }
 
+// Order is a paper that is due for the model, with what its row needs to say.
+type Order struct {
+	paper.Paper
+	StoreAs    string // its id in the output
+	TextHash   string
+	Origin     string
+	Supersedes []string
+	Replaces   string // the part that holds its row now, if any
+	Repaired   bool   // its text comes from that row
+	Backfill   bool   // that row has the same text, and is kept for a rollback
+}
+
+func paperFields(c *cursor, p *paper.Paper) {
+	c.strings(&p.ID, &p.Title, &p.Abstract, &p.Lang, &p.Date, &p.Updated, &p.Venue, &p.DOI, &p.ArxivID, &p.SourceFile)
+	c.list(&p.Gold)
+	c.list(&p.Fields)
+	hasExtra := p.Extra != ""
+	c.bools(&p.Labelled, &p.Tokenised, &p.News, &hasExtra)
+	integer(c, &p.Year)
+	integer(c, &p.SourceLine)
+	if hasExtra {
+		c.strings(&p.Extra)
+	}
+}
+
 // The codec of each kind of record.
 var (
-	Papers = Codec[paper.Paper]{func(c *cursor, p *paper.Paper) {
-		c.strings(&p.ID, &p.Title, &p.Abstract, &p.Lang, &p.Date, &p.Updated, &p.Venue, &p.DOI, &p.ArxivID, &p.SourceFile)
-		c.list(&p.Gold)
-		c.list(&p.Fields)
-		c.bools(&p.Labelled, &p.Tokenised, &p.News)
-		integer(c, &p.Year)
-		integer(c, &p.SourceLine)
+	Papers = Codec[paper.Paper]{paperFields}
+	Orders = Codec[Order]{func(c *cursor, o *Order) {
+		paperFields(c, &o.Paper)
+		c.strings(&o.StoreAs, &o.TextHash, &o.Origin, &o.Replaces)
+		c.list(&o.Supersedes)
+		c.bools(&o.Repaired, &o.Backfill)
 	}}
 	Rejects = Codec[paper.Reject]{func(c *cursor, r *paper.Reject) {
 		c.strings(&r.ID, &r.Reason, &r.Detail, &r.SourceFile)

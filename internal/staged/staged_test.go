@@ -18,8 +18,8 @@ func roundTrip[T any](t *testing.T, codec Codec[T]) {
 	records := make([]T, 50)
 	for i := range records {
 		value, _ := quick.Value(reflect.TypeFor[T](), rng)
-		for _, field := range value.Fields() {
-			if field.Kind() == reflect.Slice && field.Len() == 0 {
+		for _, described := range reflect.VisibleFields(value.Type()) {
+			if field := value.FieldByIndex(described.Index); field.Kind() == reflect.Slice && field.Len() == 0 {
 				field.SetZero() // empty and nil are stored alike
 			}
 		}
@@ -52,6 +52,7 @@ func TestRecordsComeBackAndDamageIsNoticed(t *testing.T) {
 	roundTrip(t, Papers)
 	roundTrip(t, Rejects)
 	roundTrip(t, Keys)
+	roundTrip(t, Orders)
 	roundTrip(t, Verdicts)
 }
 

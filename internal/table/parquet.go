@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strconv"
 
 	"github.com/parquet-go/parquet-go"
@@ -70,6 +71,21 @@ func (w *Writer[Row]) Close() error { return w.parquet.Close() }
 // Read calls visit on the rows of one of our Parquet files, a batch at a time.
 // Row may have just some of the file's columns; only those are read.
 func Read[Row any](path string, visit func([]Row) error) error {
+	return open(path, func(file *parquet.File) error { return read(path, file, visit) })
+}
+
+// HasColumnsOf reports whether a file has every column of Row.
+func HasColumnsOf[Row any](path string) (all bool, err error) {
+	err = open(path, func(file *parquet.File) error {
+		all = !slices.ContainsFunc(parquet.SchemaOf(new(Row)).Fields(), func(f parquet.Field) bool {
+			return file.Root().Column(f.Name()) == nil
+		})
+		return nil
+	})
+	return all, err
+}
+
+func open(path string, use func(*parquet.File) error) error {
 	f, err := os.Open(path)
 	if err != nil {
 		return err
@@ -87,6 +103,10 @@ func Read[Row any](path string, visit func([]Row) error) error {
 	if version, _ := strconv.Atoi(found); version > Version {
 		return store.TooNew(path, version, Version)
 	}
+	return use(file)
+}
+
+func read[Row any](path string, file *parquet.File, visit func([]Row) error) error {
 	reader := parquet.NewGenericReader[Row](file)
 	defer reader.Close()
 	for {

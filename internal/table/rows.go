@@ -97,6 +97,31 @@ type Paper struct {
 	ProcessedAt    time.Time `parquet:"processed_at,timestamp(microsecond)"`
 	Source
 	Lineage
+	Carried
+}
+
+// Carried holds the columns that `papers` has from the input besides Source.
+type Carried struct {
+	Extra     string   `parquet:"extra,optional"`
+	Gold      []string `parquet:"gold,list"`
+	Tokenised bool     `parquet:"tokenised"`
+	News      bool     `parquet:"news"`
+}
+
+// CarriedOf returns a paper's Carried columns.
+func CarriedOf(p *paper.Paper) Carried { return Carried{p.Extra, p.Gold, p.Tokenised, p.News} }
+
+// Paper returns the paper of a row, with its text as stored.
+func (r *Paper) Paper() paper.Paper {
+	p := paper.Paper{
+		ID: r.SourceID, Title: r.Title, Abstract: r.Abstract, Gold: r.Gold, Labelled: r.Labelled, Tokenised: r.Tokenised, News: r.News,
+		Lang: r.Lang, Year: int(r.Year), Updated: r.Updated, Venue: r.Venue, Fields: r.Fields, DOI: r.DOI, ArxivID: r.ArxivID,
+		Extra: r.Extra, SourceFile: r.SourceFile, SourceLine: r.SourceLine,
+	}
+	if r.Date != nil {
+		p.Date = time.Unix(int64(*r.Date)*24*60*60, 0).UTC().Format(time.DateOnly)
+	}
+	return p
 }
 
 // Lineage holds the columns of `papers` by which a later run tells a new paper

@@ -2,117 +2,173 @@
 // only what it lacks.
 //
 //	scan:      read -> language -> staged papers and keys
-//	plan:      keys and stored papers -> what is new, revised or done
-//	keyphrase: staged papers -> repair -> model -> restore, locate -> parts, committed as they fill
+//	plan:      new keys and the stored papers that share their ids -> what is new, revised or done
+//	amend:     withdrawals and later dates -> stored parts
+//	keyphrase: units of due papers -> repair -> model -> restore, locate -> parts, committed one by one
+//	tidy:      small parts -> larger ones; new parts and keys -> the ledger
 //	score:     gold and stored phrases -> scores
 package keyphrase
 
 import (
 	"context"
 	"crypto/rand"
-	"encoding/hex"
+	"errors"
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"paperpipe/internal/jobs"
-	"paperpipe/internal/jobs/eval"
 	"paperpipe/internal/language"
 	"paperpipe/internal/progress"
 	"paperpipe/internal/report"
 	"paperpipe/internal/score"
-	"paperpipe/internal/spill"
-	"paperpipe/internal/staged"
+	"paperpipe/internal/source/layout"
 	"paperpipe/internal/store"
-	"paperpipe/paper"
-	"paperpipe/pipeline"
 )
 
 // Options are keyphrase's settings; see the flags of the same names.
 type Options struct {
 	jobs.Options
 	ModelOptions
-	Language string
-	Backfill bool
-	Block    []string
-	Unblock  []string
-	Protocol score.Protocol
+	Language   string
+	Keep       []string
+	Backfill   bool
+	Rollback   bool
+	Block      []string
+	Unblock    []string
+	Protocol   score.Protocol
+	Deadline   time.Time // zero for none
+	Prometheus string
+
+	// Helper is a command that calls Serve. If the last run was killed, the model runs there.
+	Helper []string
+
+	wrap func(predictor) predictor // tests make the model fail with it
 }
 
 // job is one run of keyphrase. Each phase fills in what the next needs.
 type job struct {
 	*jobs.Run
-	o       Options
-	model   *loaded
-	blocked jobs.BlockList
+	o      Options
+	worker *worker
+
+	// What earlier runs left.
+	history    history
+	state      state
+	index      index
+	blocked    jobs.BlockList
+	quarantine quarantine
 
 	inputs   []jobs.Scanned
-	segments []*jobs.Segment
-	whence   []whence // by segment
+	segments []*segment
+	todo
+	tally tally
 
-	orders       *spill.Sorter // by position
-	rejects      *spill.Sorter
-	pending      int64             // the number of orders
-	hasWork      map[int]bool      // segments with orders
-	gold         map[string]bool   // text hashes of the labelled papers
-	owed         map[string]string // ids of a part that has lost a file and have no order yet, with the loss
-	onOtherModel int64             // stored papers
-
-	next     store.Change // gathers until the next commit
-	obsolete obsolete     // rows that the next commit takes out
+	next         store.Change // gathers until the next commit
+	names, tasks int          // count the files that the run has named, and its tasks
+	unsteady     bool         // a commit failed, so no other may be tried
 }
+
+var errDeadline = errors.New("the deadline came")
 
 // Run runs keyphrase.
 func Run(ctx context.Context, o Options) (*report.Result, error) {
-	var err error
-	if o.Language, err = language.Parse(o.Language); err != nil {
-		return nil, jobs.UsageError{Err: err}
+	j := &job{o: o}
+	started := time.Now().UTC()
+	result, err := j.run(ctx)
+	if o.Prometheus != "" {
+		if exportErr := j.exportSignals(ctx, started, err); exportErr != nil {
+			return nil, errors.Join(err, exportErr)
+		}
 	}
-	if err := o.checkModel(); err != nil {
-		return nil, jobs.UsageError{Err: err}
-	}
-	run, err := jobs.Start(ctx, "keyphrase", o.Options)
-	if err != nil {
-		return nil, err
-	}
-	defer run.Close()
+	return result, err
+}
 
-	j := &job{
-		Run: run, o: o,
-		orders: spill.New(run.TempDir(), run.SortMemory()), rejects: spill.New(run.TempDir(), run.SortMemory()/2),
-		hasWork: map[int]bool{}, gold: map[string]bool{}, owed: map[string]string{}, obsolete: obsolete{},
+func (j *job) run(ctx context.Context) (_ *report.Result, err error) {
+	if err := j.o.check(); err != nil {
+		return nil, jobs.UsageError{Err: err}
+	}
+	if j.Run, err = jobs.Start(ctx, "keyphrase", j.o.Options); err != nil {
+		return nil, err
 	}
 	defer j.close()
 	j.Metrics.RunID = j.Metrics.StartedAt.Format("20060102T150405Z-") + strings.ToLower(rand.Text()[:6])
-	j.Metrics.Phrases = &report.Phrases{}
-	for _, step := range []func(context.Context) error{j.load, j.scan, j.plan, j.writeRejects, j.keyphrase, j.score} {
-		if err := step(ctx); err != nil {
-			return nil, err
+	j.Metrics.Phrases, j.Metrics.Table = &report.Phrases{}, &report.Table{}
+	j.next.Settings, j.next.Inputs = j.Store.Manifest().Settings, j.Store.Manifest().Inputs
+	j.todo = newTodo(j.Run)
+	if err := j.readHistory(); err != nil {
+		return nil, err
+	}
+
+	timed := ctx
+	if !j.o.Deadline.IsZero() {
+		var cancel context.CancelFunc
+		timed, cancel = context.WithDeadlineCause(ctx, j.o.Deadline, errDeadline)
+		defer cancel()
+	}
+	if err := inTurn(timed, j.load, j.scan, j.rollBack, j.plan); err != nil {
+		if ctx.Err() == nil && timed.Err() != nil {
+			return j.endUnplanned()
 		}
+		return nil, j.fail(ctx, err)
+	}
+	model := func(context.Context) error { return j.keyphrase(timed) }
+	if err := inTurn(ctx, j.writeRejects, j.amend, model, j.tidy, j.score, j.writeSignals); err != nil {
+		return nil, j.fail(ctx, err)
 	}
 	return j.Finish(j.next)
 }
 
-func (j *job) close() {
-	j.orders.Close()
-	j.rejects.Close()
-	if j.model != nil {
-		j.model.close()
+func inTurn(ctx context.Context, steps ...func(context.Context) error) error {
+	for _, step := range steps {
+		if err := step(ctx); err != nil {
+			return err
+		}
 	}
+	return nil
+}
+
+func (o *Options) check() (err error) {
+	if o.Language, err = language.Parse(o.Language); err != nil {
+		return err
+	}
+	if len(o.Keep) > 0 {
+		fields := map[string]string{}
+		maps.Copy(fields, o.Fields)
+		for _, argument := range o.Keep {
+			name, path, err := layout.Keep(argument)
+			if err != nil {
+				return err
+			}
+			fields[name] = path
+		}
+		o.Fields = fields
+	}
+	return o.checkModel()
+}
+
+func (j *job) close() {
+	j.todo.close()
+	j.index.close()
+	if j.worker != nil {
+		j.worker.close()
+	}
+	j.Close()
 }
 
 func (j *job) load(ctx context.Context) (err error) {
 	if j.blocked, err = j.BlockList(j.o.Block, j.o.Unblock); err != nil {
 		return err
 	}
-	if j.next.Add = j.blocked.Files; len(j.blocked.Files) == 0 {
-		j.next.Remove = []string{jobs.BlockListFile}
+	if err := errors.Join(j.readQuarantine(), j.readState(), j.openIndex()); err != nil {
+		return err
 	}
 	return j.Phase("load", 0, func(*progress.Meter) error {
-		if j.model, err = j.o.open(ctx, j.Run); err != nil {
+		if j.worker, err = openWorker(ctx, j.Run, j.o.ModelOptions, j.o.wrap); err != nil {
 			return err
 		}
-		j.Metrics.Model, j.next.Settings = j.model.id, j.o.settings(j.model.id)
+		j.Metrics.Model, j.next.Settings = j.worker.model, j.o.settings(j.worker.model)
 		maps.Copy(j.next.Settings, map[string]any{"language": j.o.Language, "limit": j.Limit, "field": j.Fields})
 		return nil
 	})
@@ -122,7 +178,6 @@ func (j *job) scan(ctx context.Context) (err error) {
 	if j.inputs, err = j.Scan(ctx, store.Key{"--language": j.o.Language}, screen(j.o.Language)); err != nil {
 		return err
 	}
-	j.segments = jobs.Segments(j.inputs)
 
 	// The manifest lists what every run has read, each content of a name once.
 	type identity struct{ name, sha256 string }
@@ -130,32 +185,11 @@ func (j *job) scan(ctx context.Context) (err error) {
 	for _, in := range j.inputs {
 		now[identity{in.Name, in.SHA256}] = true
 	}
-	j.next.Inputs = slices.DeleteFunc(slices.Clone(j.Store.Manifest().Inputs), func(in store.Input) bool {
+	j.next.Inputs = slices.DeleteFunc(slices.Clone(j.next.Inputs), func(in store.Input) bool {
 		return now[identity{in.Name, in.SHA256}]
 	})
 	for _, in := range j.inputs {
 		j.next.Inputs = append(j.next.Inputs, in.Input)
 	}
-	return nil
-}
-
-// score covers every labelled paper of the input, whichever run keyphrased it.
-func (j *job) score(ctx context.Context) error {
-	if len(j.gold) == 0 {
-		j.next.Remove = append(j.next.Remove, eval.ScoresFile)
-		return nil
-	}
-	predictions, err := eval.LoadFolder(j.Output, j.Store.After(j.next), j.gold)
-	if err != nil {
-		return err
-	}
-	gold := pipeline.Map(j.Staged(j.segments, 1, nil), 1, func(_ context.Context, rows jobs.Rows) ([]paper.Paper, error) {
-		return slices.DeleteFunc(rows.Papers, func(p paper.Paper) bool {
-			key := staged.KeyOf(&p)
-			return !p.Labelled || !j.gold[hex.EncodeToString(key.Hash[:])] || j.blocked.Has(&key)
-		}), nil
-	})
-	files, err := eval.Score(ctx, j.Run, j.o.Protocol, gold, predictions)
-	j.next.Add = append(j.next.Add, files...)
-	return err
+	return j.listSegments()
 }

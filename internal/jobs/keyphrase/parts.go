@@ -3,21 +3,19 @@ package keyphrase
 import (
 	"cmp"
 	"errors"
-	"fmt"
-	"maps"
-	"slices"
+	"path"
+	"strings"
 	"time"
 
-	"paperpipe/internal/jobs"
 	"paperpipe/internal/store"
 	"paperpipe/internal/table"
 )
 
-// A part is a file of papers and the file of their phrases, under the same name
-// in these two folders. A commit adds, rewrites or removes both at once.
 const (
 	papersDir  = "papers/"
 	phrasesDir = "keyphrases/"
+	undoDir    = "undo/"
+	undoPapers = ".papers"
 )
 
 // A part is committed at this size or age, which bounds what a crash can lose.
@@ -26,140 +24,121 @@ const (
 	partAge    = 5 * time.Minute
 )
 
-// partWriter writes new rows, a part at a time.
-type partWriter struct {
-	*job
-	count int
+// A part is a file of papers and the file of their phrases, in the same order and
+// all of one model. A commit changes both at once. A part may lose papers but never
+// gains any, and its name is never used again; the ledger relies on that.
+//
+// A current part is named run_date=DATE/NAME.parquet, under papers/ and keyphrases/.
+// One that a backfill displaced is undo/BACKFILL/run_date=DATE/NAME, where no glob finds it.
+type part string
 
-	task        *store.Task // nil between parts
-	opened      time.Time
-	papersFile  *store.Writer
-	phrasesFile *store.Writer
-	papers      *table.Writer[table.Paper]
-	phrases     *table.Writer[table.Keyphrase]
+func (p part) isUndo() bool { return strings.HasPrefix(string(p), undoDir) }
+
+func (p part) papers() string {
+	if p.isUndo() {
+		return string(p) + undoPapers
+	}
+	return papersDir + string(p)
 }
 
-func (w *partWriter) open() (err error) {
-	part := fmt.Sprintf("run_date=%s/%s-%05d.parquet", w.Metrics.StartedAt.Format(time.DateOnly), w.Metrics.RunID, w.count)
-	w.count++
-	w.task, w.opened = w.Store.Task(part, nil), time.Now()
-	// Phrases are published first, so that no reader finds a paper without them.
-	if w.phrasesFile, err = w.task.Create(phrasesDir + part); err != nil {
-		return err
+func (p part) phrases() string {
+	if p.isUndo() {
+		return string(p) + ".phrases"
 	}
-	if w.papersFile, err = w.task.Create(papersDir + part); err != nil {
-		return err
+	return phrasesDir + string(p)
+}
+
+// day is the part's run_date=DATE.
+func (p part) day() string { return path.Base(path.Dir(string(p))) }
+
+func (j *job) today() string { return "run_date=" + j.Metrics.StartedAt.Format(time.DateOnly) }
+
+func (j *job) newPart(day string) part { return part(day + "/" + j.newName() + ".parquet") }
+
+// parts lists what is published.
+func (j *job) parts() (current, undo []part) {
+	for _, f := range j.Store.Manifest().Files {
+		if name, ok := strings.CutPrefix(f.Path, papersDir); ok {
+			current = append(current, part(name))
+		} else if name, ok := strings.CutSuffix(f.Path, undoPapers); ok && part(name).isUndo() {
+			undo = append(undo, part(name))
+		}
+	}
+	return current, undo
+}
+
+func (j *job) rows(p part) int64 {
+	f, _ := j.Store.Published(p.papers())
+	return f.Rows
+}
+
+func (j *job) removePart(p part) { j.remove(p.papers(), p.phrases()) }
+
+// partSize is partPapers, but for tests.
+func (j *job) partSize() int64 { return int64(cmp.Or(j.SegmentRecords, partPapers)) }
+
+// partWriter writes a new part's files.
+type partWriter struct {
+	papersFile, phrasesFile *store.Writer
+	papers                  *table.Writer[table.Paper]
+	phrases                 *table.Writer[table.Keyphrase]
+}
+
+func createPart(task *store.Task, p part) (w *partWriter, err error) {
+	w = &partWriter{}
+	// Phrases are published first, so that no reader finds a paper without them.
+	if w.phrasesFile, err = task.Create(p.phrases()); err != nil {
+		return nil, err
+	}
+	if w.papersFile, err = task.Create(p.papers()); err != nil {
+		return nil, err
 	}
 	w.papers, w.phrases = table.NewWriter[table.Paper](w.papersFile), table.NewWriter[table.Keyphrase](w.phrasesFile)
-	return nil
+	return w, nil
 }
 
-func (w *partWriter) add(b *batch) error {
-	if w.task == nil {
-		if err := w.open(); err != nil {
+func (w *partWriter) close() error {
+	w.papersFile.Rows, w.phrasesFile.Rows = w.papers.Rows(), w.phrases.Rows()
+	return errors.Join(w.papers.Close(), w.phrases.Close())
+}
+
+// writePart adds a new part to the next commit.
+func (j *job) writePart(p part, fill func(*partWriter) error) error {
+	return j.write(func(task *store.Task) error {
+		w, err := createPart(task, p)
+		if err == nil {
+			err = fill(w)
+		}
+		if err != nil {
 			return err
 		}
-	}
-	if err := errors.Join(w.papers.Write(b.rows), w.phrases.Write(b.phrases)); err != nil {
+		return w.close()
+	})
+}
+
+// copyPart writes the papers of a part for which keep, which may change them, is true, and their phrases.
+func (j *job) copyPart(w *partWriter, from part, keep func(*table.Paper) bool) error {
+	kept := map[string]bool{}
+	err := copyRows(j.path(from.papers()), w.papers.Write, func(row *table.Paper) bool {
+		if keep(row) {
+			kept[row.ID] = true
+		}
+		return kept[row.ID]
+	})
+	if err != nil {
 		return err
 	}
-	w.tally(b)
-	if w.papers.Rows() >= int64(cmp.Or(w.SegmentRecords, partPapers)) || time.Since(w.opened) >= partAge {
-		return w.commit()
-	}
-	return nil
+	return copyRows(j.path(from.phrases()), w.phrases.Write, func(k *table.Keyphrase) bool { return kept[k.ID] })
 }
 
-func (w *partWriter) tally(b *batch) {
-	w.Metrics.Records.Kept += int64(len(b.rows))
-	count := w.Metrics.Phrases
-	for i, row := range b.rows {
-		if replaces := b.orders[i].replaces; replaces != "" {
-			w.obsolete.add(replaces, row.ID)
-			count.PapersReplaced++
+func copyRows[Row any](path string, write func([]Row) error, keep func(*Row) bool) error {
+	return table.Read(path, func(rows []Row) error {
+		kept := rows[:0]
+		for i := range rows {
+			if keep(&rows[i]) {
+				kept = append(kept, rows[i])
+			}
 		}
-		if len(row.Keyphrases) == 0 {
-			count.PapersWithNone++
-		}
-		if row.Truncated {
-			count.PapersTruncated++
-		}
-	}
-	for _, k := range b.phrases {
-		if k.Present {
-			count.Present++
-		} else {
-			count.Absent++
-		}
-	}
-}
-
-// commit publishes the open part, and takes out the rows that it replaces.
-func (w *partWriter) commit() error {
-	if w.task == nil && len(w.obsolete) == 0 {
-		return nil
-	}
-	if w.task != nil {
-		w.papersFile.Rows, w.phrasesFile.Rows = w.papers.Rows(), w.phrases.Rows()
-		if err := errors.Join(w.papers.Close(), w.phrases.Close()); err != nil {
-			return err
-		}
-		if err := w.task.Seal(); err != nil {
-			return err
-		}
-		w.next.Add, w.task = append(w.next.Add, w.task.Files()...), nil
-	}
-	for _, part := range slices.Sorted(maps.Keys(w.obsolete)) {
-		if err := w.rewrite(part); err != nil {
-			return fmt.Errorf("take old rows out of %s: %w", part, err)
-		}
-	}
-	if err := w.Store.Publish(w.next); err != nil {
-		return err
-	}
-	w.next.Add, w.next.Remove = nil, nil
-	clear(w.obsolete)
-	return nil
-}
-
-func (w *partWriter) discard() {
-	if w.task != nil {
-		w.task.Discard()
-	}
-}
-
-// obsolete holds ids by part.
-type obsolete map[string]map[string]bool
-
-func (o obsolete) add(part, id string) {
-	if o[part] == nil {
-		o[part] = map[string]bool{}
-	}
-	o[part][id] = true
-}
-
-// rewrite adds a part without its obsolete rows to the next commit.
-func (j *job) rewrite(part string) error {
-	gone := j.obsolete[part]
-	if papers, _ := j.Store.Published(papersDir + part); papers.Rows == int64(len(gone)) {
-		j.next.Remove = append(j.next.Remove, papersDir+part, phrasesDir+part)
-		return nil
-	}
-	task := j.Store.Task(part, nil)
-	defer task.Discard()
-	if err := copyRows(j.Store, task, papersDir+part, func(p table.Paper) bool { return gone[p.ID] }); err != nil {
-		return err
-	}
-	if err := copyRows(j.Store, task, phrasesDir+part, func(k table.Keyphrase) bool { return gone[k.ID] }); err != nil {
-		return err
-	}
-	err := task.Seal()
-	j.next.Add = append(j.next.Add, task.Files()...)
-	return err
-}
-
-func copyRows[Row any](s *store.Store, task *store.Task, path string, drop func(Row) bool) error {
-	return jobs.WriteTable(task, path, func(write func([]Row) error) error {
-		return table.Read(s.Path(store.File{Path: path}), func(rows []Row) error { return write(slices.DeleteFunc(rows, drop)) })
+		return write(kept)
 	})
 }

@@ -5,27 +5,82 @@ import (
 	"cmp"
 	"context"
 	"encoding/hex"
-	"path/filepath"
+	"errors"
 	"slices"
+	"strconv"
 
 	"paperpipe/internal/jobs"
 	"paperpipe/internal/progress"
 	"paperpipe/internal/spill"
 	"paperpipe/internal/staged"
-	"paperpipe/internal/store"
 )
 
-// plan joins the input with the stored papers by id, on disk, and sorts what
-// comes of it back into input order. The output tables are the only ledger.
+// The reasons for which keyphrase itself rejects a paper.
+const (
+	reasonBlocked    = "blocked"
+	reasonSuperseded = "superseded"
+	reasonDamaged    = "damaged_input"
+	reasonFailed     = "model_failed"
+)
+
+// todo is what comes of planning.
+type todo struct {
+	planned bool
+	pending int64 // papers due for the model
+	done    int64 // of those, kept or rejected
+	amended int64 // stored rows to edit
+
+	orders    byPosition    // papers of the input that are due
+	refreshes byPosition    // those that bring a later date for a stored text
+	redos     *spill.Sorter // stored papers that are due and not in the input, by part
+	edits     *spill.Sorter // by part
+	rejects   *spill.Sorter // by position
+
+	gold     map[string]bool   // text hashes of the labelled papers
+	owed     map[string]string // ids of a part that has lost a file and have no order yet, with the loss
+	lost     map[part]losses
+	outdated map[part]bool // parts that lack this release's columns
+	models   map[part]string
+}
+
+func newTodo(run *jobs.Run) todo {
+	sorter := func(share int64) *spill.Sorter { return spill.New(run.TempDir(), run.SortMemory()/share) }
+	return todo{
+		orders: byPosition{sorter(2), map[int]bool{}}, refreshes: byPosition{sorter(4), map[int]bool{}},
+		redos: sorter(4), edits: sorter(4), rejects: sorter(4),
+		gold: map[string]bool{}, owed: map[string]string{},
+		lost: map[part]losses{}, outdated: map[part]bool{}, models: map[part]string{},
+	}
+}
+
+func (t *todo) close() {
+	for _, sorter := range []*spill.Sorter{t.orders.sorter, t.refreshes.sorter, t.redos, t.edits, t.rejects} {
+		sorter.Close()
+	}
+}
+
+func (t *todo) backlog() int64 { return t.pending - t.done }
+
+// plan joins the input with the stored papers by id, on disk, and sorts what comes
+// of it back into input order. The ledger narrows the join; the tables alone decide it.
 func (j *job) plan(ctx context.Context) error {
 	return j.Phase("plan", 0, func(*progress.Meter) error {
-		byID := spill.New(j.TempDir(), j.SortMemory())
-		defer byID.Close()
-		if err := j.addStored(ctx, byID); err != nil {
+		if err := j.checkParts(); err != nil {
 			return err
 		}
-		if err := j.addArrivals(ctx, byID); err != nil {
+		s, err := j.narrow(ctx)
+		if err != nil {
 			return err
+		}
+		byID := spill.New(j.TempDir(), j.SortMemory())
+		defer byID.Close()
+		if err := j.addStored(ctx, byID, s); err != nil {
+			return err
+		}
+		for i := range j.segments {
+			if err := j.addArrivals(ctx, byID, i, s); err != nil {
+				return err
+			}
 		}
 		if err := eachGroup(ctx, byID, j.settle); err != nil {
 			return err
@@ -34,7 +89,7 @@ func (j *job) plan(ctx context.Context) error {
 			return err
 		}
 		records := &j.Metrics.Records
-		records.Skipped = records.Read - records.TotalRejected() - j.pending
+		records.Skipped, j.planned = records.Read-records.TotalRejected()-j.pending, true
 		j.Log.Info("planned", "to_do", j.pending, "already_done", records.Skipped)
 		return nil
 	})
@@ -54,46 +109,35 @@ func joinRecord(buffer []byte, id string, kind byte, at jobs.Position, v version
 	return spill.AppendFields(buffer, id, v.hash, v.updated, v.origin)
 }
 
-// whence is what planning needs to know of a segment's input.
-type whence struct {
-	origin   string
-	argument int // which --input named it
-	damaged  bool
-}
-
-func (j *job) addArrivals(ctx context.Context, byID *spill.Sorter) error {
-	for i, in := range j.inputs {
-		origin, err := j.origin(i)
-		if err != nil {
-			return err
-		}
-		for range in.Segments {
-			j.whence = append(j.whence, whence{origin, j.Sources[i].Argument, in.Damage != ""})
-		}
+// addArrivals adds a segment's papers that are in scope to the join.
+func (j *job) addArrivals(ctx context.Context, byID *spill.Sorter, i int, s scope) error {
+	segment := j.segments[i]
+	if !segment.joined {
+		return nil
+	}
+	past, err := j.pastVerdicts(segment)
+	if err != nil {
+		return err
 	}
 	var record []byte
-	return j.EachKey(ctx, j.segments, func(at jobs.Position, k *staged.Key) error {
+	return j.EachKey(ctx, []*jobs.Segment{segment.Segment}, func(at jobs.Position, k *staged.Key) error {
+		at = jobs.At(i, at.Row())
 		if j.blocked.Has(k) {
-			return j.reject(at, "blocked", jobs.BlockedDetail)
+			return j.reject(at, reasonBlocked, jobs.BlockedDetail)
+		}
+		if !s.has(k.ID) {
+			if r, rejected := past[place{k.ID, k.SourceFile, k.SourceLine}]; rejected {
+				return j.reject(at, r.Reason, r.Detail)
+			}
+			return nil
 		}
 		v := version{hash: hex.EncodeToString(k.Hash[:]), updated: k.Updated}
 		if k.Labelled {
-			v.origin, j.gold[v.hash] = j.whence[at.Segment()].origin, true
+			v.origin, j.gold[v.hash], segment.labelled = segment.origin, true, true
 		}
 		record = spill.AppendFields(joinRecord(record, k.ID, isArrival, at, v), k.SourceFile)
 		return byID.Add(record)
 	})
-}
-
-// origin tells an input from others of its name, such as another test set's
-// test.jsonl in an earlier run, by a digest of its path. A pipe has only its content.
-func (j *job) origin(input int) (string, error) {
-	path := j.Sources[input].Paths[0]
-	if filepath.Dir(path) == j.TempDir() {
-		return j.inputs[input].SHA256[:12], nil
-	}
-	path, err := filepath.Abs(path)
-	return store.Fingerprint(path)[:12], err
 }
 
 func eachGroup(ctx context.Context, byID *spill.Sorter, visit func(id string, rows []*stored, arrivals []arrival) error) error {
@@ -102,7 +146,7 @@ func eachGroup(ctx context.Context, byID *spill.Sorter, visit func(id string, ro
 	var rows []*stored
 	var arrivals []arrival
 	flush := func() (err error) {
-		if len(arrivals) > 0 {
+		if len(rows)+len(arrivals) > 0 {
 			err = visit(id, rows, arrivals)
 		}
 		rows, arrivals = rows[:0], arrivals[:0]
@@ -130,41 +174,48 @@ func eachGroup(ctx context.Context, byID *spill.Sorter, visit func(id string, ro
 	return flush()
 }
 
+// settle turns what becomes of one id into work.
 func (j *job) settle(id string, rows []*stored, arrivals []arrival) error {
-	arrivals, doubted := doubt(rows, arrivals, func(a arrival) bool { return j.whence[a.at.Segment()].damaged })
+	arrivals, doubted := doubt(rows, arrivals, func(a arrival) bool { return j.segments[a.at.Segment()].damaged })
+	var errs []error
 	for _, a := range doubted {
 		delete(j.gold, a.hash)
-		if err := j.reject(a.at, "damaged_input", "would replace another text, but comes from a damaged file"); err != nil {
-			return err
-		}
+		errs = append(errs, j.reject(a.at, reasonDamaged, "would replace another text, but comes from a damaged file"))
 	}
 	slices.SortStableFunc(arrivals, func(a, b arrival) int {
-		return cmp.Compare(j.whence[a.at.Segment()].argument, j.whence[b.at.Segment()].argument)
+		return cmp.Compare(j.segments[a.at.Segment()].argument, j.segments[b.at.Segment()].argument)
 	})
 	s := settle(id, rows, arrivals)
 	for _, at := range s.superseded {
-		if err := j.reject(at, "superseded", "a later text has this id"); err != nil {
-			return err
-		}
+		errs = append(errs, j.reject(at, reasonSuperseded, "a later text has this id"))
+	}
+	if a := s.amendment; a != nil && a.newer != nil {
+		j.amended++
+		errs = append(errs, j.refreshes.add(a.newer.at, append([]string{a.row.part, a.row.id}, a.supersedes...)...))
+	} else if a != nil {
+		errs = append(errs, j.addEdit(part(a.row.part), a.row.id, a.supersedes, nil))
 	}
 	for _, o := range s.orders {
+		if delete(j.owed, o.id); j.quarantine.holds(id, o.hash, j.Metrics.Model) {
+			j.Metrics.Records.Rejected[reasonFailed]++
+			continue
+		}
 		j.pending++
-		delete(j.owed, o.id)
-		j.hasWork[o.at.Segment()] = true
-		record := spill.AppendFields(o.at.Append(nil), o.id, o.origin, o.replaces)
-		if err := j.orders.Add(spill.AppendFields(record, o.supersedes...)); err != nil {
-			return err
+		errs = append(errs, j.orders.add(o.at, append([]string{o.id, o.origin, o.replaces, strconv.FormatBool(o.backfill)}, o.supersedes...)...))
+	}
+	for _, row := range rows {
+		if row.redo && row.part != "" && j.Limit == 0 && !j.quarantine.holds(id, row.hash, j.Metrics.Model) &&
+			!slices.ContainsFunc(s.orders, func(o order) bool { return o.id == row.id }) {
+			j.pending++
+			j.Metrics.Records.Read++ // from the output
+			errs = append(errs, j.redos.Add(spill.AppendFields(nil, row.part, row.id)))
 		}
 	}
-	return nil
-}
-
-func readOrder(record []byte) order {
-	f := spill.Fields(record[8:])
-	return order{jobs.PositionIn(record), f[0], f[1], f[2], f[3:]}
+	return errors.Join(errs...)
 }
 
 func (j *job) reject(at jobs.Position, reason, detail string) error {
 	j.Metrics.Records.Rejected[reason]++
+	j.segments[at.Segment()].verdicts[reason]++
 	return j.rejects.Add(spill.AppendFields(at.Append(nil), reason, detail))
 }

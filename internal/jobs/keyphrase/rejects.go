@@ -2,7 +2,6 @@ package keyphrase
 
 import (
 	"context"
-	"fmt"
 	"strings"
 
 	"paperpipe/internal/jobs"
@@ -42,26 +41,23 @@ func (j *job) writeRejects(ctx context.Context) error {
 			editions[name] = append(editions[name], f)
 		}
 	}
-	inputs, n := j.inputs, 0
-	return jobs.BySegment(j.rejects, len(j.segments), func(segment int, rulings []jobs.Ruling) error {
-		in := inputs[0]
-		name := fmt.Sprintf("rejects/%s-%05d", jobs.FileStem(in.Name), n)
-		path := fmt.Sprintf("%s_%s.parquet", name, store.Fingerprint([]any{in.SHA256, in.Records})[:12])
-		if n++; n == len(in.Segments) {
-			inputs, n = inputs[1:], 0
+	return jobs.BySegment(j.rejects, len(j.segments), func(i int, rulings []jobs.Ruling) error {
+		s := j.segments[i]
+		if !s.joined {
+			return nil
 		}
 		verdicts := make([]staged.Verdict, len(rulings))
 		for i, r := range rulings {
 			verdicts[i] = staged.Verdict{Row: r.Row, Reason: r.Fields[0], Detail: r.Fields[1]}
 		}
-		rejects, err := j.Rejects(ctx, j.segments[segment], verdicts)
+		rejects, err := j.Rejects(ctx, s.Segment, verdicts)
 		if err != nil {
 			return err
 		}
-		if rows := table.Rejects(rejects); len(rows) > 0 && j.outdo(rows, path, editions[name]) {
-			return j.writeRejectsFile(path, rows)
+		if rows := table.Rejects(rejects); len(rows) > 0 && j.outdo(rows, s.rejects, editions[s.edition]) {
+			return j.writeRejectsFile(s.rejects, rows)
 		}
-		j.next.Remove = append(j.next.Remove, path)
+		j.remove(s.rejects)
 		return nil
 	})
 }
@@ -86,7 +82,7 @@ func (j *job) outdo(rows []table.Reject, path string, editions []store.File) boo
 			continue // an edition that cannot be read covers nothing; verify names it
 		}
 		if int64(len(shared)) == f.Rows {
-			j.next.Remove = append(j.next.Remove, f.Path)
+			j.remove(f.Path)
 		} else if len(shared) == len(ours) {
 			return false
 		}
@@ -98,6 +94,6 @@ func (j *job) writeRejectsFile(path string, rows []table.Reject) error {
 	_, files, err := store.Do(j.Store, path, store.Key{"its rejects": store.Fingerprint(rows)}, func(t *store.Task) (struct{}, error) {
 		return struct{}{}, jobs.WriteTable(t, path, func(write func([]table.Reject) error) error { return write(rows) })
 	})
-	j.next.Add = append(j.next.Add, files...)
+	j.put(files...)
 	return err
 }

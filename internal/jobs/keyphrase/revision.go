@@ -35,16 +35,26 @@ type arrival struct {
 // order says to keyphrase an arrival, and how to store the result.
 type order struct {
 	at         jobs.Position
+	hash       string
 	id         string
 	origin     string
 	replaces   string // the part that holds the row of this id now, if any
+	backfill   bool   // that row has the same text
 	supersedes []string
+}
+
+// amendment is what a row whose text stands learns from the input.
+type amendment struct {
+	row        *stored
+	supersedes []string
+	newer      *arrival // a copy with a later date, if there is one
 }
 
 // settlement is what becomes of the arrivals of one id. Those in neither list are skipped as done.
 type settlement struct {
 	orders     []order
 	superseded []jobs.Position
+	amendment  *amendment
 }
 
 // doubt sets aside the arrivals of a damaged input that would compete with a
@@ -74,6 +84,9 @@ func doubt(rows []*stored, arrivals []arrival, damaged func(arrival) bool) (trus
 
 // settle compares the arrivals of one source id, in input order, with its stored rows.
 func settle(id string, rows []*stored, arrivals []arrival) settlement {
+	if len(arrivals) == 0 {
+		return settlement{}
+	}
 	g := &group{id: id, taken: map[string]bool{}, byHash: map[string]*stored{}, seen: map[string]bool{}}
 	var current *stored
 	for _, row := range rows {
@@ -106,27 +119,30 @@ type group struct {
 // latest picks one text among the current row, if any, and some arrivals. The
 // later update date wins; without one, a new text beats the stored one and a
 // later input an earlier one. An old text returns only with a later date.
-// winner is nil if no arrival has the text that stands.
+// winner is the most recent arrival that has the text that stands, or nil.
 func latest(current *stored, old map[string]bool, arrivals []arrival) (best version, winner *arrival) {
 	// A text is as recent as its most recent copy.
 	updated := map[string]string{}
 	if current != nil {
 		best, updated[current.hash] = current.version, current.updated
 	}
-	for i, a := range arrivals {
-		if updated[a.hash] = max(updated[a.hash], a.updated); a.hash == best.hash {
-			winner = &arrivals[i]
-		}
+	for _, a := range arrivals {
+		updated[a.hash] = max(updated[a.hash], a.updated)
 	}
 	stands := best.hash
-	for i, a := range arrivals {
+	for _, a := range arrivals {
 		if date := updated[a.hash]; a.hash != stands && !old[a.hash] && (date == "" || date >= updated[best.hash]) {
-			best, winner = a.version, &arrivals[i]
+			best = a.version
+		}
+	}
+	for _, a := range arrivals {
+		if date := updated[best.hash]; date != "" && updated[a.hash] > date {
+			best = a.version
 		}
 	}
 	for i, a := range arrivals {
-		if date := updated[best.hash]; date != "" && updated[a.hash] > date {
-			best, winner = a.version, &arrivals[i]
+		if a.hash == best.hash && (winner == nil || a.updated >= winner.updated) {
+			winner = &arrivals[i]
 		}
 	}
 	return best, winner
@@ -148,13 +164,31 @@ func (g *group) revise(current *stored, arrivals []arrival) {
 		}
 	}
 	switch {
+	case current != nil && current.hash == best.hash:
+		g.confirm(current, winner, sorted(old))
 	case winner == nil:
-	case current == nil || current.hash == best.hash:
+	case current == nil:
 		g.place(*winner, nil, sorted(old))
 	default:
 		old[current.hash] = true
 		delete(old, best.hash)
 		g.place(*winner, current, sorted(old))
+	}
+}
+
+// confirm lets a row stand, and records the dates and texts that it has outlived,
+// since a later run may not have them in its input.
+func (g *group) confirm(row *stored, copied *arrival, supersedes []string) {
+	a := amendment{row: row, supersedes: supersedes}
+	if copied != nil && copied.updated > row.updated {
+		a.newer = copied
+	}
+	if row.part != "" && (a.newer != nil || len(supersedes) > len(row.supersedes)) {
+		g.amendment = &a
+	}
+	// To redo the row from an older copy would set its date back.
+	if row.supersedes = supersedes; copied != nil && (copied.updated >= row.updated || row.part == "") {
+		g.place(*copied, nil, supersedes)
 	}
 }
 
@@ -188,7 +222,7 @@ func (g *group) place(a arrival, replaces *stored, supersedes []string) {
 		return
 	}
 	g.seen[a.hash] = true
-	o := order{at: a.at, origin: a.origin, supersedes: supersedes}
+	o := order{at: a.at, hash: a.hash, origin: a.origin, supersedes: supersedes}
 	switch same := g.byHash[a.hash]; {
 	case replaces != nil:
 		delete(g.byHash, replaces.hash)
@@ -197,6 +231,7 @@ func (g *group) place(a arrival, replaces *stored, supersedes []string) {
 		o.id = g.freeID(a)
 	case same.redo:
 		o.id, o.replaces, o.origin, o.supersedes = same.id, same.part, same.origin, same.supersedes
+		o.backfill = true
 	default:
 		return
 	}

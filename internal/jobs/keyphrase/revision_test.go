@@ -10,12 +10,12 @@ import (
 	"paperpipe/internal/jobs"
 )
 
-// ledger plays the output table for one id.
-type ledger []*stored
+// idRows plays the output table for one id.
+type idRows []*stored
 
 // night settles arrivals written as HASH, HASH@DATE or HASH/ORIGIN, stores the
 // orders, and returns how many there were.
-func (l *ledger) night(texts ...string) int {
+func (l *idRows) night(texts ...string) int {
 	arrivals := make([]arrival, len(texts))
 	for i, text := range texts {
 		text, origin, _ := strings.Cut(text, "/")
@@ -33,7 +33,7 @@ func (l *ledger) night(texts ...string) int {
 	return len(orders)
 }
 
-func (l ledger) String() string {
+func (l idRows) String() string {
 	var rows []string
 	for _, row := range l {
 		rows = append(rows, strings.TrimSpace(row.id)+"="+strings.TrimSpace(row.hash))
@@ -61,7 +61,7 @@ func TestWhichTextStands(t *testing.T) {
 		"a moved labelled file adds nothing":            {"A/x | A/y", "7=A"},
 		"labelled and unlabelled are kept apart":        {"A/x | B | C", "7=A f:7=C"},
 	} {
-		var l ledger
+		var l idRows
 		for night := range strings.SplitSeq(c.nights, "|") {
 			l.night(strings.Fields(night)...)
 		}
@@ -74,7 +74,7 @@ func TestWhichTextStands(t *testing.T) {
 func TestRepeatingANightDoesNothing(t *testing.T) {
 	rng := rand.New(rand.NewPCG(7, 7))
 	for range 3000 {
-		var l ledger
+		var l idRows
 		var history []string
 		suffixes := [][]string{{""}, {"@1", "@2", "@3"}, {"/x", "/y"}, {"", "@1", "@2"}}[rng.IntN(4)]
 		for range 4 {

@@ -9,13 +9,20 @@ import (
 	"strings"
 )
 
-// FieldMap holds the user's dotted path for each field, or "".
-type FieldMap [fieldCount]string
+// FieldMap holds the user's dotted path for each field, or "", and those of the extra values.
+type FieldMap struct {
+	paths [fieldCount]string
+	extra []extra
+}
 
 // NewFieldMap checks a map from field names to paths.
 func NewFieldMap(paths map[string]string) (FieldMap, error) {
 	var m FieldMap
 	for _, name := range slices.Sorted(maps.Keys(paths)) {
+		if rest, ok := strings.CutPrefix(name, ExtraPrefix); ok {
+			m.extra = append(m.extra, extra{rest, Key(paths[name])})
+			continue
+		}
 		a, ok := aliases[Key(name)]
 		if !ok {
 			var known []string
@@ -24,10 +31,10 @@ func NewFieldMap(paths map[string]string) (FieldMap, error) {
 			}
 			return m, fmt.Errorf("--field %s: no such field; choose from %s", name, strings.Join(known, ", "))
 		}
-		if m[a.field] != "" {
+		if m.paths[a.field] != "" {
 			return m, fmt.Errorf("--field %s: %s is mapped twice", name, names[a.field][0])
 		}
-		if m[a.field] = Key(paths[name]); m[a.field] == "" {
+		if m.paths[a.field] = Key(paths[name]); m.paths[a.field] == "" {
 			return m, fmt.Errorf("--field %s: give a key or a dotted path, as in --field title=meta.name", name)
 		}
 	}
@@ -36,8 +43,13 @@ func NewFieldMap(paths map[string]string) (FieldMap, error) {
 
 // With returns the union of two maps.
 func (m FieldMap) With(other FieldMap) FieldMap {
-	for f := range m {
-		m[f] = cmp.Or(m[f], other[f])
+	for f := range m.paths {
+		m.paths[f] = cmp.Or(m.paths[f], other.paths[f])
+	}
+	for _, e := range other.extra {
+		if !slices.Contains(m.extra, e) {
+			m.extra = append(slices.Clip(m.extra), e)
+		}
 	}
 	return m
 }
@@ -45,8 +57,13 @@ func (m FieldMap) With(other FieldMap) FieldMap {
 // Without yields the name and path of each field that m maps and other does not.
 func (m FieldMap) Without(other FieldMap) iter.Seq2[string, string] {
 	return func(yield func(name, path string) bool) {
-		for f, path := range m {
-			if path != "" && other[f] == "" && !yield(names[f][0], path) {
+		for f, path := range m.paths {
+			if path != "" && other.paths[f] == "" && !yield(names[f][0], path) {
+				return
+			}
+		}
+		for _, e := range m.extra {
+			if !slices.Contains(other.extra, e) && !yield(ExtraPrefix+e.name, e.path) {
 				return
 			}
 		}
@@ -54,20 +71,22 @@ func (m FieldMap) Without(other FieldMap) iter.Seq2[string, string] {
 }
 
 func (m FieldMap) covers(r Record) bool {
-	return m[abstractField] != "" && r.at(m[abstractField]) != ""
+	return m.paths[abstractField] != "" && r.at(m.paths[abstractField]) != ""
 }
 
 func (m FieldMap) seen(sample []Record) FieldMap {
-	for f, path := range m {
+	for f, path := range m.paths {
 		if path != "" && !slices.ContainsFunc(sample, func(r Record) bool { return r.at(path) != "" }) {
-			m[f] = ""
+			m.paths[f] = ""
 		}
 	}
+	m.extra = slices.DeleteFunc(slices.Clone(m.extra), func(e extra) bool {
+		return !slices.ContainsFunc(sample, func(r Record) bool { return r.at(e.path) != "" })
+	})
 	return m
 }
 
 func (m FieldMap) uses(key string) bool {
-	return slices.ContainsFunc(m[:], func(path string) bool {
-		return path != "" && (path == key || strings.HasPrefix(path, key+"."))
-	})
+	under := func(path string) bool { return path != "" && (path == key || strings.HasPrefix(path, key+".")) }
+	return slices.ContainsFunc(m.paths[:], under) || slices.ContainsFunc(m.extra, func(e extra) bool { return under(e.path) })
 }

@@ -80,7 +80,7 @@ func common(r Record) (values [fieldCount]rawjson.Value) {
 func (d *Reader) readCommon(r Record, l *layout, p *paper.Paper) error {
 	for f, v := range common(r) {
 		f := field(f)
-		if v == "" || f == goldField && l.noGold || d.fields[f] != "" && r.at(d.fields[f]) != "" {
+		if v == "" || f == goldField && l.noGold || d.fields.paths[f] != "" && r.at(d.fields.paths[f]) != "" {
 			continue
 		}
 		if err := d.set(p, f, v); err != nil {
@@ -91,7 +91,7 @@ func (d *Reader) readCommon(r Record, l *layout, p *paper.Paper) error {
 }
 
 func (d *Reader) readMapped(r Record, p *paper.Paper) error {
-	for f, path := range d.fields {
+	for f, path := range d.fields.paths {
 		if path == "" {
 			continue
 		}

@@ -21,7 +21,7 @@ func observe(sample []Record, fields FieldMap) habits {
 	var semicolons, commas int
 	for _, r := range sample {
 		values := common(r)
-		for f, path := range fields {
+		for f, path := range fields.paths {
 			if path != "" {
 				values[f] = cmp.Or(r.at(path), values[f])
 			}

@@ -114,6 +114,7 @@ func (d *Reader) Read(r Record, p *paper.Paper) error {
 	if err := d.readMapped(r, p); err != nil {
 		return err
 	}
+	p.Extra = d.fields.extras(r)
 	if l == plain {
 		p.Labelled = p.Labelled || d.Labelled
 		p.News = d.habits.news
@@ -170,7 +171,7 @@ func Recognised(r Record, fields FieldMap) bool { return recognise(r, fields) !=
 
 // IsText says whether a key is the usual or the mapped one for the title or the abstract.
 func IsText(key string, fields FieldMap) bool {
-	return key == cmp.Or(fields[titleField], "title") || key == cmp.Or(fields[abstractField], "abstract")
+	return key == cmp.Or(fields.paths[titleField], "title") || key == cmp.Or(fields.paths[abstractField], "abstract")
 }
 
 // Decides says whether a key gives a paper's id, text or gold, as against metadata.

@@ -137,7 +137,7 @@ func FuzzRecord(f *testing.F) {
 	}
 	f.Add(`{"a":[{"b":"text"}]}`, "a.0.b")
 	f.Fuzz(func(t *testing.T, lines, path string) {
-		_, p, err := read(lines, FieldMap{abstractField: Key(path)})
+		_, p, err := read(lines, FieldMap{paths: [fieldCount]string{abstractField: Key(path)}})
 		if err != nil || !utf8.ValidString(lines) {
 			return
 		}

@@ -1,0 +1,146 @@
+package keyphrase
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"paperpipe/internal/jobs"
+	"paperpipe/internal/staged"
+	"paperpipe/internal/store"
+	"paperpipe/internal/table"
+	"paperpipe/internal/text"
+	"paperpipe/paper"
+	"paperpipe/pipeline"
+)
+
+// worker turns units into parts. It never publishes.
+type worker struct {
+	run   *jobs.Run // for its store, its log and its number of workers
+	model string
+	lanes int // batches in the model at once
+	answerer
+}
+
+func openWorker(ctx context.Context, run *jobs.Run, o ModelOptions, wrap func(predictor) predictor) (*worker, error) {
+	m, err := o.open(ctx, run)
+	if err != nil {
+		return nil, err
+	}
+	if wrap != nil {
+		m.predictor = wrap(m.predictor)
+	}
+	return &worker{run, m.id, m.workers(run.StageWorkers(1)), inProcess{m}}, nil
+}
+
+// outcome is what came of a unit.
+type outcome struct {
+	Done   int          // how many of its orders, from the first, were kept or failed
+	Failed []int        // which of those failed
+	Files  []store.File // sealed; none if nothing was kept
+	Tally  tally
+}
+
+// batch is some papers on their way through the model. Its lists run in parallel.
+type batch struct {
+	orders  []staged.Order
+	papers  []paper.Paper
+	answers []*answer // nil where the model failed
+}
+
+// do works through a unit until it ends, partAge has passed, ctx ends or the model
+// breaks. In the last two cases it returns what was done along with the error.
+func (w *worker) do(ctx context.Context, u unit, progress func(papers int)) (outcome, error) {
+	if u.Model != w.model {
+		return outcome{}, fmt.Errorf("the plan is for the model %s, and this process has %s", u.Model, w.model)
+	}
+	task := w.run.Store.Task(string(u.Part), nil)
+	defer task.Discard()
+	part, err := createPart(task, u.Part)
+	if err != nil {
+		return outcome{}, err
+	}
+	var out outcome
+	var writeErr error
+	stopped := w.batches(u).Then(w.run.StageWorkers(1), repair).Then(w.lanes, w.predict).Each(ctx, func(b *batch) error {
+		progress(len(b.orders))
+		writeErr = out.add(part, u, b)
+		return writeErr
+	})
+	if writeErr != nil {
+		return outcome{}, writeErr
+	}
+	if out.Tally.Papers == 0 {
+		return out, stopped
+	}
+	if err := part.close(); err != nil {
+		return outcome{}, err
+	}
+	if err := task.Seal(); err != nil {
+		return outcome{}, err
+	}
+	out.Files = task.Files()
+	return out, stopped
+}
+
+func (w *worker) batches(u unit) pipeline.Stream[*batch] {
+	return pipeline.From(func(ctx context.Context, emit func(*batch) error) error {
+		start, errAge := time.Now(), errors.New("the part is due")
+		err := u.each(ctx, w.run.Store, func(orders []staged.Order) error {
+			if err := emit(&batch{orders: orders}); err != nil || time.Since(start) < partAge {
+				return err
+			}
+			return errAge
+		})
+		if errors.Is(err, errAge) {
+			return nil
+		}
+		return err
+	})
+}
+
+// repair leaves tokenised text as it is, to be scored as it is.
+func repair(_ context.Context, b *batch) (*batch, error) {
+	b.papers = make([]paper.Paper, len(b.orders))
+	for i, o := range b.orders {
+		if !o.Tokenised && !o.Repaired {
+			o.Title, o.Abstract = text.Repair(o.Title), text.Repair(o.Abstract)
+		}
+		b.papers[i] = o.Paper
+	}
+	return b, nil
+}
+
+// add writes a batch's rows.
+func (out *outcome) add(w *partWriter, u unit, b *batch) error {
+	now := time.Now().UTC()
+	rows := make([]table.Paper, 0, len(b.orders))
+	var phrases []table.Keyphrase
+	for i, a := range b.answers {
+		if a == nil {
+			out.Failed = append(out.Failed, out.Done+i)
+			continue
+		}
+		p, o := &b.papers[i], &b.orders[i]
+		row := table.Paper{
+			ID: o.StoreAs, Title: p.Title, Abstract: p.Abstract, TextHash: o.TextHash, Status: "ok",
+			Truncated: a.Truncated, InputTruncated: a.InputCut, Model: u.Model, RunID: u.RunID, ProcessedAt: now,
+			Source: table.SourceOf(p), Carried: table.CarriedOf(p),
+			Lineage: table.Lineage{SourceID: p.ID, Origin: o.Origin, Supersedes: o.Supersedes},
+		}
+		if a.Generated {
+			row.RawOutput = &a.Raw
+		}
+		for _, k := range a.Phrases {
+			row.Keyphrases = append(row.Keyphrases, k.Phrase)
+		}
+		if len(a.Phrases) == 0 {
+			row.Status = "no_phrases"
+		}
+		rows, phrases = append(rows, row), append(phrases, table.Keyphrases(&row, a.Phrases)...)
+		out.Tally.count(a, o.Replaces != "")
+	}
+	out.Done += len(b.orders)
+	return errors.Join(w.papers.Write(rows), w.phrases.Write(phrases))
+}
