@@ -5,12 +5,12 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
-	"os"
 	"slices"
 	"strings"
 
 	"paperpipe/internal/staged"
 	"paperpipe/internal/store"
+	"paperpipe/internal/vfs"
 )
 
 // BlockListVersion numbers the layout of blocklist.json.
@@ -102,7 +102,7 @@ func (r *Run) storedBlockList() (map[string]bool, error) {
 		return ids, nil
 	}
 	var stored storedBlockList
-	data, err := os.ReadFile(r.Store.Path(file))
+	data, err := vfs.ReadFile(r.Store.Path(file))
 	if err == nil {
 		err = json.Unmarshal(data, &stored)
 	}

@@ -11,10 +11,11 @@ import (
 	"fmt"
 	"hash/crc32"
 	"io"
-	"os"
 	"sync"
 
 	"github.com/klauspost/compress/s2"
+
+	"paperpipe/internal/vfs"
 )
 
 // Version numbers the encoding. It opens every block and is part of the key of
@@ -108,17 +109,13 @@ func (codec Codec[T]) ReadAll(ctx context.Context, path string) ([]T, error) {
 
 // Blocks calls visit on each block of a file, and visit may keep it.
 func Blocks(ctx context.Context, path string, visit func(Block) error) error {
-	f, err := os.Open(path)
+	f, err := vfs.Open(path)
 	if err != nil {
 		return err
 	}
 	defer f.Close()
-	info, err := f.Stat()
-	if err != nil {
-		return err
-	}
 	r := bufio.NewReader(f)
-	for left := info.Size(); left > 0; {
+	for left := f.Size(); left > 0; {
 		if ctx.Err() != nil {
 			return context.Cause(ctx)
 		}
@@ -127,7 +124,7 @@ func Blocks(ctx context.Context, path string, visit func(Block) error) error {
 		}
 		header, err := r.Peek(headerSize)
 		if err != nil {
-			return fmt.Errorf("read %s: %w", path, err)
+			return fmt.Errorf("read %s: %w", vfs.Display(path), err)
 		}
 		size := headerSize + int64(binary.LittleEndian.Uint32(header[5:]))
 		if left -= size; left < 0 {
@@ -135,7 +132,7 @@ func Blocks(ctx context.Context, path string, visit func(Block) error) error {
 		}
 		block := make(Block, size)
 		if _, err := io.ReadFull(r, block); err != nil {
-			return fmt.Errorf("read %s: %w", path, err)
+			return fmt.Errorf("read %s: %w", vfs.Display(path), err)
 		}
 		if err := visit(block); err != nil {
 			return err

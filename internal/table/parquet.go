@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"slices"
 	"strconv"
 
@@ -13,6 +12,7 @@ import (
 	"github.com/parquet-go/parquet-go/compress/zstd"
 
 	"paperpipe/internal/store"
+	"paperpipe/internal/vfs"
 )
 
 // Version numbers the tables' columns. Every file has it in its metadata.
@@ -86,22 +86,18 @@ func HasColumnsOf[Row any](path string) (all bool, err error) {
 }
 
 func open(path string, use func(*parquet.File) error) error {
-	f, err := os.Open(path)
+	f, err := vfs.Open(path)
 	if err != nil {
 		return err
 	}
 	defer f.Close()
-	info, err := f.Stat()
+	file, err := parquet.OpenFile(f, f.Size(), parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true))
 	if err != nil {
-		return err
-	}
-	file, err := parquet.OpenFile(f, info.Size(), parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true))
-	if err != nil {
-		return fmt.Errorf("%s: %w", path, err)
+		return fmt.Errorf("%s: %w", vfs.Display(path), err)
 	}
 	found, _ := file.Lookup(versionKey)
 	if version, _ := strconv.Atoi(found); version > Version {
-		return store.TooNew(path, version, Version)
+		return store.TooNew(vfs.Display(path), version, Version)
 	}
 	return use(file)
 }
@@ -113,7 +109,7 @@ func read[Row any](path string, file *parquet.File, visit func([]Row) error) err
 		rows := make([]Row, 512)
 		n, readErr := reader.Read(rows)
 		if readErr != nil && !errors.Is(readErr, io.EOF) {
-			return fmt.Errorf("%s: %w", path, readErr)
+			return fmt.Errorf("%s: %w", vfs.Display(path), readErr)
 		}
 		if err := visit(rows[:n]); err != nil || readErr != nil {
 			return err

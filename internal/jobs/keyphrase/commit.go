@@ -5,11 +5,11 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 
 	"paperpipe/internal/store"
 	"paperpipe/internal/table"
+	"paperpipe/internal/vfs"
 )
 
 // put adds files to the next commit, in place of whatever it was to do with their paths.
@@ -132,7 +132,7 @@ func (j *job) readJSON(path string, value any) error {
 	if whole, err := j.whole(path); !whole {
 		return err
 	}
-	content, err := os.ReadFile(j.path(path))
+	content, err := vfs.ReadFile(j.path(path))
 	if err == nil {
 		err = json.Unmarshal(content, value)
 	}

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"os"
+	"io"
 	"slices"
 	"strings"
 
@@ -12,6 +12,7 @@ import (
 	"paperpipe/internal/spill"
 	"paperpipe/internal/store"
 	"paperpipe/internal/table"
+	"paperpipe/internal/vfs"
 )
 
 const (
@@ -30,7 +31,7 @@ type index struct {
 type indexFile struct {
 	*ledger.File
 	path   string
-	handle *os.File
+	handle io.Closer
 }
 
 func (j *job) openIndex() error {
@@ -44,7 +45,7 @@ func (j *job) openIndex() error {
 		} else if !whole {
 			continue
 		}
-		handle, err := os.Open(j.path(f.Path))
+		handle, err := vfs.Open(j.path(f.Path))
 		if err != nil {
 			return err
 		}

@@ -62,6 +62,15 @@ func current(t *testing.T, dir string) map[string]string {
 	return papers
 }
 
+// tables returns a digest of each file but those that record the runs themselves.
+func tables(t *testing.T, dir string) map[string]string {
+	files := jt.Snapshot(t, dir)
+	for _, name := range []string{table.RunsFile, prometheusFile, "manifest.json"} {
+		delete(files, name)
+	}
+	return files
+}
+
 func counts(r *report.Result) string {
 	return fmt.Sprintf("read %d kept %d skipped %d rejected %v", r.Records.Read, r.Records.Kept, r.Records.Skipped, r.Records.Rejected)
 }
@@ -195,10 +204,10 @@ func TestLostFileThatCannotBeRedoneStopsTheRun(t *testing.T) {
 		run(t, o)
 		parts, _ := filepath.Glob(filepath.Join(o.Output, folder, "*", "*.parquet"))
 		jt.Must(t, os.Rename(parts[0], filepath.Join(dir, "away")))
-		before := jt.Snapshot(t, o.Output)
+		before := tables(t, o.Output)
 		o.Inputs = []string{drop(t, dir, "2.jsonl", jt.Papers("q", 5)...)}
 		if _, err := Run(t.Context(), o); err == nil || !strings.Contains(err.Error(), "is missing, and 5 papers") ||
-			!maps.Equal(jt.Snapshot(t, o.Output), before) {
+			!maps.Equal(tables(t, o.Output), before) {
 			t.Errorf("%s: error %v, or the folder changed", folder, err)
 		}
 		jt.Must(t, os.Rename(filepath.Join(dir, "away"), parts[0]))

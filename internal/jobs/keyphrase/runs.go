@@ -12,6 +12,7 @@ import (
 	"paperpipe/internal/report"
 	"paperpipe/internal/store"
 	"paperpipe/internal/table"
+	"paperpipe/internal/vfs"
 )
 
 // history is the runs table: the earlier runs, and this one as last written.
@@ -67,7 +68,7 @@ func (j *job) writeRuns(status, problem string) error {
 	m, records := &j.Metrics, j.account()
 	row := table.Run{
 		RunID: m.RunID, StartedAt: m.StartedAt, Seconds: time.Since(m.StartedAt).Seconds(), Status: status,
-		Problem: strings.ToValidUTF8(problem, "\uFFFD"), Model: m.Model,
+		Problem: strings.ToValidUTF8(vfs.Redact(problem), "\uFFFD"), Model: m.Model,
 		Read: records.Read, Kept: records.Kept, Skipped: records.Skipped, Rejected: records.TotalRejected(),
 		Replaced: m.Phrases.PapersReplaced, Withdrawn: m.Table.Withdrawn, RolledBack: m.Table.RolledBack,
 		Backlog: m.Backlog, Papers: m.Table.Papers, PapersPerSecond: m.PapersPerSecond,

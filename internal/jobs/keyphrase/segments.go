@@ -12,6 +12,7 @@ import (
 	"paperpipe/internal/staged"
 	"paperpipe/internal/store"
 	"paperpipe/internal/table"
+	"paperpipe/internal/vfs"
 )
 
 const (
@@ -89,7 +90,7 @@ func (j *job) origin(input int) (string, error) {
 	if filepath.Dir(path) == j.TempDir() {
 		return j.inputs[input].SHA256[:12], nil
 	}
-	path, err := filepath.Abs(path)
+	path, err := vfs.Abs(path)
 	return store.Fingerprint(path)[:12], err
 }
 

@@ -4,14 +4,14 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"io/fs"
 	"maps"
-	"os"
 	"slices"
 	"strconv"
+	"strings"
 
 	"paperpipe/internal/spill"
 	"paperpipe/internal/table"
+	"paperpipe/internal/vfs"
 )
 
 // storedRow is what planning reads of `papers`.
@@ -148,9 +148,10 @@ func (j *job) checkOwed() error {
 }
 
 func (j *job) warnOfStrays() {
-	paths, _ := fs.Glob(os.DirFS(j.Output), papersDir+"*/*.parquet")
-	for _, path := range paths {
-		if _, listed := j.Store.Published(path); !listed {
+	names, _ := vfs.Files(vfs.Join(j.Output, "papers"))
+	for _, name := range names {
+		path := papersDir + name
+		if _, listed := j.Store.Published(path); !listed && strings.HasSuffix(path, ".parquet") {
 			j.Log.Warn(path + " is not in the manifest, so its papers may come twice in a query; move it away")
 		}
 	}

@@ -4,6 +4,8 @@ import (
 	_ "embed"
 	"path/filepath"
 	"strings"
+
+	"paperpipe/internal/vfs"
 )
 
 const viewsFile = "views.sql"
@@ -15,8 +17,8 @@ var views string
 var inGlob = strings.NewReplacer("'", "''", "[", "[[]", "*", "[*]", "?", "[?]")
 
 func (j *job) writeViews() (err error) {
-	folder, _, _ := strings.Cut(j.Output, "?") // a bucket's URL may have settings
-	if !strings.Contains(j.Output, "://") {
+	folder := vfs.Display(j.Output)
+	if !vfs.IsURL(j.Output) {
 		if folder, err = filepath.Abs(j.Output); err != nil {
 			return err
 		}
