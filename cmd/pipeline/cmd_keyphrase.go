@@ -15,24 +15,36 @@ func newKeyphrase() *cobra.Command {
 		Use:   "keyphrase",
 		Short: "Give papers their keyphrases, and score them if the input has gold phrases",
 		Long: `Write a table of papers and a table of their keyphrases. Papers that the output
-already holds are skipped, and a revised paper replaces its old rows.`,
+already holds are skipped, and a revised paper replaces its old rows. Without
+--output, print the papers and their phrases as JSON Lines.`,
 		Example: `  pipeline run keyphrase --input new-papers.jsonl.gz --output phrases
+  cat papers.jsonl | pipeline run keyphrase --input -
   pipeline run keyphrase --input inspec/test.jsonl --output phrases --model taln-ls2n/bart-base-kp20k
   pipeline run keyphrase --input papers.csv --output phrases --model google/flan-t5-small \
       --prompt 'Give keywords for this paper: {title}. {abstract}'`,
 	}
 	var o keyphrase.Options
+	var withdraw []string
 	flags := cmd.Flags()
 	inputFlags(cmd, &o.Options)
 	modelFlags(cmd, &o.ModelOptions)
 	languageFlag(cmd, &o.Language)
 	flags.BoolVar(&o.Backfill, "backfill", false, "redo papers that another model or other settings did")
+	flags.BoolVar(&o.Rollback, "rollback", false, "first put back the rows that the latest backfill replaced")
+	flags.StringArrayVar(&withdraw, "withdraw", nil, "remove the papers whose ids are in this `FILE`, one a line, and keep them out; the same as --block")
 	blockFlags(cmd, &o.Block, &o.Unblock)
+	flags.StringArrayVar(&o.Keep, "keep", nil, "carry this `KEY` of the input, or NAME=PATH, into the papers' extra column (repeatable)")
+	deadlineFlag(cmd, &o.Deadline)
+	flags.StringVar(&o.Prometheus, "prometheus", "", "also write the run's Prometheus metrics to this `FILE`, even if it fails")
 	protocolFlag(cmd, &o.Protocol)
 
-	return jobCommand(cmd, &o.Options, []string{"input", "output"}, func(ctx context.Context) (*report.Result, error) {
+	return jobCommand(cmd, &o.Options, []string{"input"}, func(ctx context.Context) (*report.Result, error) {
 		if extract.Handles(o.Model) { // a neural model's buffers are outside the budget
 			holdToBudget(o.Memory)
+		}
+		o.Block, o.Helper = append(o.Block, withdraw...), helperCommand()
+		if o.Output == "" {
+			return pipeKeyphrase(ctx, cmd, o)
 		}
 		return keyphrase.Run(ctx, o)
 	})

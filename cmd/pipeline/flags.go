@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
@@ -14,6 +15,7 @@ import (
 	"paperpipe/internal/language"
 	"paperpipe/internal/score"
 	"paperpipe/internal/source"
+	"paperpipe/internal/source/layout"
 )
 
 // value is a flag that is checked as it is set, so that a config file's
@@ -104,6 +106,9 @@ func fieldFlag(cmd *cobra.Command, fields *map[string]string) {
 		if !ok {
 			return errors.New("must be NAME=PATH")
 		}
+		if strings.HasPrefix(name, layout.ExtraPrefix) {
+			return errors.New("extra values are chosen with keyphrase's --keep")
+		}
 		(*fields)[name] = path
 		return source.Options{Fields: *fields}.Validate()
 	})
@@ -131,4 +136,29 @@ func protocolFlag(cmd *cobra.Command, target *score.Protocol) {
 
 func runtimeFlag(cmd *cobra.Command, target *string) {
 	cmd.Flags().StringVar(target, "onnxruntime", "", "use the ONNX Runtime library at this `PATH` (or set PIPELINE_ONNXRUNTIME)")
+}
+
+// deadlineFlag takes a length of time from now, the next time that the local clock shows HH:MM, or a moment.
+func deadlineFlag(cmd *cobra.Command, target *time.Time) {
+	define(cmd, "deadline", "WHEN", "", "stop, commit and exit with 3 after a time such as 6h, or at one such as 06:30", func(text string) (err error) {
+		*target, err = parseDeadline(text, time.Now())
+		return err
+	})
+}
+
+func parseDeadline(text string, now time.Time) (time.Time, error) {
+	if length, err := time.ParseDuration(text); err == nil && length > 0 {
+		return now.Add(length), nil
+	}
+	if clock, err := time.Parse("15:04", text); err == nil {
+		at := time.Date(now.Year(), now.Month(), now.Day(), clock.Hour(), clock.Minute(), 0, 0, now.Location())
+		if !at.After(now) {
+			at = at.AddDate(0, 0, 1)
+		}
+		return at, nil
+	}
+	if at, err := time.Parse(time.RFC3339, text); err == nil {
+		return at, nil
+	}
+	return time.Time{}, errors.New("must be a length of time such as 90m or 6h, a time of day such as 06:30, or an RFC 3339 time")
 }

@@ -12,6 +12,7 @@ import (
 	"paperpipe/internal/jobs"
 	"paperpipe/internal/score"
 	"paperpipe/internal/source/layout"
+	"paperpipe/internal/vfs"
 )
 
 // phraseKeys are the keys that a JSON prediction's phrases may have, in order of
@@ -24,7 +25,7 @@ func loadFile(path string, log *slog.Logger) (Predictions, error) {
 	if err := jobs.EachLine(path, func(_ int64, line string) error { lines = append(lines, line); return nil }); err != nil {
 		return nil, err
 	}
-	return parseFile(path, lines, log)
+	return parseFile(vfs.Display(path), lines, log)
 }
 
 func parseFile(path string, lines []string, log *slog.Logger) (Predictions, error) {

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"log/slog"
 	"maps"
-	"os"
 	"slices"
 	"strings"
 
@@ -13,6 +12,7 @@ import (
 	"paperpipe/internal/staged"
 	"paperpipe/internal/store"
 	"paperpipe/internal/table"
+	"paperpipe/internal/vfs"
 	"paperpipe/paper"
 )
 
@@ -29,16 +29,16 @@ type Predictions interface {
 
 // Load reads a keyphrase output folder or a predictions file into memory.
 func Load(path string, log *slog.Logger) (Predictions, error) {
-	info, err := os.Stat(path)
+	info, err := vfs.Stat(path)
 	if err != nil {
 		return nil, jobs.Named(err)
 	}
-	if !info.IsDir() {
+	if !info.Mode.IsDir() {
 		return loadFile(path, log)
 	}
 	manifest, err := store.ReadManifest(path)
 	if err != nil || manifest.Job != "keyphrase" {
-		return nil, jobs.Usagef("%s is a folder, but not the output of `pipeline run keyphrase`; name a file in it", path)
+		return nil, jobs.Usagef("%s is a folder, but not the output of `pipeline run keyphrase`; name a file in it", vfs.Display(path))
 	}
 	return LoadFolder(path, manifest.Files, nil)
 }
@@ -185,7 +185,7 @@ func LoadFolder(dir string, files []store.File, want map[string]bool) (Predictio
 		TextHash   string   `parquet:"text_hash"`
 		Keyphrases []string `parquet:"keyphrases,list"`
 	}
-	p := newByID(dir)
+	p := newByID(vfs.Display(dir))
 	for _, f := range files {
 		if !strings.HasPrefix(f.Path, "papers/") {
 			continue
