@@ -1,11 +1,15 @@
 package store
 
 import (
+	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
-	"path"
 	"slices"
+	"strings"
+
+	"paperpipe/internal/vfs"
 )
 
 // Change is the next state of a folder.
@@ -19,15 +23,16 @@ type Change struct {
 	Summaries map[string][]byte
 }
 
-// commit is the record of a Change. Its name ends in pending until it has been
-// applied, and in applied afterwards.
+// commit is the record of a Change. It is written under a name that ends in
+// pending, and has one that ends in applied once that is so. A bucket keeps both.
 type commit struct {
 	FormatVersion int      `json:"format_version"`
 	Job           string   `json:"job"`
 	Inherited     []File   `json:"inherited,omitempty"` // what was published before the first record
 	Add           []File   `json:"add"`
 	Remove        []string `json:"remove"`
-	Summaries     []File   `json:"summaries"` // the manifest is last
+	Summaries     []File   `json:"summaries"`        // the manifest is last
+	Holder        string   `json:"holder,omitempty"` // of the bucket's lease
 }
 
 const (
@@ -45,6 +50,7 @@ func (s *Store) Replace(files []File) Change {
 	for _, f := range files {
 		delete(stale, f.Path)
 	}
+	files = slices.SortedFunc(slices.Values(files), func(a, b File) int { return strings.Compare(a.Path, b.Path) })
 	return Change{Add: files, Remove: slices.Sorted(maps.Keys(stale))}
 }
 
@@ -60,14 +66,17 @@ func (s *Store) After(change Change) []File {
 func (s *Store) Publish(change Change) error {
 	c, manifest, err := s.prepare(change)
 	if err != nil {
+		if lost := s.medium.held(); errors.Is(lost, ErrLocked) { // which explains anything else
+			err = lost
+		}
 		return fmt.Errorf("publish: %w", err)
 	}
 	s.commits++
-	if err := s.disk.writeJSON(commitName(s.commits, pending), c); err != nil {
-		return fmt.Errorf("publish: %w", err)
+	if s.broken = s.medium.record(s.commits, c); s.broken == nil {
+		s.broken = s.medium.apply(s.commits, c)
 	}
-	if err := s.apply(c); err != nil {
-		return fmt.Errorf("publish: %w", err)
+	if s.broken != nil {
+		return fmt.Errorf("publish: %w", s.broken)
 	}
 	s.adopt(manifest)
 	return nil
@@ -75,21 +84,23 @@ func (s *Store) Publish(change Change) error {
 
 func (s *Store) prepare(change Change) (commit, *Manifest, error) {
 	c := commit{FormatVersion: WorkVersion, Job: s.job}
-	if s.disk.exists(commitName(s.commits, pending)) {
-		return c, nil, fmt.Errorf("commit %d is unfinished; run the command again", s.commits)
+	if s.broken != nil {
+		return c, nil, fmt.Errorf("commit %d is unfinished (%w); run the command again", s.commits, s.broken)
 	}
 	if s.commits == 0 {
 		c.Inherited = s.Manifest().Files
 	}
-	for _, f := range change.Add {
-		old, ours := s.files[f.Path]
-		switch {
-		case !ours && s.disk.exists(f.Path):
-			return c, nil, notOurs(s.disk.path(f.Path))
-		case s.disk.exists(f.Work):
+	isNew := make([]bool, len(change.Add))
+	err := each(len(change.Add), func(i int) (err error) {
+		isNew[i], err = s.mustMove(change.Add[i])
+		return err
+	})
+	if err != nil {
+		return c, nil, err
+	}
+	for i, f := range change.Add {
+		if isNew[i] {
 			c.Add = append(c.Add, f)
-		case old.SHA256 != f.SHA256:
-			return c, nil, fmt.Errorf("%s vanished from _work; run the command again", f.Path)
 		}
 	}
 	for _, name := range change.Remove {
@@ -118,6 +129,21 @@ func (s *Store) prepare(change Change) (commit, *Manifest, error) {
 	return c, manifest, err
 }
 
+// mustMove reports whether a file has yet to be put in its place.
+func (s *Store) mustMove(f File) (bool, error) {
+	old, ours := s.files[f.Path]
+	if !ours {
+		if taken, err := s.exists(f.Path); taken || err != nil {
+			return false, cmp.Or(err, notOurs(vfs.Display(s.path(f.Path))))
+		}
+	}
+	waiting, err := s.exists(f.Work)
+	if err == nil && !waiting && old.SHA256 != f.SHA256 {
+		err = fmt.Errorf("%s vanished from _work; run the command again", f.Path)
+	}
+	return waiting, err
+}
+
 // update brings a list of published files past the commit.
 func (c commit) update(files map[string]File) {
 	for _, f := range slices.Concat(c.Inherited, c.Add) {
@@ -135,46 +161,4 @@ func byPath(files map[string]File) []File {
 		list = append(list, files[name])
 	}
 	return list
-}
-
-// apply makes the latest commit's changes. Any prefix of it can be repeated.
-func (s *Store) apply(c commit) error {
-	touched := map[string]bool{".": true, filesDir: true}
-	move := func(files []File) error {
-		for _, f := range files {
-			if err := s.disk.mkdir(path.Dir(f.Path)); err != nil {
-				return err
-			}
-			touched[path.Dir(f.Path)] = true
-			if s.disk.exists(f.Work) {
-				if err := s.disk.rename(f.Work, f.Path); err != nil {
-					return err
-				}
-			}
-		}
-		return nil
-	}
-	if err := move(c.Add); err != nil {
-		return err
-	}
-	for _, name := range c.Remove {
-		if err := s.disk.remove(name); err != nil {
-			return err
-		}
-		if s.disk.exists(path.Dir(name)) {
-			touched[path.Dir(name)] = true
-		}
-	}
-	if err := move(c.Summaries); err != nil {
-		return err
-	}
-	for _, dir := range slices.Sorted(maps.Keys(touched)) {
-		if err := s.disk.syncDir(dir); err != nil {
-			return err
-		}
-	}
-	if err := s.disk.rename(commitName(s.commits, pending), commitName(s.commits, applied)); err != nil {
-		return err
-	}
-	return s.disk.syncDir(commitsDir)
 }

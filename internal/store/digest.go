@@ -1,14 +1,18 @@
 package store
 
 import (
+	"cmp"
+	"context"
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
+	"errors"
 	"io"
 	"os"
-	"path/filepath"
 	"sync"
 	"time"
+
+	"paperpipe/internal/vfs"
 )
 
 const (
@@ -18,9 +22,8 @@ const (
 	settleTime = 2 * time.Second
 )
 
-// digests remembers files' SHA-256 by size and time, to save reading them again.
+// digests remembers files' SHA-256 by size and time, or by ETag, to save reading them again.
 type digests struct {
-	disk disk
 	mu   sync.Mutex
 	old  map[string]stamp // from the run before
 	used map[string]stamp
@@ -29,6 +32,7 @@ type digests struct {
 type stamp struct {
 	Bytes    int64  `json:"bytes"`
 	Modified int64  `json:"modified"`
+	Version  string `json:"version,omitempty"` // of a remote file
 	SHA256   string `json:"sha256"`
 }
 
@@ -38,77 +42,108 @@ type savedDigests struct {
 }
 
 // loadDigests starts afresh if the cache cannot be read: it only saves time.
-func loadDigests(d disk) *digests {
+func (s *Store) loadDigests() {
 	var saved savedDigests
-	if err := d.readJSON(digestsFile, &saved); err != nil || saved.FormatVersion != WorkVersion {
+	if err := s.readJSON(digestsFile, &saved); err != nil || saved.FormatVersion != WorkVersion {
 		saved.Files = nil
 	}
-	return &digests{disk: d, old: saved.Files, used: map[string]stamp{}}
-}
-
-func (c *digests) save() {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if len(c.used) > 0 {
-		_ = c.disk.writeJSON(digestsFile, savedDigests{WorkVersion, c.used})
-	}
+	s.digests = &digests{old: saved.Files, used: map[string]stamp{}}
 }
 
 // SaveDigests makes the digests so far survive a crash.
-func (s *Store) SaveDigests() { s.digests.save() }
-
-// Digest returns the SHA-256 of any file. It reads the file only if its size or
-// time differs from the last run's.
-func (s *Store) Digest(path string) (string, error) {
-	path, err := filepath.Abs(path)
-	if err != nil {
-		return "", err
-	}
-	info, err := os.Stat(path)
-	if err != nil {
-		return "", err
-	}
-	settled := time.Since(info.ModTime()) > settleTime
+func (s *Store) SaveDigests() {
 	c := s.digests
 	c.mu.Lock()
-	known, ok := c.used[path]
+	defer c.mu.Unlock()
+	if len(c.used) > 0 {
+		_ = s.medium.put(digestsFile, encode(savedDigests{WorkVersion, c.used}), vfs.Condition{})
+	}
+}
+
+// Digest returns the SHA-256 of any file. It reads the file only if its size,
+// time or ETag differs from the last run's.
+func (s *Store) Digest(path string) (string, error) {
+	file, err := vfs.StatFile(path)
+	if err != nil {
+		return "", err
+	}
+	return s.DigestOf(context.Background(), file)
+}
+
+// DigestOf is Digest for a file that has been looked at.
+func (s *Store) DigestOf(ctx context.Context, file vfs.Info) (string, error) {
+	return s.digests.find(file, func() (string, error) { return hashFile(ctx, file) })
+}
+
+// KnowsDigest reports whether DigestOf can do without reading a file.
+func (s *Store) KnowsDigest(file vfs.Info) bool {
+	_, err := s.digests.find(file, func() (string, error) { return "", errors.ErrUnsupported })
+	return err == nil
+}
+
+func (c *digests) find(file vfs.Info, hash func() (string, error)) (string, error) {
+	if file.SHA256 != "" {
+		return file.SHA256, nil
+	}
+	name, err := vfs.Abs(file.Path)
+	if err != nil {
+		return "", err
+	}
+	now, settled := stamp{Bytes: file.Size, Version: file.Version}, file.Version != ""
+	if !vfs.IsURL(file.Path) {
+		info, err := os.Stat(name)
+		if err != nil {
+			return "", err
+		}
+		now, settled = stamp{Bytes: info.Size(), Modified: info.ModTime().UnixNano()}, time.Since(info.ModTime()) > settleTime
+	}
+	c.mu.Lock()
+	known, ok := c.used[name]
 	if !ok {
-		known, ok = c.old[path]
+		known, ok = c.old[name]
 	}
 	c.mu.Unlock()
 
-	now := stamp{info.Size(), info.ModTime().UnixNano(), known.SHA256}
-	if !ok || known != now {
-		if now.SHA256, err = hashFile(path); err != nil {
+	if now.SHA256 = known.SHA256; !ok || known != now {
+		if now.SHA256, err = hash(); err != nil {
 			return "", err
 		}
 	}
 	if settled {
 		c.mu.Lock()
-		c.used[path] = now
+		c.used[name] = now
 		c.mu.Unlock()
 	}
 	return now.SHA256, nil
 }
 
-func hashFile(path string) (string, error) {
-	f, err := os.Open(path)
+func hashFile(ctx context.Context, file vfs.Info) (string, error) {
+	f, err := file.Open()
 	if err != nil {
 		return "", err
 	}
 	defer f.Close()
 	h := sha256.New()
-	if _, err := io.Copy(h, f); err != nil {
-		return "", err
+	for err == nil && ctx.Err() == nil {
+		_, err = io.CopyN(h, f, 16<<20)
+	}
+	if !errors.Is(err, io.EOF) {
+		return "", cmp.Or(err, context.Cause(ctx))
 	}
 	return hex.EncodeToString(h.Sum(nil)), nil
 }
 
 // Fingerprint returns the SHA-256 of a value's JSON, for use in a Key.
 func Fingerprint(value any) string {
-	h := sha256.New()
-	if err := json.NewEncoder(h).Encode(value); err != nil {
+	sum := sha256.Sum256(encode(value))
+	return hex.EncodeToString(sum[:])
+}
+
+// encode returns a value as a line of JSON.
+func encode(value any) []byte {
+	encoded, err := json.Marshal(value)
+	if err != nil {
 		panic(err) // only for types that JSON cannot hold
 	}
-	return hex.EncodeToString(h.Sum(nil))
+	return append(encoded, '\n')
 }

@@ -5,7 +5,6 @@ import (
 	"crypto/rand"
 	"crypto/sha256"
 	"encoding/hex"
-	"encoding/json"
 	"errors"
 	"hash"
 	"io/fs"
@@ -81,28 +80,20 @@ func (d disk) syncDir(name string) error {
 	return d.do("sync", name, dir.Sync)
 }
 
-// writeJSON replaces a file atomically and durably.
-func (d disk) writeJSON(name string, value any) error {
+// writeFile replaces a file atomically and durably.
+func (d disk) writeFile(name string, content []byte) error {
 	w, err := d.create()
 	if err != nil {
 		return err
 	}
 	defer w.discard()
-	if err := json.NewEncoder(w).Encode(value); err != nil {
+	if _, err := w.Write(content); err != nil {
 		return err
 	}
 	if err := w.finish(name); err != nil {
 		return err
 	}
 	return d.syncDir(path.Dir(name))
-}
-
-func (d disk) readJSON(name string, value any) error {
-	data, err := os.ReadFile(d.path(name))
-	if err != nil {
-		return err
-	}
-	return json.Unmarshal(data, value)
 }
 
 // Writer is a file being written under a temporary name.
@@ -121,7 +112,7 @@ type Writer struct {
 func (d disk) create() (*Writer, error) {
 	w := &Writer{disk: d, temp: tempDir + "/" + rand.Text(), hash: sha256.New()}
 	err := d.do("create", w.temp, func() (err error) {
-		w.file, err = os.OpenFile(d.path(w.temp), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+		w.file, err = os.OpenFile(d.path(w.temp), os.O_RDWR|os.O_CREATE|os.O_EXCL, 0o666)
 		return err
 	})
 	w.buffer = bufio.NewWriterSize(unbuffered{w}, 128<<10)
@@ -157,13 +148,7 @@ func (w *Writer) finish(name string) error {
 	return nil
 }
 
-// keep finishes the file as a work file.
-func (w *Writer) keep(name string) (File, error) {
-	if err := w.finish(name); err != nil {
-		return File{}, err
-	}
-	return File{Path: w.path, Rows: w.Rows, Bytes: w.size, SHA256: hex.EncodeToString(w.hash.Sum(nil)), Work: name}, nil
-}
+func (w *Writer) sum() string { return hex.EncodeToString(w.hash.Sum(nil)) }
 
 // discard deletes the file unless it was finished.
 func (w *Writer) discard() {

@@ -1,12 +1,14 @@
 package store
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
+
+	"paperpipe/internal/vfs"
 )
 
 // FormatVersion numbers the manifest and the layout of the folder it describes.
@@ -51,11 +53,11 @@ type File struct {
 }
 
 // In returns where a published file is, given its folder.
-func (f File) In(dir string) string { return filepath.Join(dir, filepath.FromSlash(f.Path)) }
+func (f File) In(dir string) string { return vfs.Join(dir, f.Path) }
 
 // ReadManifest reads a folder's manifest, without taking the lock.
 func ReadManifest(dir string) (*Manifest, error) {
-	data, err := os.ReadFile(filepath.Join(dir, ManifestFile))
+	data, err := vfs.ReadFile(vfs.Join(dir, ManifestFile))
 	if err != nil {
 		return nil, err
 	}
@@ -82,18 +84,18 @@ func TooNew(name string, found, known int) error {
 // Verify reads the whole of a file in dir and compares it with its entry.
 func Verify(dir string, f File) error { return checkFile(f.In(dir), f, hashFile) }
 
-func checkFile(path string, want File, digest func(string) (string, error)) error {
-	info, err := os.Stat(path)
+func checkFile(path string, want File, digest func(context.Context, vfs.Info) (string, error)) error {
+	info, err := vfs.StatFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return &FileError{want.Path, "is missing"}
 	}
 	if err != nil {
 		return err
 	}
-	if info.Size() != want.Bytes {
-		return &FileError{want.Path, fmt.Sprintf("has %d bytes instead of %d", info.Size(), want.Bytes)}
+	if info.Size != want.Bytes {
+		return &FileError{want.Path, fmt.Sprintf("has %d bytes instead of %d", info.Size, want.Bytes)}
 	}
-	sum, err := digest(path)
+	sum, err := digest(context.Background(), info)
 	if err == nil && sum != want.SHA256 {
 		return &FileError{want.Path, "has changed: its SHA-256 is not the manifest's"}
 	}

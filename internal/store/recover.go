@@ -1,46 +1,101 @@
 package store
 
 import (
+	"cmp"
+	"encoding/json"
+	"errors"
 	"fmt"
-	"io/fs"
-	"os"
+	"path"
 	"path/filepath"
 	"slices"
+
+	"paperpipe/internal/vfs"
 )
 
 // Unfinished reports whether a folder is in the middle of a commit.
 func Unfinished(dir string) bool {
-	found, _ := fs.Glob(os.DirFS(dir), commitsDir+"/*"+pending)
-	return len(found) > 0
+	_, unfinished, _ := lastCommit(dir)
+	return unfinished
+}
+
+func lastCommit(dir string) (last int, unfinished bool, err error) {
+	names, err := vfs.Files(vfs.Join(dir, commitsDir))
+	for _, name := range names {
+		var number int
+		if _, err := fmt.Sscanf(name, "%d.", &number); err == nil {
+			last = max(last, number)
+		}
+	}
+	has := func(state string) bool { return slices.Contains(names, path.Base(commitName(last, state))) }
+	return last, has(pending) && !has(applied), err
+}
+
+// recover brings the folder to its latest commit, and makes sure that no other can follow but ours.
+func (s *Store) recover() error {
+	for {
+		if err := s.catchUp(); err != nil {
+			return err
+		}
+		c := commit{FormatVersion: WorkVersion, Job: s.job}
+		if s.commits == 0 {
+			c.Inherited = s.Manifest().Files
+		}
+		used, err := s.medium.fence(s.commits+1, c)
+		if used {
+			s.commits++
+		}
+		if !errors.Is(err, vfs.ErrChanged) {
+			s.loadDigests()
+			return err
+		}
+	}
+}
+
+func (s *Store) catchUp() error {
+	if err := s.finishCommit(); err != nil {
+		return err
+	}
+	manifest, err := s.readOwnManifest()
+	if err == nil && manifest == nil {
+		manifest, err = s.replayCommits()
+	}
+	s.adopt(manifest)
+	if err != nil || manifest != nil {
+		return err
+	}
+	for _, name := range summaries {
+		if found, err := s.exists(name); found || err != nil {
+			return cmp.Or(err, notOurs(name))
+		}
+	}
+	return nil
 }
 
 // finishCommit finds the latest commit and applies it if a crash left it pending.
 func (s *Store) finishCommit() error {
-	entries, err := os.ReadDir(s.disk.path(commitsDir))
+	last, unfinished, err := lastCommit(s.root)
+	if s.commits = last; err != nil || !unfinished {
+		return err
+	}
+	c, err := s.readCommit(commitName(last, pending))
 	if err != nil {
 		return err
 	}
-	for _, e := range entries {
-		var number int
-		if _, err := fmt.Sscanf(e.Name(), "%d.", &number); err == nil {
-			s.commits = max(s.commits, number)
-		}
-	}
-	name := commitName(s.commits, pending)
-	if !s.disk.exists(name) {
-		return nil
-	}
-	c, err := s.readCommit(name)
+	s.log.Info("finishing the commit of an interrupted run", "commit", last)
+	return s.medium.apply(last, c)
+}
+
+func (s *Store) readJSON(name string, value any) error {
+	content, _, err := s.medium.load(name)
 	if err != nil {
 		return err
 	}
-	s.log.Info("finishing the commit of an interrupted run", "commit", s.commits)
-	return s.apply(c)
+	return json.Unmarshal(content, value)
 }
 
 func (s *Store) readCommit(name string) (commit, error) {
 	var c commit
-	if err := s.disk.readJSON(name, &c); err != nil {
+	if err := s.readJSON(name, &c); err != nil {
 		return c, fmt.Errorf("%s: %w", name, err)
 	}
 	if c.FormatVersion > WorkVersion {
@@ -60,19 +115,20 @@ func (s *Store) readCommit(name string) (commit, error) {
 }
 
 // replayCommits recovers the list of files when the manifest has been deleted.
-// It returns nil for a folder with no commits.
+// It returns nil for a folder where nothing has been published.
 func (s *Store) replayCommits() (*Manifest, error) {
-	if s.commits == 0 {
-		return nil, nil
-	}
-	s.log.Warn(ManifestFile + " is missing; rebuilding it from the commit records")
-	files := map[string]File{}
+	files, published := map[string]File{}, false
 	for number := 1; number <= s.commits; number++ {
 		c, err := s.readCommit(commitName(number, applied))
 		if err != nil {
 			return nil, err
 		}
 		c.update(files)
+		published = published || len(c.Summaries)+len(c.Inherited) > 0
 	}
+	if !published {
+		return nil, nil
+	}
+	s.log.Warn(ManifestFile + " is missing; rebuilding it from the commit records")
 	return &Manifest{FormatVersion: FormatVersion, Job: s.job, Files: byPath(files)}, nil
 }

@@ -9,7 +9,8 @@
 //     Open finishes an unapplied commit before anything else happens.
 //  3. Only files that the manifest lists, and the folder's three summaries, are
 //     ever replaced or removed.
-//  4. One process holds the folder, by a lock that dies with it.
+//  4. One process holds the folder: on disk by a lock that dies with it, in a
+//     bucket by a lease. Workers only add work files and receipts.
 package store
 
 import (
@@ -20,8 +21,9 @@ import (
 	"os"
 	"path/filepath"
 	"sync"
+	"time"
 
-	"github.com/gofrs/flock"
+	"paperpipe/internal/vfs"
 )
 
 // WorkVersion numbers the layout of _work: receipts, commit records and digests.
@@ -43,21 +45,53 @@ const (
 type Options struct {
 	Job string // a folder belongs to one kind of job
 	Log *slog.Logger
+	// Lease is how long a bucket stays held by a run that has fallen silent; DefaultLease if zero.
+	Lease time.Duration
+	// Interrupt, if set, ends the wait for such a run's lease when it is closed.
+	Interrupt <-chan struct{}
 	// Fault, if set, is asked before each change to the disk and can fail it.
 	Fault func(op, path string) error
+}
+
+// medium makes the changes that a disk and a bucket make differently. Names are
+// slash-separated and relative to the folder.
+type medium interface {
+	// acquire takes the folder and empties its tempDir, and release undoes both.
+	acquire(o Options) error
+	release() error
+	held() error // fails if the folder has been lost to another run
+	// fence stops any earlier holder from committing, and may use up a commit's number to do so.
+	// It returns vfs.ErrChanged if that holder has just used the number.
+	fence(number int, c commit) (used bool, err error)
+
+	keep(w *Writer, name string) error // makes a work file of w
+	flush() error                      // makes the kept files durable
+	load(name string) (content []byte, version string, err error)
+	// put writes a small file. It returns vfs.ErrChanged if another process got there first.
+	put(name string, content []byte, c vfs.Condition) error
+
+	record(number int, c commit) error
+	apply(number int, c commit) error // any prefix of it can be repeated
+	// sweep deletes the files of a folder that are not live.
+	sweep(dir string, live map[string]bool) error
 }
 
 // Store is an output folder that this process holds. Tasks may run in parallel;
 // Publish and Prune are for the coordinator, between them.
 type Store struct {
-	disk     disk
+	root     string
+	medium   medium
+	disk     disk         // where files are written first: the folder, or the scratch
+	scratch  *vfs.Scratch // nil on disk
+	shared   bool         // whether another process may be doing the same task
+	wanted   func() error // if set, is asked before a task is sealed
 	job      string
 	log      *slog.Logger
-	lock     *flock.Flock
 	digests  *digests
 	manifest *Manifest       // nil until the first commit
 	files    map[string]File // what is published, by path
 	commits  int
+	broken   error // why the last commit is in doubt
 
 	mu     sync.Mutex
 	live   map[string]bool // receipts and work files of this run's tasks
@@ -70,77 +104,60 @@ type TaskCounts struct {
 	Reused int `json:"reused"`
 }
 
-// TempDir returns the folder for scratch files of a run into dir. It exists
-// while the store is open, and is emptied after a crash.
+// TempDir returns the folder for scratch files of a run into dir, which is on
+// disk. It exists while the store is open, and is emptied after a crash.
 func TempDir(dir string) string { return filepath.Join(dir, filepath.FromSlash(tempDir)) }
 
 // Open takes the folder, making it if need be, and finishes what a crash left undone.
 func Open(dir string, o Options) (*Store, error) {
-	s := &Store{disk: disk{dir, o.Fault}, job: o.Job, log: o.Log, live: map[string]bool{}}
-	if err := s.acquire(); err != nil {
-		return nil, fmt.Errorf("%s: %w", dir, err)
+	s, err := newStore(dir, o, false)
+	if err != nil {
+		return nil, err
 	}
-	if err := s.recover(); err != nil {
-		_ = s.lock.Close()
-		return nil, fmt.Errorf("%s: %w", dir, err)
+	// Refuse someone else's folder before leaving anything in it.
+	if _, err = s.readOwnManifest(); err == nil {
+		err = s.medium.acquire(o)
+	}
+	if err == nil {
+		if err = s.recover(); err != nil {
+			_ = s.medium.release()
+		}
+	}
+	if err != nil {
+		_ = s.scratch.Close()
+		return nil, fmt.Errorf("%s: %w", vfs.Display(dir), err)
 	}
 	return s, nil
 }
 
-func (s *Store) acquire() error {
-	// Refuse someone else's folder before leaving anything in it.
-	if _, err := s.readOwnManifest(); err != nil {
-		return err
+func newStore(dir string, o Options, worker bool) (s *Store, err error) {
+	s = &Store{root: dir, disk: disk{dir, o.Fault}, shared: worker, job: o.Job, log: o.Log, live: map[string]bool{}}
+	if !vfs.IsURL(dir) {
+		s.medium = &folder{disk: s.disk, shared: worker}
+		return s, nil
 	}
-	if entries, _ := os.ReadDir(s.disk.path(workDir)); len(entries) > 0 && !s.disk.exists(lockFile) {
-		return notOurs(workDir)
+	if s.scratch, err = vfs.NewScratch(); err != nil {
+		return nil, err
 	}
-	if err := s.disk.mkdir(workDir); err != nil {
-		return err
+	s.disk.root, s.medium, s.shared = s.scratch.Dir, &bucket{root: dir}, true
+	if err := os.MkdirAll(s.disk.path(tempDir), 0o700); err != nil {
+		return nil, errors.Join(err, s.scratch.Close())
 	}
-	s.lock = flock.New(s.disk.path(lockFile), flock.SetPermissions(0o666))
-	held, err := s.lock.TryLock()
-	if err == nil && !held {
-		return ErrLocked
-	}
-	return err
+	return s, nil
 }
 
-func (s *Store) recover() error {
-	for _, dir := range []string{filesDir, receiptsDir, commitsDir} {
-		if err := s.disk.mkdir(dir); err != nil {
-			return err
-		}
+func (s *Store) path(name string) string { return vfs.Join(s.root, name) }
+
+func (s *Store) exists(name string) (bool, error) {
+	if s.scratch == nil {
+		return s.disk.exists(name), nil
 	}
-	if err := os.RemoveAll(s.disk.path(tempDir)); err != nil {
-		return err
-	}
-	if err := s.disk.mkdir(tempDir); err != nil {
-		return err
-	}
-	if err := s.finishCommit(); err != nil {
-		return err
-	}
-	manifest, err := s.readOwnManifest()
-	if err == nil && manifest == nil {
-		manifest, err = s.replayCommits()
-	}
-	if err != nil {
-		return err
-	}
-	s.adopt(manifest)
-	s.digests = loadDigests(s.disk)
-	for _, name := range summaries {
-		if manifest == nil && s.disk.exists(name) {
-			return notOurs(name)
-		}
-	}
-	return nil
+	return vfs.Exists(s.path(name))
 }
 
 // readOwnManifest returns nil if there is no manifest, and an error if it is another job's.
 func (s *Store) readOwnManifest() (*Manifest, error) {
-	m, err := ReadManifest(s.disk.root)
+	m, err := ReadManifest(s.root)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	}
@@ -172,8 +189,8 @@ func notOurs(path string) error {
 
 // Close releases the folder.
 func (s *Store) Close() error {
-	s.digests.save()
-	return errors.Join(os.RemoveAll(s.disk.path(tempDir)), s.lock.Close())
+	s.SaveDigests()
+	return errors.Join(s.medium.release(), s.scratch.Close())
 }
 
 // Manifest returns what is published: an empty manifest for a new folder.
@@ -190,16 +207,22 @@ func (s *Store) Published(path string) (File, bool) {
 	return f, ok
 }
 
-// Path returns where a task's file or a published file can be read now.
+// Path returns where a task's file or a published file can be read now, with package vfs.
 func (s *Store) Path(f File) string {
-	if f.Work != "" && (f.Path == "" || s.disk.exists(f.Work)) {
-		return s.disk.path(f.Work)
+	if f.Work == "" {
+		return s.path(f.Path)
 	}
-	return s.disk.path(f.Path)
+	if f.Path != "" {
+		// After an error, opening the work file will report it.
+		if found, err := s.exists(f.Work); err == nil && !found {
+			return s.path(f.Path)
+		}
+	}
+	return s.path(f.Work)
 }
 
 // Check returns an error unless a published file is as the manifest describes it.
-func (s *Store) Check(f File) error { return checkFile(s.disk.path(f.Path), f, s.Digest) }
+func (s *Store) Check(f File) error { return checkFile(s.path(f.Path), f, s.DigestOf) }
 
 // Tasks counts the tasks so far.
 func (s *Store) Tasks() TaskCounts {
@@ -211,18 +234,9 @@ func (s *Store) Tasks() TaskCounts {
 // Prune deletes the receipts and work files that no task of this run used.
 // Call it after the last commit.
 func (s *Store) Prune() error {
-	for _, dir := range []string{receiptsDir, filesDir} {
-		entries, err := os.ReadDir(s.disk.path(dir))
-		if err != nil {
-			return err
-		}
-		for _, e := range entries {
-			if name := dir + "/" + e.Name(); !s.live[name] {
-				if err := s.disk.remove(name); err != nil {
-					return err
-				}
-			}
-		}
+	// Receipts go first, so that no later run can come to rely on a file that is about to go.
+	if err := s.medium.sweep(receiptsDir, s.live); err != nil {
+		return err
 	}
-	return nil
+	return s.medium.sweep(filesDir, s.live)
 }

@@ -1,13 +1,16 @@
 package store
 
 import (
+	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io/fs"
 	"maps"
-	"os"
 	"slices"
 	"strings"
+
+	"paperpipe/internal/vfs"
 )
 
 // Key holds everything that a task's result depends on. Its names go into the
@@ -22,6 +25,8 @@ type Task struct {
 	key     Key
 	writers []*Writer
 	files   []File
+	// In a shared store, the receipt is replaced only if it is as it was when the work began.
+	before vfs.Condition
 }
 
 type receipt struct {
@@ -58,11 +63,11 @@ func (t *Task) receiptName() string { return receiptsDir + "/" + Fingerprint(t.n
 // Done reports whether a receipt with this key stands and its files are whole,
 // and if so fills in result. Where a receipt no longer holds, it logs why.
 func (t *Task) Done(result any) bool {
-	var r receipt
-	if err := t.store.disk.readJSON(t.receiptName(), &r); err != nil || r.FormatVersion != WorkVersion {
+	r, err := t.readReceipt()
+	if err != nil || r.FormatVersion != WorkVersion {
 		return false
 	}
-	err := t.holds(r)
+	err = t.holds(r)
 	if err == nil {
 		err = json.Unmarshal(r.Result, result)
 	}
@@ -73,6 +78,21 @@ func (t *Task) Done(result any) bool {
 	t.files = r.Files
 	t.record(&t.store.counts.Reused)
 	return true
+}
+
+// readReceipt returns an empty one if there is none that can be understood.
+func (t *Task) readReceipt() (r receipt, err error) {
+	content, version, err := t.store.medium.load(t.receiptName())
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return r, err
+	}
+	if t.store.shared {
+		t.before = vfs.Unchanged(version)
+	}
+	if json.Unmarshal(content, &r) != nil {
+		r = receipt{}
+	}
+	return r, nil
 }
 
 func (t *Task) holds(r receipt) error {
@@ -86,7 +106,7 @@ func (t *Task) holds(r receipt) error {
 		return fmt.Errorf("%s changed", strings.Join(changed, " and "))
 	}
 	for _, f := range r.Files {
-		if info, err := os.Stat(t.store.disk.path(f.Work)); err == nil && info.Size() == f.Bytes {
+		if info, err := vfs.StatFile(t.store.path(f.Work)); err == nil && info.Size == f.Bytes {
 			continue
 		}
 		if f.Path == "" || t.store.files[f.Path].SHA256 != f.SHA256 {
@@ -102,6 +122,11 @@ func (t *Task) holds(r receipt) error {
 // Create starts a file. path is where Publish will put it, or empty for a file
 // that stays under _work.
 func (t *Task) Create(path string) (*Writer, error) {
+	if t.store.shared && t.before == (vfs.Condition{}) {
+		if _, err := t.readReceipt(); err != nil {
+			return nil, err
+		}
+	}
 	w, err := t.store.disk.create()
 	if err != nil {
 		return nil, err
@@ -123,16 +148,24 @@ func (t *Task) WriteFile(path string, content []byte) error {
 // Seal makes the task's files durable and ready to publish, without a receipt.
 // It is for work that is published at once, where the commit is the record.
 func (t *Task) Seal() error {
-	prefix := Fingerprint([]any{t.name, t.key})[:32]
-	t.files = nil
-	for i, w := range t.writers {
-		f, err := w.keep(fmt.Sprintf("%s/%s-%d", filesDir, prefix, i))
-		if err != nil {
+	if t.store.wanted != nil {
+		if err := t.store.wanted(); err != nil {
 			return err
 		}
-		t.files = append(t.files, f)
 	}
-	return t.store.disk.syncDir(filesDir)
+	prefix := Fingerprint([]any{t.name, t.key})[:32]
+	if t.store.shared {
+		prefix += "-" + rand.Text()[:12] // so that an attempt that ends late overwrites nothing
+	}
+	t.files = nil
+	for i, w := range t.writers {
+		name := fmt.Sprintf("%s/%s-%d", filesDir, prefix, i)
+		if err := t.store.medium.keep(w, name); err != nil {
+			return err
+		}
+		t.files = append(t.files, File{Path: w.path, Rows: w.Rows, Bytes: w.size, SHA256: w.sum(), Work: name})
+	}
+	return t.store.medium.flush()
 }
 
 // Commit seals the files and then writes the receipt, with result as its JSON.
@@ -144,7 +177,14 @@ func (t *Task) Commit(result any) error {
 	if err := t.Seal(); err != nil {
 		return err
 	}
-	if err := t.store.disk.writeJSON(t.receiptName(), receipt{WorkVersion, t.name, t.key, t.files, encoded}); err != nil {
+	err = t.store.medium.put(t.receiptName(), encode(receipt{WorkVersion, t.name, t.key, t.files, encoded}), t.before)
+	if errors.Is(err, vfs.ErrChanged) {
+		// Another attempt came first. Its receipt stands, and the files of both are good.
+		var first receipt
+		first, err = t.readReceipt()
+		t.store.hold(first.Files...)
+	}
+	if err != nil {
 		return err
 	}
 	t.record(&t.store.counts.Run)
@@ -162,11 +202,18 @@ func (t *Task) Discard() {
 func (t *Task) Files() []File { return t.files }
 
 func (t *Task) record(counter *int) {
+	t.store.hold(t.files...)
 	t.store.mu.Lock()
 	defer t.store.mu.Unlock()
 	*counter++
 	t.store.live[t.receiptName()] = true
-	for _, f := range t.files {
-		t.store.live[f.Work] = true
+}
+
+// hold keeps Prune from some work files.
+func (s *Store) hold(files ...File) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, f := range files {
+		s.live[f.Work] = true
 	}
 }
