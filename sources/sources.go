@@ -7,14 +7,16 @@ import (
 
 	"paperpipe/internal/ingest"
 	"paperpipe/internal/source"
+	_ "paperpipe/internal/vfs/s3" // for buckets
 	"paperpipe/paper"
 	"paperpipe/pipeline"
 )
 
-// Read streams the papers under some paths, each a file, a folder, a glob or "-"
-// for standard input. Layout, compression and encoding are recognised from
-// content. A malformed record is a reject; a damaged file ends the stream with
-// an error after its good records.
+// Read streams the papers under some paths, each a file, a folder, a glob, an s3://
+// or https:// URL, or "-" for standard input.
+//
+// Layout, compression and encoding are recognised from content. A malformed
+// record is a reject; a damaged file ends the stream with an error after its good records.
 func Read(paths ...string) pipeline.Stream[paper.Batch] {
 	return pipeline.From(func(ctx context.Context, emit func(paper.Batch) error) error {
 		inputs, err := source.Discover(ctx, paths, source.Options{})

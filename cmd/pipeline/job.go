@@ -11,12 +11,14 @@ import (
 	"runtime/pprof"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
 	"paperpipe/internal/jobs"
 	"paperpipe/internal/progress"
 	"paperpipe/internal/report"
+	"paperpipe/internal/vfs"
 )
 
 const maxWorkers = 4096
@@ -37,6 +39,7 @@ func jobCommand(cmd *cobra.Command, o *jobs.Options, required []string, run func
 		}
 		return nil
 	})
+	define(cmd, "lease", "TIME", "1m", "how long an output in a bucket stays held by a run that has fallen silent", timeSpan(time.Second, &o.Lease))
 	flags.StringVar(&config, "config", "", "YAML `FILE` with flags' names as keys; flags win")
 	flags.BoolVar(&quiet, "quiet", false, "log only warnings and errors")
 	flags.StringVar(&profile, "profile", "", "write a CPU profile for go tool pprof to this new `FILE`")
@@ -53,14 +56,15 @@ func jobCommand(cmd *cobra.Command, o *jobs.Options, required []string, run func
 				return jobs.Usagef("--%s is required", name)
 			}
 		}
-		if strings.Contains(o.Output, "://") {
-			return jobs.Usagef("--output must be a folder: this version does not write to buckets")
+		if vfs.IsURL(o.Output) && !strings.HasPrefix(o.Output, "s3://") {
+			return jobs.Usagef("--output must be a folder or an s3:// URL")
 		}
 		if o.Workers == 0 {
 			o.Workers = runtime.GOMAXPROCS(0)
 		}
 		runtime.GOMAXPROCS(min(o.Workers, runtime.GOMAXPROCS(0)))
 		o.Stdin, o.Console = cmd.InOrStdin(), progress.New(cmd.ErrOrStderr(), quiet)
+		watchServers(cmd.Context(), o.Console)
 
 		if profile != "" {
 			stop, err := startProfile(profile)

@@ -10,6 +10,7 @@ import (
 	"paperpipe/internal/jobs"
 	"paperpipe/internal/progress"
 	"paperpipe/internal/table"
+	"paperpipe/internal/vfs"
 )
 
 // Trace writes what became of every record with an id, and returns an error if there is none.
@@ -40,7 +41,7 @@ func Trace(ctx context.Context, w io.Writer, dir, id string) error {
 		}
 	}
 	if t.count == 0 {
-		return fmt.Errorf("no record in %s has the id %q; a line that could not be read is in rejects/ by file and line, without an id", dir, id)
+		return fmt.Errorf("no record in %s has the id %q; a line that could not be read is in rejects/ by file and line, without an id", vfs.Display(dir), id)
 	}
 	return nil
 }

@@ -7,25 +7,28 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"os"
+	"maps"
 	"path"
 	"runtime"
+	"slices"
 	"strings"
 
 	"github.com/dustin/go-humanize"
 
 	"paperpipe/internal/progress"
 	"paperpipe/internal/store"
+	"paperpipe/internal/vfs"
 	"paperpipe/pipeline"
 )
 
 func readManifest(dir string) (*store.Manifest, error) {
+	shown := vfs.Display(dir)
 	if store.Unfinished(dir) {
-		return nil, fmt.Errorf("%s is in the middle of a commit; wait for its run, or run the job again to finish it", dir)
+		return nil, fmt.Errorf("%s is in the middle of a commit; wait for its run, or run the job again to finish it", shown)
 	}
 	manifest, err := store.ReadManifest(dir)
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("%s is not the output of a finished run: %w", dir, err)
+		return nil, fmt.Errorf("%s is not the output of a finished run: %w", shown, err)
 	}
 	return manifest, err
 }
@@ -71,9 +74,9 @@ func Verify(ctx context.Context, w io.Writer, dir string) error {
 		}
 	}
 	if problems > 0 {
-		return fmt.Errorf("%s differs from its manifest (problems: %d); running the job again remakes its missing and changed files", dir, problems)
+		return fmt.Errorf("%s differs from its manifest (problems: %d); running the job again remakes its missing and changed files", vfs.Display(dir), problems)
 	}
-	fmt.Fprintf(w, "%s matches its manifest: %d files, %s\n", dir, len(manifest.Files), humanize.Bytes(size))
+	fmt.Fprintf(w, "%s matches its manifest: %d files, %s\n", vfs.Display(dir), len(manifest.Files), humanize.Bytes(size))
 	return nil
 }
 
@@ -84,15 +87,16 @@ func strays(dir string, listed map[string]bool, report func(error) error) error 
 		top, _, _ := strings.Cut(name, "/")
 		ours[top] = true
 	}
-	return fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
-		switch top, _, _ := strings.Cut(name, "/"); {
-		case err != nil:
-			return err
-		case entry.IsDir() && name != "." && !ours[top]:
-			return fs.SkipDir
-		case ours[top] && !listed[name] && (path.Ext(name) == ".parquet" || path.Ext(name) == ".arrow"):
-			return report(fmt.Errorf("%s is not in the manifest; move it away", name))
+	for _, top := range slices.Sorted(maps.Keys(ours)) {
+		names, err := vfs.Files(vfs.Join(dir, top))
+		for i := 0; i < len(names) && err == nil; i++ {
+			if name := top + "/" + names[i]; !listed[name] && (path.Ext(name) == ".parquet" || path.Ext(name) == ".arrow") {
+				err = report(fmt.Errorf("%s is not in the manifest; move it away", name))
+			}
 		}
-		return nil
-	})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }

@@ -9,6 +9,7 @@ import (
 
 	"paperpipe/internal/source"
 	"paperpipe/internal/store"
+	"paperpipe/internal/vfs"
 	"paperpipe/paper"
 )
 
@@ -40,10 +41,10 @@ func (r *Run) logSource(in *source.Input) {
 
 // Describe returns an input's entry for the manifest, without its record count.
 func (r *Run) Describe(in *source.Input) (store.Input, error) {
-	sums := make([]string, len(in.Paths))
-	for i, path := range in.Paths {
+	sums := make([]string, len(in.Files))
+	for i, file := range in.Files {
 		var err error
-		if sums[i], err = r.Store.Digest(path); err != nil {
+		if sums[i], err = r.Store.DigestOf(r.ctx, file); err != nil {
 			return store.Input{}, err
 		}
 	}
@@ -72,6 +73,7 @@ func EachLine(path string, visit func(number int64, line string) error) error {
 		return Named(err)
 	}
 	defer f.Close()
+	path = vfs.Display(path)
 	lines := bufio.NewScanner(f)
 	lines.Buffer(nil, maxLine)
 	number := int64(1)

@@ -20,6 +20,7 @@ import (
 	"paperpipe/internal/report"
 	"paperpipe/internal/source"
 	"paperpipe/internal/store"
+	"paperpipe/internal/vfs"
 )
 
 // Options are the settings that all jobs have.
@@ -31,6 +32,9 @@ type Options struct {
 	Memory  int64
 	Seed    uint64
 	Limit   int64 // records to read; 0 for all
+
+	Lease    time.Duration // of an output in a bucket
+	Executor Executor      // nil to do every task here
 
 	Stdin   io.Reader
 	Console *progress.Console
@@ -51,7 +55,7 @@ func Usagef(format string, args ...any) error { return UsageError{fmt.Errorf(for
 
 // Named makes a UsageError of an error that says a path the user gave is wrong.
 func Named(err error) error {
-	if errors.Is(err, fs.ErrNotExist) || errors.As(err, new(source.Mistake)) {
+	if errors.Is(err, fs.ErrNotExist) || errors.As(err, new(source.Mistake)) || errors.Is(err, vfs.ErrScheme) {
 		return UsageError{err}
 	}
 	return err
@@ -65,18 +69,27 @@ type Run struct {
 	Sources []*source.Input
 	Metrics report.Metrics
 
+	ctx        context.Context // ends the hashing of an input
+	scratch    *vfs.Scratch    // unless the output is on disk
+	atOnce     int             // on a worker, the tasks that share it
 	discovered []*source.Input
 }
 
 // Start finds the inputs and takes the output folder. The caller must Close the run.
 func Start(ctx context.Context, job string, o Options) (*Run, error) {
-	r := &Run{Options: o, Log: o.Console.Logger(), Metrics: report.Metrics{
+	r := &Run{Options: o, ctx: ctx, Log: o.Console.Logger(), Metrics: report.Metrics{
 		FormatVersion: report.Version, Job: job, Problems: []string{}, StartedAt: time.Now().UTC(),
 		Records: report.Records{Rejected: map[string]int64{}},
 	}}
+	if o.Output == "" || vfs.IsURL(o.Output) {
+		var err error
+		if r.scratch, err = vfs.NewScratch(); err != nil {
+			return nil, err
+		}
+	}
 	open := func() (err error) {
 		if o.Output != "" {
-			r.Store, err = store.Open(o.Output, store.Options{Job: job, Log: r.Log, Fault: o.Fault})
+			r.Store, err = store.Open(o.Output, store.Options{Job: job, Log: r.Log, Lease: o.Lease, Interrupt: ctx.Done(), Fault: o.Fault})
 		}
 		return err
 	}
@@ -84,9 +97,9 @@ func Start(ctx context.Context, job string, o Options) (*Run, error) {
 		r.Sources, err = r.Discover(ctx, o.Inputs, o.Fields)
 		return err
 	}
-	// A mistyped input should leave no folder behind, but standard input is spooled into that folder.
+	// A mistyped input should leave no folder behind, but a pipe is spooled into that folder.
 	steps := []func() error{discover, open}
-	if slices.Contains(o.Inputs, "-") {
+	if r.scratch == nil && slices.ContainsFunc(o.Inputs, source.Spools) {
 		slices.Reverse(steps)
 	}
 	for _, step := range steps {
@@ -100,18 +113,23 @@ func Start(ctx context.Context, job string, o Options) (*Run, error) {
 
 // Discover finds the inputs under some paths.
 func (r *Run) Discover(ctx context.Context, paths []string, fields map[string]string) ([]*source.Input, error) {
-	o := source.Options{Fields: fields, Memory: r.SortMemory(), Stdin: r.Stdin, Log: r.Log}
-	if r.Output != "" {
-		o.TempDir, o.Exclude = r.TempDir(), []string{r.Output}
-	}
-	inputs, err := source.Discover(ctx, paths, o)
+	inputs, err := source.Discover(ctx, paths, r.sourceOptions(fields))
 	r.discovered = append(r.discovered, inputs...)
 	return inputs, Named(err)
+}
+
+func (r *Run) sourceOptions(fields map[string]string) source.Options {
+	o := source.Options{Fields: fields, TempDir: r.TempDir(), Memory: r.SortMemory(), Stdin: r.Stdin, Log: r.Log}
+	if r.Output != "" {
+		o.Exclude = []string{r.Output}
+	}
+	return o
 }
 
 // Close releases the output folder.
 func (r *Run) Close() {
 	source.Cleanup(r.discovered)
+	_ = r.scratch.Close()
 	if r.Store == nil {
 		return
 	}
@@ -121,7 +139,12 @@ func (r *Run) Close() {
 }
 
 // TempDir is where the run spills to disk.
-func (r *Run) TempDir() string { return store.TempDir(r.Output) }
+func (r *Run) TempDir() string {
+	if r.scratch != nil {
+		return r.scratch.Dir
+	}
+	return store.TempDir(r.Output)
+}
 
 // SortMemory is the budget of one sort. Up to three are alive at once, beside
 // the batches in flight and the garbage collector's slack.
@@ -152,9 +175,14 @@ func (r *Run) StageWorkers(tasks int) int {
 	return max(1, min(r.Workers, 2*r.Workers/tasks, int(r.Memory/workerMemory)/tasks))
 }
 
+// TaskWorkers is StageWorkers for a task on a worker.
+func (r *Run) TaskWorkers() int { return r.StageWorkers(r.atOnce) }
+
+func (o Options) tasksAtOnce() int { return max(1, min(o.Workers, int(o.Memory/taskMemory))) }
+
 // Parallel runs n tasks, as many at once as workers and memory allow.
 func (r *Run) Parallel(ctx context.Context, n int, task func(ctx context.Context, i, workers int) error) error {
-	atOnce := max(1, min(n, r.Workers, int(r.Memory/taskMemory)))
+	atOnce := max(1, min(n, r.tasksAtOnce()))
 	group, groupCtx := errgroup.WithContext(ctx)
 	group.SetLimit(atOnce)
 	for i := 0; i < n && groupCtx.Err() == nil; i++ {
@@ -179,7 +207,7 @@ func (r *Run) Finish(change store.Change) (*report.Result, error) {
 		return nil, fmt.Errorf("records do not add up (%+v); this is a bug in pipeline", n)
 	}
 	m.Seconds = time.Since(m.StartedAt).Seconds()
-	result := &report.Result{Metrics: *m, Output: r.Output}
+	result := &report.Result{Metrics: *m, Output: vfs.Display(r.Output)}
 	if r.Store == nil {
 		return result, nil
 	}

@@ -30,31 +30,37 @@ type Scanned struct {
 // _work, in segments. settings holds what the stages depend on. Segments that an
 // earlier run committed are reused, so a killed scan resumes inside a file.
 func (r *Run) Scan(ctx context.Context, settings store.Key, steps ...stages.Stage) ([]Scanned, error) {
-	var size int64
-	for _, in := range r.Sources {
-		size += in.Size
-	}
-	scanned := make([]Scanned, len(r.Sources))
-	err := r.Phase("scan", size, func(meter *progress.Meter) error {
+	return r.scanPhase(func(meter *progress.Meter) ([]Scanned, error) {
+		scanned := make([]Scanned, len(r.Sources))
 		scan := func(ctx context.Context, i, workers int, limit int64) (err error) {
 			s := &scanner{run: r, input: r.Sources[i], steps: steps, workers: workers, limit: limit, meter: meter}
 			scanned[i], err = s.scan(ctx, settings)
 			return err
 		}
 		if r.Limit == 0 {
-			return r.Parallel(ctx, len(scanned), func(ctx context.Context, i, workers int) error {
+			return scanned, r.Parallel(ctx, len(scanned), func(ctx context.Context, i, workers int) error {
 				return scan(ctx, i, workers, 0)
 			})
 		}
 		i := 0
 		for left := r.Limit; left > 0 && i < len(scanned); i++ {
 			if err := scan(ctx, i, r.StageWorkers(1), left); err != nil {
-				return err
+				return nil, err
 			}
 			left -= scanned[i].Records
 		}
-		scanned = scanned[:i]
-		return nil
+		return scanned[:i], nil
+	})
+}
+
+func (r *Run) scanPhase(scan func(*progress.Meter) ([]Scanned, error)) (scanned []Scanned, err error) {
+	var size int64
+	for _, in := range r.Sources {
+		size += in.Size
+	}
+	err = r.Phase("scan", size, func(meter *progress.Meter) error {
+		scanned, err = scan(meter)
+		return err
 	})
 	if err != nil {
 		return nil, err
@@ -124,10 +130,11 @@ type piece struct {
 	papers, keys, rejects staged.Block
 }
 
-func (s *scanner) scan(ctx context.Context, settings store.Key) (Scanned, error) {
+// describe hashes the input, and sets the key of its tasks.
+func (s *scanner) describe(settings store.Key) (store.Input, error) {
 	entry, err := s.run.Describe(s.input)
 	if err != nil {
-		return Scanned{}, err
+		return entry, err
 	}
 	s.key = store.Key{
 		"the input": store.Fingerprint([]any{entry.SHA256, s.input.Names}), "--limit": strconv.FormatInt(s.limit, 10), "--field": store.Fingerprint(s.run.Fields),
@@ -135,7 +142,14 @@ func (s *scanner) scan(ctx context.Context, settings store.Key) (Scanned, error)
 		"the cleaner": fmt.Sprint(text.Version, language.Version),
 	}
 	maps.Copy(s.key, settings)
+	return entry, nil
+}
 
+func (s *scanner) scan(ctx context.Context, settings store.Key) (Scanned, error) {
+	entry, err := s.describe(settings)
+	if err != nil {
+		return Scanned{}, err
+	}
 	if skip, done := s.resume(); !done {
 		s.run.logSource(s.input)
 		if err := s.read(ctx, skip); err != nil {

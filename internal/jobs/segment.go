@@ -26,10 +26,10 @@ type Segment struct {
 	FirstUnreadable string `json:"first_unreadable,omitempty"`
 	Damage          string `json:"damage,omitempty"` // what ended the input early
 
-	// Papers and Keys have a record for each kept paper, in the same order.
-	Papers  store.File `json:"-"`
-	Keys    store.File `json:"-"`
-	Rejects store.File `json:"-"`
+	// Papers and Keys have a record for each kept paper, in the same order. A receipt lists them apart.
+	Papers  store.File `json:"papers,omitzero"`
+	Keys    store.File `json:"keys,omitzero"`
+	Rejects store.File `json:"rejects,omitzero"`
 }
 
 func (s *Segment) attach(files []store.File) {

@@ -11,9 +11,11 @@ import (
 	"strings"
 
 	"paperpipe/internal/source/layout"
+	"paperpipe/internal/vfs"
+	"paperpipe/pipeline"
 )
 
-// Discover expands each input, which is a file, a folder, a glob or "-", and
+// Discover expands each input, which is a file, a folder, a glob, a link or "-", and
 // works out what every file holds. The result is sorted by Name. If it may
 // include a pipe, pass it to Cleanup afterwards.
 func Discover(ctx context.Context, inputs []string, o Options) (found []*Input, err error) {
@@ -28,7 +30,7 @@ func Discover(ctx context.Context, inputs []string, o Options) (found []*Input, 
 		}
 		for _, f := range w.files {
 			if err != nil && f.spooled {
-				_ = os.Remove(f.path)
+				_ = os.Remove(f.Path)
 			}
 		}
 	}()
@@ -37,14 +39,12 @@ func Discover(ctx context.Context, inputs []string, o Options) (found []*Input, 
 			return nil, err
 		}
 	}
-	units, err := pairUp(w.files)
+	units, err := w.pairUp()
 	if err != nil {
 		return nil, err
 	}
-	for _, u := range units {
-		if err := u.probe(ctx, s); err != nil {
-			return nil, err
-		}
+	if err := s.probe(ctx, units); err != nil {
+		return nil, err
 	}
 	if err := s.checkFieldMap(units); err != nil {
 		return nil, err
@@ -52,6 +52,22 @@ func Discover(ctx context.Context, inputs []string, o Options) (found []*Input, 
 	found = s.gather(units)
 	slices.SortFunc(found, func(a, b *Input) int { return strings.Compare(a.Name, b.Name) })
 	return found, nil
+}
+
+// probe looks at the start of each unit: at several at once if they are far away.
+func (s *settings) probe(ctx context.Context, units []*unit) error {
+	workers := 1
+	if slices.ContainsFunc(units, func(u *unit) bool { return vfs.IsURL(u.Path) }) {
+		workers = 8
+	}
+	all := pipeline.From(func(_ context.Context, emit func(*unit) error) (err error) {
+		for i := 0; i < len(units) && err == nil; i++ {
+			err = emit(units[i])
+		}
+		return err
+	})
+	return all.Then(workers, func(ctx context.Context, u *unit) (*unit, error) { return u, u.probe(ctx, s) }).
+		Each(ctx, func(*unit) error { return nil })
 }
 
 // checkFieldMap catches a misspelt path. Metadata may be sparse, so there it only warns.
@@ -100,8 +116,7 @@ func (s *settings) gather(units []*unit) (found []*Input) {
 	}
 	if len(shards) > 0 {
 		in := s.input(shards...)
-		each := in.scan
-		in.scan = func(s *scanner) error { return s.joined(each) }
+		in.joined = true
 		in.Layout, in.Records = "Semantic Scholar papers and abstracts, joined on corpusid", 0
 		for _, u := range shards {
 			if u.first.half() == layout.Abstracts {
@@ -113,42 +128,53 @@ func (s *settings) gather(units []*unit) (found []*Input) {
 	return found
 }
 
-// input reads units one after another. Damage to one does not keep the rest from being read.
 func (s *settings) input(units ...*unit) *Input {
-	in := &Input{Name: units[0].name, settings: s}
+	in := &Input{Name: units[0].name, settings: s, units: units}
 	if len(units) > 1 {
 		in.Name += fmt.Sprintf(" and %d more", len(units)-1)
 	}
 	units[0].describe(in)
 	for _, u := range units {
 		in.Records += u.records
-		in.include(u.file)
-		if u.target != nil {
-			in.include(*u.target)
+		for _, f := range u.files() {
+			in.include(f)
 		}
-	}
-	in.scan = func(s *scanner) (damaged error) {
-		for _, u := range units {
-			var damage *DamageError
-			switch err := u.scan(s); {
-			case errors.As(err, &damage) && damaged == nil:
-				damaged = err
-			case damage != nil:
-				s.Log.Warn("another file is damaged", "error", err)
-			case err != nil:
-				return err
-			}
-		}
-		return damaged
 	}
 	return in
 }
 
+func (in *Input) scan(s *scanner) error {
+	if in.joined {
+		return s.joined(in.scanUnits)
+	}
+	return in.scanUnits(s)
+}
+
+// scanUnits reads them one after another. Damage to one does not keep the rest from being read.
+func (in *Input) scanUnits(s *scanner) (damaged error) {
+	for _, u := range in.units {
+		var damage *DamageError
+		switch err := u.scan(s); {
+		case errors.As(err, &damage) && damaged == nil:
+			damaged = err
+		case damage != nil:
+			s.Log.Warn("another file is damaged", "error", err)
+		case err != nil:
+			return err
+		}
+	}
+	return damaged
+}
+
 func (in *Input) include(f file) {
-	in.Paths, in.Names = append(in.Paths, f.path), append(in.Names, f.name)
+	shown := f.Path
+	if vfs.IsURL(shown) {
+		shown = realPath(shown)
+	}
+	in.Files, in.Paths, in.Names = append(in.Files, f.Info), append(in.Paths, shown), append(in.Names, f.name)
 	in.Argument = max(in.Argument, f.group)
-	in.Size += f.size
+	in.Size += f.Size
 	if f.spooled {
-		in.spooled = append(in.spooled, f.path)
+		in.spooled = append(in.spooled, f.Path)
 	}
 }

@@ -72,7 +72,7 @@ func TestErrorsSayWhatToDo(t *testing.T) {
 		says(t, err, c.name, c.want)
 	}
 	dir := files{"a": first}.write(t)
-	for input, want := range map[string]string{dir + "/b": "check the path", dir + "/*.gz": "matches no file", "s3://bucket/key": "not in this version"} {
+	for input, want := range map[string]string{dir + "/b": "check the path", dir + "/*.gz": "matches no file", "ftp://host/key": "only s3://"} {
 		_, err := readPaths(t, Options{}, input)
 		says(t, err, input, want)
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"paperpipe/internal/source/stream"
+	"paperpipe/internal/vfs"
 )
 
 func hidden(base string) bool {
@@ -62,7 +63,10 @@ func distinguish(files []*file) {
 func lengthen(same []*file) {
 	grew := false
 	for _, f := range same {
-		abs, _ := filepath.Abs(f.path)
+		abs, _ := vfs.Abs(f.Path)
+		if vfs.IsURL(abs) {
+			_, abs, _ = strings.Cut(abs, "://")
+		}
 		steps := strings.Split(strings.TrimPrefix(filepath.ToSlash(abs), "/"), "/")
 		if parent := len(steps) - strings.Count(f.name, "/") - 2; parent >= 0 && !f.spooled {
 			f.name, grew = stream.Mend(steps[parent])+"/"+f.name, true

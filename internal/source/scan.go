@@ -1,13 +1,14 @@
 package source
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
-	"os"
 
 	"paperpipe/internal/source/layout"
 	"paperpipe/internal/source/stream"
+	"paperpipe/internal/vfs"
 )
 
 // A file's layout is voted on by its first records, up to either size. The
@@ -21,19 +22,19 @@ const (
 type content struct {
 	*stream.Stream
 	name  string
-	file  *os.File // when the content is just this file's bytes
+	file  vfs.File // when the content is just this file's bytes
 	again members  // a second pass, should it be a tar; nil inside an archive
 	depth int      // how many archives it is inside
 }
 
 // open passes a file's content to use.
 func (s *scanner) open(f file, use func(content) error) error {
-	handle, err := os.Open(f.path)
+	handle, err := f.Open()
 	if err != nil {
 		return err
 	}
 	defer handle.Close()
-	s.meter.Size += f.size
+	s.meter.Size += f.Size
 	c := content{Stream: stream.Decompress(s.meter.Count(handle), s.meter), name: f.name}
 	defer c.Close()
 	if len(c.Compression) == 0 {
@@ -44,7 +45,8 @@ func (s *scanner) open(f file, use func(content) error) error {
 		second.meter = new(stream.Meter) // so that progress counts the file once
 		return second.open(f, func(c content) error { return second.tarMembers(c)(visit) })
 	}
-	return use(c)
+	err = use(c)
+	return cmp.Or(handle.Err(), err) // a server's failure is not the file's damage
 }
 
 // frames emits all that next gives, having first settled the layout if the records have keys.

@@ -137,11 +137,7 @@ func refuse(head string) error {
 // seekable gives random access to c, through memory if it is compressed or inside an archive.
 func (s *scanner) seekable(c content) (*io.SectionReader, error) {
 	if c.file != nil {
-		info, err := c.file.Stat()
-		if err != nil {
-			return nil, err
-		}
-		return io.NewSectionReader(s.meter.CountAt(c.file), 0, info.Size()), nil
+		return io.NewSectionReader(s.meter.CountAt(c.file), 0, c.file.Size()), nil
 	}
 	data, err := io.ReadAll(io.LimitReader(c, maxHeld+1))
 	if err != nil {

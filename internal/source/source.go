@@ -14,6 +14,7 @@ import (
 
 	"paperpipe/internal/source/layout"
 	"paperpipe/internal/source/stream"
+	"paperpipe/internal/vfs"
 )
 
 // Version changes whenever the same file would give other papers or other chunks.
@@ -57,24 +58,29 @@ func newSettings(o Options) (*settings, error) {
 
 // Input is a file, or a few files that only make sense together.
 type Input struct {
-	Name        string   // relative to the path that named it, with slashes; unique within a Discover
-	Paths       []string // every file whose content decides the records
-	Names       []string // the name of each of Paths, which its records carry
-	Argument    int      // rises with the place, among the paths given, of the one that named it
-	Layout      string   // in words, such as "S2ORC 2020 metadata"
-	Format      string   // in words, such as "JSON Lines"
-	Compression string   // such as "gzip" or "gzip+tar"; "none" if there is none
-	Size        int64    // stored bytes
-	Labelled    bool     // whether its first records have gold keyphrases
-	Records     int64    // how many it has, if that is known without reading it again; else 0
+	Name        string     // relative to the path that named it, with slashes; unique within a Discover
+	Files       []vfs.Info // every file whose content decides the records
+	Paths       []string   // a path of each of Files that is fit to show and to store
+	Names       []string   // the name of each of Paths, which its records carry
+	Argument    int        // rises with the place, among the paths given, of the one that named it
+	Layout      string     // in words, such as "S2ORC 2020 metadata"
+	Format      string     // in words, such as "JSON Lines"
+	Compression string     // such as "gzip" or "gzip+tar"; "none" if there is none
+	Size        int64      // stored bytes
+	Labelled    bool       // whether its first records have gold keyphrases
+	Records     int64      // how many it has, if that is known without reading it again; else 0
 	// Abstracts holds a join's shards of abstracts, each on its own. A join reads
 	// all its files before it gives a record, so a quick look must go to these.
 	Abstracts []*Input
 
 	settings *settings
-	scan     func(*scanner) error
+	units    []*unit
+	joined   bool
 	spooled  []string
 }
+
+// Spooled reports whether the input is a copy of a pipe, whose path says nothing about it.
+func (in *Input) Spooled() bool { return len(in.spooled) > 0 }
 
 // Cleanup deletes the copies that Discover made of standard input and other pipes.
 func Cleanup(inputs []*Input) {
@@ -104,7 +110,7 @@ func (e *DamageError) Unwrap() error { return e.Cause }
 // OpenText opens a text file, decompressed and as UTF-8 without a byte-order
 // mark. CRLF line ends are left as they are.
 func OpenText(path string) (io.ReadCloser, error) {
-	f, err := os.Open(path)
+	f, err := vfs.Open(path)
 	if err != nil {
 		return nil, err
 	}
@@ -116,7 +122,7 @@ func OpenText(path string) (io.ReadCloser, error) {
 type textFile struct {
 	io.Reader
 	stream *stream.Stream
-	file   *os.File
+	file   vfs.File
 }
 
 func (t *textFile) Close() error {

@@ -6,13 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"os"
 	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"paperpipe/internal/source/stream"
+	"paperpipe/internal/vfs"
 )
 
 // unit is a file, or a pair of files, and what a look at its start showed.
@@ -25,6 +24,13 @@ type unit struct {
 	records     int64 // 0 if unknown
 	isArchive   bool
 	damaged     bool
+}
+
+func (u *unit) files() []file {
+	if u.target == nil {
+		return []file{u.file}
+	}
+	return []file{u.file, *u.target}
 }
 
 func (u *unit) scan(s *scanner) error {
@@ -88,11 +94,11 @@ func (u *unit) describe(in *Input) {
 
 // pairUp gives each source file its target, whichever of the two was named.
 // The units have unique names and are sorted by them.
-func pairUp(files []file) ([]*unit, error) {
+func (w *walker) pairUp() ([]*unit, error) {
 	var units []*unit
 	var named []*file
-	listings, listed := listings{}, map[string]bool{}
-	for _, f := range files {
+	listings, listed := listings{w.tree, w.files, map[string]map[string]vfs.Info{}}, map[string]bool{}
+	for _, f := range w.files {
 		source, err := listings.beside(f, targetSide)
 		if err != nil {
 			return nil, err
@@ -102,7 +108,7 @@ func pairUp(files []file) ([]*unit, error) {
 			return nil, err
 		}
 		if u.target != nil {
-			resolved := realPath(u.path)
+			resolved := realPath(u.Path)
 			if listed[resolved] {
 				continue
 			}
@@ -120,29 +126,49 @@ func pairUp(files []file) ([]*unit, error) {
 	return units, nil
 }
 
-// listings maps a folder to its files' names, by their bare names.
-type listings map[string]map[string]string
+// listings finds the files of a folder by their bare names.
+type listings struct {
+	*tree
+	given   []file
+	folders map[string]map[string]vfs.Info
+}
+
+// of returns the files beside f. Those beside a link are the other links that were given.
+func (l listings) of(f file) (map[string]vfs.Info, error) {
+	dir := vfs.Display(vfs.Dir(f.Path))
+	if l.folders[dir] != nil {
+		return l.folders[dir], nil
+	}
+	var entries []vfs.Info
+	var err error
+	if !vfs.IsLink(dir) {
+		entries, err = l.readDir(vfs.Dir(f.Path))
+	}
+	for _, other := range l.given {
+		if vfs.IsLink(other.Path) && vfs.Display(vfs.Dir(other.Path)) == dir {
+			entries = append(entries, other.Info)
+		}
+	}
+	l.folders[dir] = map[string]vfs.Info{}
+	for _, e := range entries {
+		l.folders[dir][bare(vfs.Base(e.Path))] = e
+	}
+	return l.folders[dir], err
+}
 
 // beside finds the other file of a pair, if f is named as that side of one.
 func (l listings) beside(f file, side int) (*file, error) {
-	dir := filepath.Dir(f.path)
-	for _, wanted := range partners(filepath.Base(f.path), side) {
-		if l[dir] == nil {
-			entries, err := os.ReadDir(dir)
-			if err != nil {
-				return nil, fmt.Errorf("look for the other half of %s: %w", f.name, err)
-			}
-			l[dir] = map[string]string{}
-			for _, e := range entries {
-				l[dir][bare(e.Name())] = e.Name()
-			}
+	for _, wanted := range partners(vfs.Base(f.Path), side) {
+		files, err := l.of(f)
+		if err != nil {
+			return nil, fmt.Errorf("look for the other half of %s: %w", f.name, err)
 		}
-		if name := l[dir][wanted]; name != "" {
-			info, err := os.Stat(filepath.Join(dir, name))
+		if entry, ok := files[wanted]; ok {
+			info, err := l.stat(entry.Path)
 			if err != nil {
 				return nil, err
 			}
-			return &file{name: path.Join(path.Dir(f.name), name), path: filepath.Join(dir, name), size: info.Size(), group: f.group}, nil
+			return &file{Info: info, name: path.Join(path.Dir(f.name), vfs.Base(info.Path)), group: f.group}, nil
 		}
 	}
 	return nil, nil

@@ -9,17 +9,17 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"strings"
+
+	"paperpipe/internal/vfs"
 )
 
 const stdinName = "stdin"
 
 // file is a file that an input names.
 type file struct {
+	vfs.Info
 	name    string
-	path    string
-	size    int64
 	group   int // which of the inputs named it
 	spooled bool
 }
@@ -27,6 +27,7 @@ type file struct {
 // walker expands inputs into files.
 type walker struct {
 	*settings
+	*tree
 	ctx      context.Context
 	files    []file
 	group    int
@@ -35,7 +36,7 @@ type walker struct {
 }
 
 func newWalker(ctx context.Context, s *settings) *walker {
-	w := &walker{settings: s, ctx: ctx, seen: map[string]bool{}, excluded: map[string]bool{}}
+	w := &walker{settings: s, tree: newTree(), ctx: ctx, seen: map[string]bool{}, excluded: map[string]bool{}}
 	for _, dir := range s.Exclude {
 		w.excluded[realPath(dir)] = true
 	}
@@ -43,8 +44,11 @@ func newWalker(ctx context.Context, s *settings) *walker {
 }
 
 func realPath(p string) string {
-	if abs, err := filepath.Abs(p); err == nil {
+	if abs, err := vfs.Abs(p); err == nil {
 		p = abs
+	}
+	if vfs.IsURL(p) {
+		return p
 	}
 	if resolved, err := filepath.EvalSymlinks(p); err == nil {
 		return resolved
@@ -58,43 +62,58 @@ func (w *walker) first(p string) bool {
 	return !again
 }
 
-var urlScheme = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9+]+://`)
+// Spools reports whether Discover may copy an input into its TempDir.
+func Spools(input string) bool {
+	if vfs.IsURL(input) {
+		return vfs.IsLink(input)
+	}
+	info, err := os.Stat(input)
+	return input == "-" || err == nil && !info.IsDir() && !info.Mode().IsRegular()
+}
 
 func (w *walker) input(input string) error {
 	w.group++
 	if input == "-" {
 		return w.spool("-", stdinName, w.Stdin)
 	}
-	if urlScheme.MatchString(input) {
-		return mistake("%s: reading from buckets and URLs is not in this version; download the files and name their folder, or pipe one to --input -", input)
-	}
-	info, err := os.Stat(input)
+	shown := vfs.Display(input)
+	info, err := w.stat(input)
 	switch {
-	case err != nil && strings.ContainsAny(input, "*?["):
+	case errors.Is(err, vfs.ErrScheme):
+		return mistake("%s: %v", shown, vfs.ErrScheme)
+	case err != nil && vfs.IsLink(input):
+		return err
+	case err != nil && strings.ContainsAny(shown, wildcards):
 		return w.glob(input)
+	case errors.Is(err, fs.ErrNotExist) && vfs.IsURL(input):
+		return fmt.Errorf("%s: %w; check the path, or end it with a slash if it is a folder that may be empty", shown, fs.ErrNotExist)
 	case errors.Is(err, fs.ErrNotExist):
 		return fmt.Errorf("%s: %w; check the path, or give a folder, a quoted glob, or - for standard input", input, fs.ErrNotExist)
 	case err != nil:
 		return err
 	case info.IsDir() && w.excluded[realPath(input)]:
-		return fmt.Errorf("%s is both an input and the output; choose another --output", input)
+		return fmt.Errorf("%s is both an input and the output; choose another --output", shown)
 	case info.IsDir():
 		return w.folder(input, "", nil)
-	case info.Mode().IsRegular():
-		w.add(input, filepath.Base(input), info)
+	case info.Mode.IsRegular() && (info.Version != "" || !vfs.IsLink(input)):
+		w.add(info, vfs.Base(input))
 		return nil
 	}
-	pipe, err := os.Open(input)
+	pipe, err := info.Open()
 	if err != nil {
 		return err
 	}
 	defer pipe.Close()
-	return w.spool(input, filepath.Base(input), pipe)
+	return w.spool(input, vfs.Base(input), pipe)
 }
 
-func (w *walker) add(p, name string, info fs.FileInfo) {
-	if w.first(realPath(p)) {
-		w.files = append(w.files, file{name: name, path: p, size: info.Size(), group: w.group})
+func (w *walker) add(info vfs.Info, name string) {
+	id := realPath(info.Path)
+	if vfs.IsLink(id) {
+		id += info.Version // a parameter that passes for a signature may choose the file
+	}
+	if w.first(id) {
+		w.files = append(w.files, file{Info: info, name: name, group: w.group})
 	}
 }
 
@@ -124,7 +143,7 @@ func (w *walker) spool(input, name string, r io.Reader) error {
 		_ = os.Remove(copied.Name())
 		return fmt.Errorf("copy %s: %w", name, err)
 	}
-	w.files = append(w.files, file{name: name, path: copied.Name(), size: size, group: w.group, spooled: true})
+	w.files = append(w.files, file{Info: vfs.Info{Path: copied.Name(), Size: size}, name: name, group: w.group, spooled: true})
 	return nil
 }
 
@@ -143,15 +162,15 @@ func (w *walker) folder(dir, prefix string, filter func(name string) bool) error
 	if resolved := realPath(dir); w.excluded[resolved] || !w.first(resolved) {
 		return w.ctx.Err()
 	}
-	if isOutput(dir) {
+	if w.isOutput(dir) {
 		return w.output(dir, prefix)
 	}
-	entries, err := os.ReadDir(dir)
+	entries, err := w.readDir(dir)
 	if err != nil {
 		return err
 	}
 	for _, e := range entries {
-		if err := w.entry(filepath.Join(dir, e.Name()), path.Join(prefix, e.Name()), filter); err != nil {
+		if err := w.entry(e.Path, path.Join(prefix, vfs.Base(e.Path)), filter); err != nil {
 			return err
 		}
 	}
@@ -159,21 +178,21 @@ func (w *walker) folder(dir, prefix string, filter func(name string) bool) error
 }
 
 func (w *walker) entry(p, name string, filter func(name string) bool) error {
-	info, err := os.Stat(p)
+	info, err := w.stat(p)
 	switch {
-	case hidden(filepath.Base(p)):
+	case hidden(vfs.Base(p)):
 		w.passOver(name, "hidden")
 	case err != nil:
 		return err
 	case info.IsDir():
 		return w.folder(p, name, filter)
 	case filter != nil && !filter(name):
-	case !info.Mode().IsRegular():
+	case !info.Mode.IsRegular():
 		w.passOver(name, "not a regular file")
 	case notData(name) != "":
 		w.passOver(name, notData(name))
 	default:
-		w.add(p, name, info)
+		w.add(info, name)
 	}
 	return nil
 }
@@ -183,10 +202,10 @@ func (s *settings) passOver(name, why string) {
 }
 
 // isOutput recognises a folder that one of our jobs wrote, even a copy without its work files.
-func isOutput(dir string) bool {
+func (w *walker) isOutput(dir string) bool {
 	has := func(name string) bool {
-		_, err := os.Stat(filepath.Join(dir, name))
-		return err == nil
+		info, _ := w.find(dir, name) // listing the folder will meet any error again
+		return info.Path != ""
 	}
 	return has("manifest.json") && (has("_work") || has("metrics.json") && has("report.html"))
 }
@@ -194,10 +213,12 @@ func isOutput(dir string) bool {
 // output adds the one table of an output folder that holds papers.
 func (w *walker) output(dir, prefix string) error {
 	for _, table := range []string{"documents", "papers"} {
-		if _, err := os.Stat(filepath.Join(dir, table)); err == nil {
-			return w.folder(filepath.Join(dir, table), path.Join(prefix, table), func(name string) bool { return path.Ext(name) == ".parquet" })
+		if info, err := w.find(dir, table); err != nil {
+			return err
+		} else if info.Path != "" {
+			return w.folder(info.Path, path.Join(prefix, table), func(name string) bool { return path.Ext(name) == ".parquet" })
 		}
 	}
-	w.passOver(dir, "an output folder with no documents or papers")
+	w.passOver(vfs.Display(dir), "an output folder with no documents or papers")
 	return nil
 }

@@ -83,7 +83,7 @@ func (s *Store) KnowsDigest(file vfs.Info) bool {
 
 func (c *digests) find(file vfs.Info, hash func() (string, error)) (string, error) {
 	if file.SHA256 != "" {
-		return file.SHA256, nil
+		hash = func() (string, error) { return file.SHA256, nil }
 	}
 	name, err := vfs.Abs(file.Path)
 	if err != nil {

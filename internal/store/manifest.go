@@ -1,11 +1,8 @@
 package store
 
 import (
-	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
-	"io/fs"
 	"path/filepath"
 
 	"paperpipe/internal/vfs"
@@ -80,30 +77,3 @@ func ReadManifest(dir string) (*Manifest, error) {
 func TooNew(name string, found, known int) error {
 	return fmt.Errorf("%s has format version %d and this build reads up to %d; upgrade pipeline", name, found, known)
 }
-
-// Verify reads the whole of a file in dir and compares it with its entry.
-func Verify(dir string, f File) error { return checkFile(f.In(dir), f, hashFile) }
-
-func checkFile(path string, want File, digest func(context.Context, vfs.Info) (string, error)) error {
-	info, err := vfs.StatFile(path)
-	if errors.Is(err, fs.ErrNotExist) {
-		return &FileError{want.Path, "is missing"}
-	}
-	if err != nil {
-		return err
-	}
-	if info.Size != want.Bytes {
-		return &FileError{want.Path, fmt.Sprintf("has %d bytes instead of %d", info.Size, want.Bytes)}
-	}
-	sum, err := digest(context.Background(), info)
-	if err == nil && sum != want.SHA256 {
-		return &FileError{want.Path, "has changed: its SHA-256 is not the manifest's"}
-	}
-	return err
-}
-
-// FileError means that a published file is known to be gone or changed, as
-// opposed to being unreadable for the moment.
-type FileError struct{ Path, Problem string }
-
-func (e *FileError) Error() string { return e.Path + " " + e.Problem }

@@ -96,6 +96,7 @@ type Store struct {
 	mu     sync.Mutex
 	live   map[string]bool // receipts and work files of this run's tasks
 	counts TaskCounts
+	tables map[string]map[string]vfs.Info // a bucket's listings since the last commit, by key
 }
 
 // TaskCounts says how much of a run was new work.
@@ -175,7 +176,7 @@ func (s *Store) checkJob(job string) error {
 }
 
 func (s *Store) adopt(m *Manifest) {
-	s.manifest, s.files = m, map[string]File{}
+	s.manifest, s.files, s.tables = m, map[string]File{}, map[string]map[string]vfs.Info{}
 	if m != nil {
 		for _, f := range m.Files {
 			s.files[f.Path] = f
@@ -220,9 +221,6 @@ func (s *Store) Path(f File) string {
 	}
 	return s.path(f.Work)
 }
-
-// Check returns an error unless a published file is as the manifest describes it.
-func (s *Store) Check(f File) error { return checkFile(s.path(f.Path), f, s.DigestOf) }
 
 // Tasks counts the tasks so far.
 func (s *Store) Tasks() TaskCounts {

@@ -63,21 +63,35 @@ func (t *Task) receiptName() string { return receiptsDir + "/" + Fingerprint(t.n
 // Done reports whether a receipt with this key stands and its files are whole,
 // and if so fills in result. Where a receipt no longer holds, it logs why.
 func (t *Task) Done(result any) bool {
+	done, why := t.find(result)
+	if why != nil {
+		t.store.log.Info("redoing "+t.name, "because", why)
+	}
+	if done {
+		t.record(&t.store.counts.Reused)
+	}
+	return done
+}
+
+// Peek is Done without logging the task or counting it as used.
+func (t *Task) Peek(result any) bool {
+	done, _ := t.find(result)
+	return done
+}
+
+func (t *Task) find(result any) (done bool, why error) {
 	r, err := t.readReceipt()
 	if err != nil || r.FormatVersion != WorkVersion {
-		return false
+		return false, err
 	}
-	err = t.holds(r)
-	if err == nil {
-		err = json.Unmarshal(r.Result, result)
+	if err := t.holds(r); err != nil {
+		return false, err
 	}
-	if err != nil {
-		t.store.log.Info("redoing "+t.name, "because", err)
-		return false
+	if err := json.Unmarshal(r.Result, result); err != nil {
+		return false, err
 	}
 	t.files = r.Files
-	t.record(&t.store.counts.Reused)
-	return true
+	return true, nil
 }
 
 // readReceipt returns an empty one if there is none that can be understood.

@@ -98,7 +98,7 @@ func ReadDir(dir string) ([]Info, error) {
 // Files returns the slash-separated names of the files at any depth below dir, and none if there is no such folder.
 func Files(dir string) (names []string, err error) {
 	if IsURL(dir) {
-		entries, err := list(dir, true, 0)
+		entries, err := Objects(dir)
 		for _, e := range entries {
 			if key := Key(e.Path); !strings.HasSuffix(key, "/") {
 				names = append(names, strings.TrimPrefix(key, prefixOf(Key(dir))))
@@ -117,6 +117,9 @@ func Files(dir string) (names []string, err error) {
 	})
 	return names, err
 }
+
+// Objects describes everything at any depth below a folder of a bucket.
+func Objects(dir string) ([]Info, error) { return list(dir, true, 0) }
 
 // list returns what is below dir: all of it, or if most is not 0, one page of that size.
 func list(dir string, deep bool, most int) (all []Info, err error) {

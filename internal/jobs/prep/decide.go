@@ -3,13 +3,13 @@ package prep
 import (
 	"context"
 	"fmt"
-	"os"
 
 	"paperpipe/internal/dedup"
 	"paperpipe/internal/jobs"
 	"paperpipe/internal/progress"
 	"paperpipe/internal/staged"
 	"paperpipe/internal/store"
+	"paperpipe/internal/vfs"
 )
 
 // decision is the result of the decide phase: one file with a block of verdicts for each segment.
@@ -76,7 +76,7 @@ func (j *job) verdicts(segment int) ([]staged.Verdict, error) {
 	if at.Bytes == 0 {
 		return nil, nil
 	}
-	f, err := os.Open(j.Store.Path(j.decision.file))
+	f, err := vfs.Open(j.Store.Path(j.decision.file))
 	if err != nil {
 		return nil, err
 	}

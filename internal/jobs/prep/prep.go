@@ -63,7 +63,7 @@ type job struct {
 	inputs   []jobs.Scanned
 	segments []*jobs.Segment
 	decision decision
-	tokens   tokenizing
+	tokens   *tokenizing
 	files    []store.File // everything to publish
 }
 
@@ -114,17 +114,25 @@ func (j *job) load(ctx context.Context) (err error) {
 	return err
 }
 
-func (j *job) scan(ctx context.Context) (err error) {
-	c := j.o.Clean
-	key := store.Key{
-		"--language": j.o.Language, "--ascii": fmt.Sprint(c.ASCII), "--strip-phones": fmt.Sprint(c.StripPhones),
+// cleaning is what the scan depends on.
+type cleaning struct {
+	Language string
+	stages.CleanOptions
+}
+
+var scanKind = jobs.NewScanKind("prep scan", func(c cleaning) (store.Key, []stages.Stage) {
+	return store.Key{
+		"--language": c.Language, "--ascii": fmt.Sprint(c.ASCII), "--strip-phones": fmt.Sprint(c.StripPhones),
 		"--min-words": fmt.Sprint(c.MinWords), "--max-words": fmt.Sprint(c.MaxWords), "--max-noise": fmt.Sprint(c.MaxNoise),
-	}
-	if j.inputs, err = j.Scan(ctx, key, stages.Repair(), stages.Language(j.o.Language), stages.Clean(c)); err != nil {
+	}, []stages.Stage{stages.Repair(), stages.Language(c.Language), stages.Clean(c.CleanOptions)}
+})
+
+func (j *job) scan(ctx context.Context) (err error) {
+	if j.inputs, err = scanKind.Scan(ctx, j.Run, cleaning{j.o.Language, j.o.Clean}); err != nil {
 		return err
 	}
 	j.segments = jobs.Segments(j.inputs)
-	if c.ASCII && !j.allASCII() {
+	if j.o.Clean.ASCII && !j.allASCII() {
 		j.Log.Warn("folding strips accents and spares papers in scripts such as Chinese; --ascii=false keeps all text as it is")
 	}
 

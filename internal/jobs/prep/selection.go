@@ -15,7 +15,8 @@ import (
 // selection is some kept papers, all of one split.
 type selection struct {
 	split       string
-	fingerprint string // changes whenever the papers may have
+	fingerprint string     // changes whenever the papers may have
+	staged      store.File // of a held-out split
 	papers      func(workers int) pipeline.Stream[[]paper.Paper]
 }
 
@@ -25,7 +26,7 @@ func (j *job) training(from, to int) selection {
 	for i := from; i < to; i++ {
 		sums = append(sums, j.segments[i].Papers.SHA256, j.decision.Blocks[i].Train)
 	}
-	return selection{train, store.Fingerprint(sums), func(workers int) pipeline.Stream[[]paper.Paper] {
+	return selection{train, store.Fingerprint(sums), store.File{}, func(workers int) pipeline.Stream[[]paper.Paper] {
 		return pipeline.Map(j.kept(from, to, workers), 1, func(_ context.Context, b bySplit) ([]paper.Paper, error) {
 			return b[train], nil
 		})
@@ -48,7 +49,7 @@ func (j *job) heldOutSplits(ctx context.Context, splits ...string) ([]selection,
 // stagedSplit selects all the papers of a staged file.
 func (j *job) stagedSplit(split string, file store.File) selection {
 	segment := []*jobs.Segment{{Papers: file}}
-	return selection{split, store.Fingerprint([]any{table.Version, file.SHA256}), func(workers int) pipeline.Stream[[]paper.Paper] {
+	return selection{split, store.Fingerprint([]any{table.Version, file.SHA256}), file, func(workers int) pipeline.Stream[[]paper.Paper] {
 		return pipeline.Map(j.Staged(segment, workers, nil), 1, func(_ context.Context, rows jobs.Rows) ([]paper.Paper, error) {
 			return rows.Papers, nil
 		})

@@ -5,10 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"math"
-	"os"
-	"path/filepath"
 	"slices"
-	"sync"
 	"unicode/utf8"
 
 	"github.com/zeebo/xxh3"
@@ -17,6 +14,7 @@ import (
 	"paperpipe/internal/progress"
 	"paperpipe/internal/store"
 	"paperpipe/internal/tokenizer"
+	"paperpipe/internal/vfs"
 	"paperpipe/internal/vocab"
 	"paperpipe/paper"
 	"paperpipe/pipeline"
@@ -33,77 +31,6 @@ const (
 	// What one tally of such a sample may grow to.
 	countsMemory = 256 << 20
 )
-
-// tokenizing is the tokenizer that the shards are written with.
-type tokenizing struct {
-	*tokenizer.Tokenizer
-	digest   string
-	encoders sync.Pool
-}
-
-func (j *job) useTokenizer(t *tokenizer.Tokenizer, files []store.File) {
-	var sums []string
-	for _, f := range files {
-		sums = append(sums, f.SHA256)
-	}
-	j.tokens.Tokenizer, j.tokens.digest = t, store.Fingerprint(sums)
-	j.tokens.encoders.New = func() any { return t.NewEncoder() }
-	j.files = append(j.files, files...)
-	j.Metrics.VocabSize = t.Size()
-}
-
-// reuseTokenizer loads --tokenizer and copies its files, so that the output stands alone.
-func (j *job) reuseTokenizer() error {
-	path := j.o.Tokenizer
-	if info, err := os.Stat(filepath.Join(path, tokenizerDir)); err == nil && info.IsDir() {
-		path = filepath.Join(path, tokenizerDir) // the output of another run
-	}
-	t, err := tokenizer.Load(path)
-	if err != nil {
-		return jobs.Named(fmt.Errorf("--tokenizer: %w", err))
-	}
-	contents := map[string][]byte{}
-	for name, from := range tokenizerFiles(path, t.Files()) {
-		if contents[name], err = os.ReadFile(from); err != nil {
-			return err
-		}
-	}
-	key := store.Key{"--tokenizer": store.Fingerprint(contents)}
-	_, files, err := store.Do(j.Store, "the copy of the tokenizer", key, func(task *store.Task) (struct{}, error) {
-		for _, name := range slices.Sorted(maps.Keys(contents)) {
-			if err := task.WriteFile(tokenizerDir+"/"+name, contents[name]); err != nil {
-				return struct{}{}, err
-			}
-		}
-		return struct{}{}, nil
-	})
-	j.useTokenizer(t, files)
-	return err
-}
-
-// tokenizerFiles maps the names of the copies to the files that they come from.
-func tokenizerFiles(given string, loaded []string) map[string]string {
-	files := map[string]string{}
-	for _, path := range loaded {
-		name := filepath.Base(path)
-		switch {
-		case name == tokenizerJSON || name == sentencePieceFile:
-			// These two come as a pair, of which only one was needed.
-			for _, twin := range []string{tokenizerJSON, sentencePieceFile} {
-				from := filepath.Join(filepath.Dir(path), twin)
-				if _, err := os.Stat(from); err == nil {
-					files[twin] = from
-				}
-			}
-		case path == given && filepath.Ext(name) == ".json":
-			name = tokenizerJSON
-		case path == given && name != "spiece.model":
-			name = sentencePieceFile
-		}
-		files[name] = path
-	}
-	return files
-}
 
 // vocabulary trains the tokenizer, unless the user gave one.
 func (j *job) vocabulary(ctx context.Context) error {
@@ -132,13 +59,13 @@ func (j *job) vocabulary(ctx context.Context) error {
 		if pieces < j.o.VocabSize {
 			j.Log.Warn("the corpus is too small for --vocab-size, so the vocabulary is smaller", "asked", j.o.VocabSize, "pieces", pieces)
 		}
-		content, err := os.ReadFile(j.Store.Path(files[1]))
+		content, err := vfs.ReadFile(j.Store.Path(files[1]))
 		if err != nil {
 			return err
 		}
 		t, err := tokenizer.Parse(content)
 		if err == nil {
-			j.useTokenizer(t, files)
+			j.useTokenizer(t, files, tokenizerJSON)
 		}
 		return err
 	})

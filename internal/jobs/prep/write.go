@@ -24,6 +24,23 @@ type shard struct {
 	key   store.Key
 	write func(ctx context.Context, t *store.Task, workers int) (tokens int64, err error)
 	split string // set for a token shard, which is what the metrics count
+
+	part  part
+	index int // among the part's shards
+}
+
+// part is the papers that a set of shards is made of: the training papers of some segments, or a held-out split.
+type part struct {
+	Name     string
+	From, To int
+	Split    string // if it is held out
+	Staged   store.File
+}
+
+// written is the result of a shard's task.
+type written struct {
+	Tokens int64
+	Files  []store.File
 }
 
 // encoding plans the shard of a selection that a model learns from.
@@ -37,13 +54,27 @@ func (j *job) shards(heldOut []selection, encode encoding, meter *progress.Meter
 		end := start + len(in.Segments)
 		for n := 0; start < end; n++ {
 			stop := min(start+shardSegments, end)
-			name, papers := fmt.Sprintf("%s-%05d", jobs.FileStem(in.Name), n), j.training(start, stop)
-			shards = append(shards, encode(name, papers, meter), documentShard(name, papers), j.rejectShard(name, start, stop))
+			shards = append(shards, j.shardsOf(part{Name: fmt.Sprintf("%s-%05d", jobs.FileStem(in.Name), n), From: start, To: stop}, encode, meter)...)
 			start = stop
 		}
 	}
 	for _, papers := range heldOut {
-		shards = append(shards, encode("part-00000", papers, meter), documentShard("part-00000", papers))
+		shards = append(shards, j.shardsOf(part{Name: "part-00000", Split: papers.split, Staged: papers.staged}, encode, meter)...)
+	}
+	return shards
+}
+
+func (j *job) shardsOf(p part, encode encoding, meter *progress.Meter) []shard {
+	papers := j.training(p.From, p.To)
+	if p.Split != "" {
+		papers = j.stagedSplit(p.Split, p.Staged)
+	}
+	shards := []shard{encode(p.Name, papers, meter), documentShard(p.Name, papers)}
+	if p.Split == "" {
+		shards = append(shards, j.rejectShard(p.Name, p.From, p.To))
+	}
+	for i := range shards {
+		shards[i].part, shards[i].index = p, i
 	}
 	return shards
 }
@@ -62,27 +93,41 @@ func (j *job) writeShards(ctx context.Context, gather func(context.Context) ([]s
 		}
 		shards := j.shards(heldOut, encode, meter)
 		var mu sync.Mutex
-		return j.Parallel(ctx, len(shards), func(ctx context.Context, i, workers int) error {
-			s, reused := shards[i], true
-			tokens, files, err := store.Do(j.Store, s.path, s.key, func(t *store.Task) (int64, error) {
-				reused = false
-				return s.write(ctx, t, workers)
-			})
-			if err != nil {
-				return err
-			}
+		collect := func(s shard, w written, reused bool) {
 			mu.Lock()
 			defer mu.Unlock()
-			j.files = append(j.files, files...)
-			if sum := j.Metrics.Splits[s.split]; s.split != "" {
-				j.Metrics.Splits[s.split] = report.Split{Documents: sum.Documents + files[0].Rows, Tokens: sum.Tokens + tokens}
-				if reused {
-					meter.Reuse(files[0].Rows)
-				}
+			j.files = append(j.files, w.Files...)
+			if s.split == "" {
+				return
 			}
-			return nil
+			sum, rows := j.Metrics.Splits[s.split], w.Files[0].Rows
+			j.Metrics.Splits[s.split] = report.Split{Documents: sum.Documents + rows, Tokens: sum.Tokens + w.Tokens}
+			if reused {
+				meter.Reuse(rows)
+			} else if j.Executor != nil {
+				meter.Add(rows, int(rows))
+			}
+		}
+		if j.Executor != nil {
+			return j.spreadShards(ctx, shards, collect)
+		}
+		return j.Parallel(ctx, len(shards), func(ctx context.Context, i, workers int) error {
+			w, reused, err := j.writeShard(ctx, shards[i], workers)
+			if err == nil {
+				collect(shards[i], w, reused)
+			}
+			return err
 		})
 	})
+}
+
+func (j *job) writeShard(ctx context.Context, s shard, workers int) (w written, reused bool, err error) {
+	reused = true
+	w.Tokens, w.Files, err = store.Do(j.Store, s.path, s.key, func(t *store.Task) (int64, error) {
+		reused = false
+		return s.write(ctx, t, workers)
+	})
+	return w, reused, err
 }
 
 func documentShard(name string, from selection) shard {

@@ -1,0 +1,127 @@
+package prep
+
+import (
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+
+	"paperpipe/internal/jobs"
+	"paperpipe/internal/store"
+	"paperpipe/internal/tokenizer"
+	"paperpipe/internal/vfs"
+)
+
+// tokenizing is the tokenizer that the shards are written with.
+type tokenizing struct {
+	*tokenizer.Tokenizer
+	digest   string
+	encoders sync.Pool
+
+	files []store.File
+	entry string // the name of the file that it was loaded from, or "" for their folder
+}
+
+func newTokenizing(t *tokenizer.Tokenizer, digest string) *tokenizing {
+	return &tokenizing{Tokenizer: t, digest: digest, encoders: sync.Pool{New: func() any { return t.NewEncoder() }}}
+}
+
+func (j *job) useTokenizer(t *tokenizer.Tokenizer, files []store.File, entry string) {
+	var sums []string
+	for _, f := range files {
+		sums = append(sums, f.SHA256)
+	}
+	j.tokens = newTokenizing(t, store.Fingerprint(sums))
+	j.tokens.files, j.tokens.entry = files, entry
+	j.files = append(j.files, files...)
+	j.Metrics.VocabSize = t.Size()
+}
+
+// reuseTokenizer loads --tokenizer and copies its files, so that the output stands alone.
+func (j *job) reuseTokenizer() error {
+	path, err := j.findTokenizer(j.o.Tokenizer)
+	if err != nil {
+		return jobs.Named(fmt.Errorf("--tokenizer: %w", err))
+	}
+	t, err := tokenizer.Load(path)
+	if err != nil {
+		return jobs.Named(fmt.Errorf("--tokenizer: %w", err))
+	}
+	contents, entry := map[string][]byte{}, ""
+	for name, from := range tokenizerFiles(path, t.Files()) {
+		if contents[name], err = os.ReadFile(from); err != nil {
+			return err
+		}
+		if from == path {
+			entry = name
+		}
+	}
+	key := store.Key{"--tokenizer": store.Fingerprint(contents)}
+	_, files, err := store.Do(j.Store, "the copy of the tokenizer", key, func(task *store.Task) (struct{}, error) {
+		for _, name := range slices.Sorted(maps.Keys(contents)) {
+			if err := task.WriteFile(tokenizerDir+"/"+name, contents[name]); err != nil {
+				return struct{}{}, err
+			}
+		}
+		return struct{}{}, nil
+	})
+	j.useTokenizer(t, files, entry)
+	return err
+}
+
+// findTokenizer returns a local path of the tokenizer that the user means.
+func (j *job) findTokenizer(path string) (string, error) {
+	if !vfs.IsLink(path) {
+		if info, err := vfs.Stat(vfs.Join(path, tokenizerDir)); err == nil && info.IsDir() {
+			path = info.Path // the output of another run
+		}
+	}
+	if !vfs.IsURL(path) {
+		return path, nil
+	}
+	info, err := vfs.Stat(path)
+	if err != nil {
+		return "", err
+	}
+	if !info.IsDir() {
+		dir, err := fetch(j.Run, map[string]string{vfs.Base(path): path})
+		return filepath.Join(dir, vfs.Base(path)), err
+	}
+	entries, err := vfs.ReadDir(path)
+	if err != nil {
+		return "", err
+	}
+	files := map[string]string{}
+	for _, e := range entries { // a model's weights may lie beside them
+		if name := vfs.Base(e.Path); !e.IsDir() && slices.Contains([]string{".json", ".model", ".txt"}, filepath.Ext(name)) {
+			files[name] = e.Path
+		}
+	}
+	return fetch(j.Run, files)
+}
+
+// tokenizerFiles maps the names of the copies to the files that they come from.
+func tokenizerFiles(given string, loaded []string) map[string]string {
+	files := map[string]string{}
+	for _, path := range loaded {
+		name := filepath.Base(path)
+		switch {
+		case name == tokenizerJSON || name == sentencePieceFile:
+			// These two come as a pair, of which only one was needed.
+			for _, twin := range []string{tokenizerJSON, sentencePieceFile} {
+				from := filepath.Join(filepath.Dir(path), twin)
+				if _, err := os.Stat(from); err == nil {
+					files[twin] = from
+				}
+			}
+		case path == given && filepath.Ext(name) == ".json":
+			name = tokenizerJSON
+		case path == given && name != "spiece.model":
+			name = sentencePieceFile
+		}
+		files[name] = path
+	}
+	return files
+}
