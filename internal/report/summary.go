@@ -6,7 +6,6 @@ import (
 	"io"
 	"log/slog"
 	"maps"
-	"path/filepath"
 	"slices"
 	"strings"
 	"text/tabwriter"
@@ -14,6 +13,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"paperpipe/internal/store"
+	"paperpipe/internal/vfs"
 )
 
 // Result is a finished run.
@@ -22,49 +22,87 @@ type Result struct {
 	Output string       // empty if nothing was stored
 	Files  []store.File // all that the folder holds
 
-	// Locate returns a local path from which one of Files can be read. It may cost a download.
+	// Locate returns where one of Files can be read now: a path or a bucket's URL.
 	Locate func(store.File) (string, error)
 	Log    *slog.Logger // for what the page had to leave out
+
+	incomplete bool // whether it left anything out
 }
 
-// A section is a titled table. Its first row holds the headings.
+// A section is a titled table. Its first row holds the headings, if it has any.
 type section struct {
 	Title string
 	Rows  [][]string
 }
 
-// sections is what both the summary and the page show.
-func (r *Result) sections() []section {
-	sections := []section{r.records()}
+// turned makes a table of one row into a list of names and values, without headings.
+func (s section) turned() section {
+	rows := [][]string{nil}
+	for i, name := range s.Rows[0] {
+		rows = append(rows, []string{name, s.Rows[1][i]})
+	}
+	return section{s.Title, rows}
+}
+
+// sections is what the summary shows.
+func (r *Result) sections() (sections []section) {
+	if r.Records.Read > 0 || r.Learning == nil {
+		sections = append(sections, r.records())
+	}
 	if len(r.Splits) > 0 {
-		s := section{"Splits", [][]string{{"split", "documents", "tokens"}}}
-		for _, name := range []string{"train", "valid", "test"} {
-			s.Rows = append(s.Rows, []string{name, humanize.Comma(r.Splits[name].Documents), humanize.Comma(r.Splits[name].Tokens)})
-		}
-		sections = append(sections, s)
+		sections = append(sections, r.splits())
 	}
-	if p := r.Phrases; p != nil && r.Records.Kept > 0 {
-		sections = append(sections, section{"Phrases from " + r.Model, [][]string{
-			{"present", "absent", "papers with none", "papers cut off", "papers replaced"},
-			commas(p.Present, p.Absent, p.PapersWithNone, p.PapersTruncated, p.PapersReplaced),
-		}})
+	if r.Phrases != nil && r.Records.Kept > 0 {
+		sections = append(sections, r.phraseCounts())
 	}
-	if t := r.Training; t != nil {
-		sections = append(sections, section{"Validation (present phrases, times 100)", [][]string{
-			{"papers", "F1@5", "F1@M", "default --top-k", "default --min-score"},
-			{
-				humanize.Comma(int64(t.ValidationPapers)), fmt.Sprintf("%.2f", 100*t.F1At5), fmt.Sprintf("%.2f", 100*t.F1AtM),
-				fmt.Sprint(t.TopK), fmt.Sprintf("%.2f", t.MinScore),
-			},
-		}})
+	if r.Training != nil {
+		sections = append(sections, r.validation())
+	}
+	if r.Learning != nil {
+		sections = append(sections, r.Learning.section().turned())
 	}
 	if r.Scores != nil {
-		sections = append(sections, r.scores(), r.statistics())
+		sections = append(sections, r.scores())
+	}
+	if r.Scores != nil && r.Statistics != nil {
+		sections = append(sections, r.statistics())
 	}
 	if r.Output != "" {
 		sections = append(sections, r.folders())
 	}
 	return sections
+}
+
+func (r *Result) splits() section {
+	s := section{"Splits", [][]string{{"split", "documents", "tokens"}}}
+	if r.Job == "examples" {
+		s.Rows[0][1] = "examples"
+	}
+	for _, name := range []string{"train", "valid", "test"} {
+		if split, exists := r.Splits[name]; exists {
+			s.Rows = append(s.Rows, append([]string{name}, commas(split.Documents, split.Tokens)...))
+		}
+	}
+	return s
+}
+
+func (r *Result) phraseCounts() section {
+	p := r.Phrases
+	return section{"Phrases from " + r.Model, [][]string{
+		{"present", "absent", "papers with none", "papers cut off", "papers replaced"},
+		commas(p.Present, p.Absent, p.PapersWithNone, p.PapersTruncated, p.PapersReplaced),
+	}}
+}
+
+func (r *Result) validation() section {
+	t := r.Training
+	return section{"Validation (present phrases, times 100)", [][]string{
+		{"papers", "F1@5", "F1@M", "default --top-k", "default --min-score"},
+		{
+			humanize.Comma(int64(t.ValidationPapers)), fmt.Sprintf("%.2f", 100*t.F1At5), fmt.Sprintf("%.2f", 100*t.F1AtM),
+			fmt.Sprint(t.TopK), fmt.Sprintf("%.2f", t.MinScore),
+		},
+	}}
 }
 
 func commas(numbers ...int64) (cells []string) {
@@ -142,7 +180,9 @@ func (r *Result) Summary(w io.Writer) error {
 	for _, s := range r.sections() {
 		fmt.Fprintln(table, s.Title)
 		for _, row := range s.Rows {
-			fmt.Fprintln(table, "  "+strings.Join(row, "\t"))
+			if row != nil {
+				fmt.Fprintln(table, "  "+strings.Join(row, "\t"))
+			}
 		}
 		fmt.Fprintln(table)
 	}
@@ -152,7 +192,7 @@ func (r *Result) Summary(w io.Writer) error {
 	}
 	fmt.Fprintf(table, "%s %s in %.1f s.", r.Job, outcome, r.Seconds)
 	if r.Output != "" {
-		fmt.Fprintf(table, " See %s", filepath.Join(r.Output, store.ReportFile))
+		fmt.Fprintf(table, " See %s", vfs.Display(vfs.Join(r.Output, store.ReportFile)))
 	}
 	fmt.Fprintln(table)
 	return table.Flush()

@@ -1,0 +1,121 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/dustin/go-humanize"
+
+	"paperpipe/internal/report/chart"
+	"paperpipe/internal/table"
+)
+
+// checkOrder has the reasons in the order that a record meets them. Any other comes after.
+var checkOrder = []string{
+	"malformed", "too_large", "no_abstract", "language", "too_short", "too_long", "noise", "no_keyphrases",
+	"blocked", "contaminated", "duplicate_id", "duplicate", "near_duplicate",
+}
+
+func (n Records) reasons() []string {
+	place := func(reason string) uint { return uint(slices.Index(checkOrder, reason)) } // -1 is the greatest
+	reasons := slices.SortedFunc(maps.Keys(n.Rejected), func(a, b string) int {
+		return cmp.Or(cmp.Compare(place(a), place(b)), cmp.Compare(a, b))
+	})
+	return slices.DeleteFunc(reasons, func(reason string) bool { return n.Rejected[reason] == 0 })
+}
+
+// funnel shows what became of the records.
+func (p *page) funnel(c *chapter) error {
+	n := p.Records
+	if p.Job == "eval" || n.Read == 0 && p.Learning != nil {
+		return nil // neither sifts records
+	}
+	left := n.Read
+	bars := []chart.Bar{{Label: "read", Figure: humanize.Comma(n.Read), Value: float64(n.Read), Tone: chart.Blue}}
+	lose := func(label string, count int64, tone chart.Tone) {
+		left -= count
+		bars = append(bars, chart.Bar{Label: "− " + label, Figure: countAndShare(count, n.Read), After: float64(left), Value: float64(count), Tone: tone})
+	}
+	for _, reason := range n.reasons() {
+		lose(reason, n.Rejected[reason], chart.Orange)
+	}
+	if n.Skipped > 0 {
+		lose("already done", n.Skipped, chart.Grey)
+	}
+	bars = append(bars, chart.Bar{Label: "kept", Figure: countAndShare(n.Kept, n.Read), Value: float64(n.Kept), Tone: chart.Blue})
+	if err := c.addBars(panel{Title: "From read to kept"}, bars); err != nil {
+		return err
+	}
+	if len(p.Splits) > 0 {
+		c.add(p.splits().panel())
+	}
+	if p.Phrases != nil && n.Kept > 0 {
+		c.add(p.phraseCounts().turned().panel())
+	}
+	return p.rejectExamples(c)
+}
+
+const (
+	examplesOfAReason = 3
+	maxReasonsScanned = 1_000_000
+)
+
+var rejectFiles = budget{files: 12, rows: maxReasonsScanned}
+
+// rejectExamples scans the reasons, rather than sampling rows, so that it finds the rare ones too.
+func (p *page) rejectExamples(c *chapter) error {
+	reasons := p.Records.reasons()
+	if len(reasons) == 0 {
+		return nil
+	}
+	wanted := map[string]int64{}
+	for _, reason := range reasons {
+		wanted[reason] = min(examplesOfAReason, p.Records.Rejected[reason])
+	}
+	examples := map[string][]table.Reject{}
+	for _, q := range rejectFiles.spread(p.under("rejects/")) {
+		if len(wanted) == 0 {
+			break
+		}
+		var spans []span
+		err := p.scanColumn(q.File, "reason", func(row int64, reason []byte) bool {
+			if wanted[string(reason)] > 0 {
+				spans = append(spans, span{row, 1})
+				if wanted[string(reason)]--; wanted[string(reason)] == 0 {
+					delete(wanted, string(reason))
+				}
+			}
+			return len(wanted) > 0 && row+1 < q.take
+		})
+		if err != nil {
+			return err
+		}
+		rows, err := readSpans[table.Reject](p, q.File, spans)
+		if err != nil {
+			return err
+		}
+		for _, r := range rows {
+			examples[r.Reason] = append(examples[r.Reason], r)
+		}
+	}
+
+	rows := [][]string{{"reason", "where", "id", "detail"}}
+	for _, reason := range reasons {
+		for _, r := range examples[reason] {
+			rows = append(rows, []string{reason, place(r.SourceFile, r.SourceLine), shorten(r.ID, 100), shorten(r.Detail, 300)})
+		}
+		if len(examples[reason]) == 0 {
+			rows = append(rows, []string{reason, "", "", "None is in the part of rejects/ that was searched."})
+		}
+	}
+	note := "A few of each reason. All of them are in rejects/."
+	if p.Phrases != nil {
+		note = "A few of each reason, from this run or earlier ones. All of them are in rejects/."
+	}
+	c.add(panel{Title: "Examples of rejects", Note: note, Table: &grid{Rows: rows, Text: 4}, Wide: true})
+	return nil
+}
+
+func place(file string, line int64) string { return fmt.Sprintf("%s:%d", file, line) }
