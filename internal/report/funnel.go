@@ -54,6 +54,9 @@ func (p *page) funnel(c *chapter) error {
 	if p.Phrases != nil && n.Kept > 0 {
 		c.add(p.phraseCounts().turned().panel())
 	}
+	if p.Table != nil {
+		c.add(p.Table.section().panel())
+	}
 	return p.rejectExamples(c)
 }
 

@@ -69,6 +69,9 @@ func (p *page) run(c *chapter) error {
 		bars = append(bars, chart.Bar{Label: phase.Name, Figure: duration(phase.Seconds), Value: phase.Seconds, Tone: chart.Blue})
 	}
 	note := fmt.Sprintf("Tasks: %d run, %d reused from earlier runs.", p.Tasks.Run, p.Tasks.Reused)
+	if p.PapersPerSecond > 0 {
+		note += fmt.Sprintf(" The model did %s papers a second.", humanize.CommafWithDigits(p.PapersPerSecond, 1))
+	}
 	if err := c.addBars(panel{Title: "Time by phase", Note: note}, bars); err != nil {
 		return err
 	}

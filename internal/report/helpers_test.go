@@ -115,6 +115,21 @@ func keyphraseFolder(t *testing.T) *folder {
 	papers[11].Title, papers[11].Keyphrases, papers[11].Fields = oddTitle, []string{"naïve", "<script>", "ice flow"}, []string{oddField}
 	papers[12].Keyphrases = nil
 	f.addRun(t, 2, papers)
+
+	runs := make([]table.Run, 100)
+	for i := range runs {
+		runs[i] = table.Run{
+			StartedAt: f.StartedAt.AddDate(0, 0, i-99), Status: table.RunOK, Kept: 60,
+			PhrasesPerPaper: new(2 + float64(i%3)/10), EmptyShare: new(0.01), AbsentShare: new(0.0),
+		}
+	}
+	runs[98] = table.Run{StartedAt: runs[98].StartedAt, Status: table.RunFailed, Problem: oddFile}
+	runs[99].EmptyShare = new(0.25)
+	addTable(t, f, table.RunsFile, runs)
+	f.Nightly = report.Nightly{Backlog: new(int64(1200)), Table: &report.Table{Papers: 80, Withdrawn: 3}, Drift: []report.Drift{
+		{Measure: "phrases_per_paper", Value: 2, Baseline: new(2.1), Runs: 14},
+		{Measure: "empty_share", Value: 0.25, Baseline: new(0.01), Runs: 14, Unusual: true},
+	}}
 	return f
 }
 

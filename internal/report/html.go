@@ -97,6 +97,7 @@ func (p *page) compose() {
 		{"scores", "Scores", p.scoring},
 		{"documents", "Worst documents", p.worstDocuments},
 		{"phrases", "Phrases", p.topPhrases},
+		{"drift", "Drift", p.drift},
 		{"papers", "Sample papers", p.samplePapers},
 		{"records", "Records", p.funnel},
 		{"corpus", "Corpus", p.corpus},

@@ -31,7 +31,7 @@ func TestPrep(t *testing.T) {
 func TestKeyphrase(t *testing.T) {
 	f := keyphraseFolder(t)
 	says(t, f.write(t), "80 papers in the folder", "Sensor network 78 · 97.5% tariffs 60 · 75.0% "+oddPhrase+" 18 · 22.5%",
-		"of the latest run. "+oddPhrase+" 0% → 90.0% ", "All 20 papers", "Study new12. new12 We apply sensor networks to glaciers. no phrases")
+		"later ones. "+oddPhrase+" 0% → 90.0% ", "All 20 papers of this run", "Study new12. new12 We apply sensor networks to glaciers. no phrases")
 	page := readPage(t, f.Output)
 	for _, want := range []string{
 		`&lt;/h4&gt;<mark title="&lt;script&gt;">&lt;script&gt;</mark>window`, `𝛼 <mark title="naïve">naïve</mark></h4>`,
@@ -47,7 +47,28 @@ func TestKeyphrase(t *testing.T) {
 
 	// After an empty night, the page is still of the last papers that came.
 	f.RunID, f.Records = "20260303T010000Z-abcdef", report.Records{Read: 80, Skipped: 80}
-	says(t, f.write(t), "− already done 80 · 100", "All 20 papers", "0% → 90.0%")
+	says(t, f.write(t), "− already done 80 · 100", "All 20 papers of 2026-03-02", "0% → 90.0%")
+}
+
+func TestRunsOfOneDayAreToldApart(t *testing.T) {
+	dir := runKeyphrase(t, "a", "b")
+	says(t, dir, "All 6 papers of this run", "None is clearly commoner in the papers of this run", "12 papers in the folder")
+	if strings.Contains(readPage(t, dir), ">a0<") {
+		t.Error("a paper of the first run is shown")
+	}
+}
+
+func TestDrift(t *testing.T) {
+	f := keyphraseFolder(t)
+	warnings := "Papers left for the next run: 1,200. Papers with no phrases: 25.0% is unusual; the median of 14 earlier runs is 1.0%."
+	says(t, f.write(t), warnings, "Phrases a paper 2.00 2.10 Papers with no phrases 25.0% 1.0% unusual",
+		"Phrases a paper, by run Jan 2 Jan 12", "as unusual. Jan 2 Jan 12 Jan 22 Feb 1 Feb 11 Feb 21 0% 5% 10% 15% 20% 25%",
+		"2026-03-01 01:00 failed: "+oddFile)
+	if strings.Contains(readPage(t, f.Output), "Absent phrases, by run") {
+		t.Error("a measure that is always 0 has a chart")
+	}
+	summarySays(t, f, "Stored papers in all 80 withdrawn 3 Output")
+	summarySays(t, f, warnings)
 }
 
 func TestEvalOfAKnownTestSet(t *testing.T) {
@@ -139,7 +160,7 @@ func TestManyNightsAreSampled(t *testing.T) {
 		f.addRun(t, day, plainPapers(fmt.Sprint(day, "-"), 1000, "glaciers", "ice", "snow"))
 	}
 	f.addRun(t, 21, plainPapers("new", 30_000, "glaciers", "melting"))
-	says(t, f.write(t), "glaciers ≈ 50,000 · 100", "From a sample of 40,000 of the 60,000 of the latest run. melting 0% → 100",
+	says(t, f.write(t), "glaciers ≈ 50,000 · 100", "From a sample of 40,000 of the 60,000 later ones. melting 0% → 100",
 		"A sample of 100 of the 30,000 papers", "Study new28504. new28504 We apply sensor networks to glaciers . glaciers melting")
 	if len(f.opened) > 8 {
 		t.Errorf("it opened %q", f.opened)

@@ -3,6 +3,7 @@ package report
 import (
 	"cmp"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
@@ -49,7 +50,12 @@ type shownPaper struct {
 type piece struct{ Text, Phrases string }
 
 func (p *page) samplePapers(c *chapter) error {
-	files, _ := p.latestRun("papers/")
+	whose, files, _ := p.latestDay("papers/")
+	// A run names its files after itself, but may have copied older rows into them.
+	own := slices.DeleteFunc(slices.Clone(files), func(f store.File) bool { return !strings.HasPrefix(path.Base(f.Path), p.RunID) })
+	if len(own) > 0 && totalRows(own) == p.Records.Kept {
+		whose, files = "this run", own
+	}
 	var shown []shownPaper
 	for _, q := range paperSample.spread(files) {
 		papers, err := readSpans[paperRow](p, q.File, q.spans(paperSample.run))
@@ -69,9 +75,9 @@ func (p *page) samplePapers(c *chapter) error {
 	if len(shown) == 0 {
 		return nil
 	}
-	title := fmt.Sprintf("All %d papers of the latest run that added any", len(shown))
+	title := fmt.Sprintf("All %d papers of %s", len(shown), whose)
 	if total := totalRows(files); int64(len(shown)) < total {
-		title = fmt.Sprintf("A sample of %d of the %s papers of the latest run that added any", len(shown), humanize.Comma(total))
+		title = fmt.Sprintf("A sample of %d of the %s papers of %s", len(shown), humanize.Comma(total), whose)
 	}
 	c.add(panel{Title: title, Papers: shown, Wide: true})
 	return nil

@@ -5,6 +5,7 @@ import (
 	"math"
 	"path"
 	"slices"
+	"strings"
 
 	"paperpipe/internal/report/chart"
 	"paperpipe/internal/store"
@@ -17,31 +18,24 @@ const maxPhrases = 20
 type phraseRow struct {
 	Phrase string `parquet:"phrase"`
 	Stem   string `parquet:"stem"`
+	RunID  string `parquet:"run_id"`
 }
 
-// latestRun parts the files of a table into those of the last run that added any, and the rest.
-// A part is named after its run, whose id starts with the time.
-func (p *page) latestRun(table string) (latest, earlier []store.File) {
-	files := p.under(table)
-	run := func(f store.File) string {
-		name := path.Base(f.Path)
-		return name[:max(0, len(name)-len("-00000.parquet"))]
-	}
-	newest := ""
+// latestDay parts the files of a table into those of the last day that has papers, and the rest.
+// Days are the only periods that paths tell apart: a file may be rewritten or merged by a later run.
+func (p *page) latestDay(table string) (day string, latest, earlier []store.File) {
+	dayOf := func(f store.File) string { return strings.TrimPrefix(path.Base(path.Dir(f.Path)), "run_date=") }
 	for _, f := range p.under("papers/") {
-		if newest = max(newest, run(f)); run(f) == p.RunID {
-			newest = p.RunID // two runs may start in one second
-			break
-		}
+		day = max(day, dayOf(f))
 	}
-	for _, f := range files {
-		if run(f) == newest {
+	for _, f := range p.under(table) {
+		if dayOf(f) == day {
 			latest = append(latest, f)
 		} else {
 			earlier = append(earlier, f)
 		}
 	}
-	return latest, earlier
+	return day, latest, earlier
 }
 
 // A period is the phrases of some papers.
@@ -51,13 +45,38 @@ type period struct {
 	counts map[string]int64 // in the sample, by stem
 }
 
-func (p *page) period(phrases, papers []store.File) (period, error) {
-	s, err := takeSample[phraseRow](p, phrases, phraseSample)
+func newPeriod(phrases sample[phraseRow], papers int64) period {
 	counts := map[string]int64{}
-	for _, row := range s.rows {
+	for _, row := range phrases.rows {
 		counts[row.Stem]++
 	}
-	return period{s, totalRows(papers), counts}, err
+	return period{phrases, papers, counts}
+}
+
+// periods parts the folder's phrases into the latest day's and the rest, or if there
+// has been only one day, into this run's and the rest. It names the first.
+func (p *page) periods() (name string, now, before period, err error) {
+	day, latestFiles, earlierFiles := p.latestDay("keyphrases/")
+	_, latestPapers, earlierPapers := p.latestDay("papers/")
+	latest, err := takeSample[phraseRow](p, latestFiles, phraseSample)
+	if err != nil {
+		return "", now, before, err
+	}
+	earlier, err := takeSample[phraseRow](p, earlierFiles, phraseSample)
+	papers := totalRows(latestPapers)
+	if len(earlierPapers) > 0 || p.Records.Kept == 0 || p.Records.Kept >= papers {
+		return day, newPeriod(latest, papers), newPeriod(earlier, totalRows(earlierPapers)), err
+	}
+	ours := sample[phraseRow]{total: p.Phrases.Present + p.Phrases.Absent}
+	earlier.total = latest.total - ours.total
+	for _, row := range latest.rows {
+		if row.RunID == p.RunID {
+			ours.rows = append(ours.rows, row)
+		} else {
+			earlier.rows = append(earlier.rows, row)
+		}
+	}
+	return "this run", newPeriod(ours, p.Records.Kept), newPeriod(earlier, papers-p.Records.Kept), err
 }
 
 // papersWith estimates how many papers have a stem.
@@ -65,15 +84,9 @@ func (t period) papersWith(stem string) float64 { return float64(t.counts[stem])
 
 func (t period) share(stem string) string { return percent(t.papersWith(stem), float64(t.papers)) }
 
-// topPhrases shows the commonest phrases of the folder, and those that the latest run made commoner.
+// topPhrases shows the commonest phrases of the folder, and those that have lately become commoner.
 func (p *page) topPhrases(c *chapter) error {
-	latestPhrases, earlierPhrases := p.latestRun("keyphrases/")
-	latestPapers, earlierPapers := p.latestRun("papers/")
-	now, err := p.period(latestPhrases, latestPapers)
-	if err != nil {
-		return err
-	}
-	before, err := p.period(earlierPhrases, earlierPapers)
+	name, now, before, err := p.periods()
 	both := sample[phraseRow]{slices.Concat(now.rows, before.rows), now.total + before.total}
 	if err != nil || len(both.rows) == 0 {
 		return err
@@ -97,17 +110,17 @@ func (p *page) topPhrases(c *chapter) error {
 		return err
 	}
 
-	about := panel{Title: "Rising phrases", Note: "The folder has no earlier run's phrases to compare the latest with."}
+	about := panel{Title: "Rising phrases", Note: "These show once a later run adds papers to compare with the first."}
 	bars = nil
 	for _, stem := range risen {
 		bars = append(bars, chart.Bar{Label: spelt[stem], Figure: before.share(stem) + " → " + now.share(stem), Value: now.papersWith(stem), Tone: chart.Orange})
 	}
 	if len(before.rows) > 0 {
-		about.Note = "None is clearly commoner in the latest run's papers than in the earlier ones."
+		about.Note = "None is clearly commoner in the papers of " + name + " than in the earlier ones."
 		if len(bars) > 0 {
-			about.Note = "Shares of the earlier papers and of the latest run's, with the surest rise first."
+			about.Note = "Shares of the earlier papers and of those of " + name + ", with the surest rise first."
 		}
-		about.Note += " " + before.describe("earlier phrases") + " " + now.describe("of the latest run")
+		about.Note += " " + before.describe("earlier phrases") + " " + now.describe("later ones")
 	}
 	return c.addBars(about, bars)
 }

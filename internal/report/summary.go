@@ -55,6 +55,9 @@ func (r *Result) sections() (sections []section) {
 	if r.Phrases != nil && r.Records.Kept > 0 {
 		sections = append(sections, r.phraseCounts())
 	}
+	if r.Table != nil {
+		sections = append(sections, r.Table.section())
+	}
 	if r.Training != nil {
 		sections = append(sections, r.validation())
 	}
@@ -185,6 +188,9 @@ func (r *Result) Summary(w io.Writer) error {
 			}
 		}
 		fmt.Fprintln(table)
+	}
+	for _, warning := range r.Warnings() {
+		fmt.Fprintln(table, warning)
 	}
 	outcome := "finished"
 	if len(r.Problems) > 0 {
