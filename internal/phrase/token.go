@@ -5,6 +5,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"paperpipe/internal/memo"
 	"paperpipe/internal/normalise"
 )
 
@@ -68,6 +69,10 @@ func (l *lexed) charge(i int) string {
 func lex(text string) lexed {
 	l := lexed{text, make([]token, 0, len(text)/6+2)}
 	for at := 0; at < len(text); {
+		if text[at] == ' ' {
+			at++
+			continue
+		}
 		kind, size := scan(text[at:])
 		if size == 0 {
 			_, size = utf8.DecodeRuneInString(text[at:])
@@ -84,6 +89,8 @@ func lex(text string) lexed {
 	return l
 }
 
+var stems = memo.New(func(written string) string { return stem(fold(written)) })
+
 func (l *lexed) add(t token) {
 	i := len(l.tokens)
 	l.tokens = append(l.tokens, t)
@@ -93,7 +100,7 @@ func (l *lexed) add(t token) {
 	case unknown:
 		t.stem = unknownMarks[0]
 	default:
-		t.stem = stem(fold(l.written(i)))
+		t.stem = *stems.Of(l.written(i))
 	}
 	if between := l.before(i); i > 0 && between != " " {
 		previous := l.tokens[i-1]
@@ -111,10 +118,14 @@ var unknownMarks = [...]string{"<unk>", "[unk]", "[ unk ]", "< unk >", "⁇"}
 func scan(s string) (kind, int) {
 	r, size := utf8.DecodeRuneInString(s)
 	switch {
-	case r == ' ':
-		return word, 0
 	case isLetter(r):
-		return word, run(s, func(r rune) bool { return isLetter(r) || isAccent(r) })
+		for size < len(s) && s[size] < utf8.RuneSelf && isLetter(rune(s[size])) {
+			size++
+		}
+		if size < len(s) && s[size] >= utf8.RuneSelf {
+			size += run(s[size:], func(r rune) bool { return isLetter(r) || isAccent(r) })
+		}
+		return word, size
 	case unicode.IsNumber(r):
 		return number, run(s, unicode.IsNumber)
 	case unicode.IsLetter(r):

@@ -35,8 +35,8 @@ func nGrams(d *document.Document, n int) []document.Phrase {
 	return d.Phrases(n, func(s document.Span) bool { return plain(d, s) })
 }
 
-// ranked sorts phrases and scales their scores, which must not be negative, so that the best is 1.
-func ranked(phrases []document.Phrase) []document.Phrase {
+// Ranked sorts phrases and scales their scores, which must not be negative, so that the best is 1.
+func Ranked(phrases []document.Phrase) []document.Phrase {
 	document.SortByScore(phrases)
 	if len(phrases) > 0 && phrases[0].Score > 0 {
 		best := phrases[0].Score

@@ -24,7 +24,7 @@ func Counted(d *document.Document) []document.Phrase { return nGrams(d, 3) }
 
 // TFIDF scores a phrase by its count times its inverse document frequency.
 func TFIDF(d *document.Document, c Corpus) []document.Phrase {
-	return ranked(tfidf(d, c))
+	return Ranked(tfidf(d, c))
 }
 
 func tfidf(d *document.Document, c Corpus) []document.Phrase {
@@ -68,5 +68,5 @@ func KPMiner(d *document.Document, c Corpus) []document.Phrase {
 			p.Score = weight
 		}
 	}
-	return ranked(phrases)
+	return Ranked(phrases)
 }

@@ -52,7 +52,7 @@ func bySum(phrases []document.Phrase, centrality []float64) []document.Phrase {
 			phrases[i].Score += c
 		}
 	}
-	return ranked(phrases)
+	return Ranked(phrases)
 }
 
 func nominal(t *document.Token) bool { return t.Kind == document.Content && t.Tag.Nominal() }

@@ -26,7 +26,7 @@ func MultipartiteRank(d *document.Document) []document.Phrase {
 	for i, rank := range document.PageRank(topicEdges(phrases, topics(d, phrases)), restart) {
 		phrases[i].Score = rank
 	}
-	return ranked(phrases)
+	return Ranked(phrases)
 }
 
 // topicEdges links phrases of different topics. The edge into a topic's first

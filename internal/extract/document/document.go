@@ -44,12 +44,15 @@ const (
 type Token struct {
 	Text     string
 	Lower    string
+	Spelling Key // of Lower
 	Stem     Key // of the Porter stem; of the text itself for a symbol
 	Start    int // in bytes, into the title or the abstract
 	Sentence int
 	Kind     Kind
 	Joint    Joint
 	Tag      Tag // Other until Document.Tag has run
+
+	filler, link, function bool // whether those lists have it
 }
 
 // Document is a paper in tokens: the title's, then the abstract's.

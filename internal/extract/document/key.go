@@ -33,3 +33,20 @@ func Words(phrase string) []Token {
 	}
 	return New(&paper.Paper{Title: phrase}).Tokens
 }
+
+// KeyOfWords returns the key of a run of tokens.
+func KeyOfWords(words []Token) (key Key) {
+	for i := range words {
+		key = key.Then(words[i].Stem)
+	}
+	return key
+}
+
+// Stems returns the stem of each token.
+func Stems(words []Token) []Key {
+	stems := make([]Key, len(words))
+	for i := range words {
+		stems[i] = words[i].Stem
+	}
+	return stems
+}

@@ -115,10 +115,12 @@ func chunk(text string) int {
 // letters counts the ASCII letters that text starts with.
 func letters(text string) int {
 	n := 0
-	for n < len(text) && 'a' <= text[n]|0x20 && text[n]|0x20 <= 'z' {
+	for n < len(text) && isLetter(text[n]) {
 		n++
 	}
 	return n
 }
+
+func isLetter(c byte) bool { return 'a' <= c|0x20 && c|0x20 <= 'z' }
 
 func startsDigit(text string) bool { return text != "" && '0' <= text[0] && text[0] <= '9' }

@@ -85,3 +85,17 @@ func (d *Document) closesPhrase(s Span) bool {
 	}
 	return last.Kind == Content
 }
+
+// Find returns the occurrences of a run of stems.
+func (d *Document) Find(stems []Key) (spans []Span) {
+	for from := 0; from+len(stems) <= len(d.Tokens); from++ {
+		to := from
+		for to-from < len(stems) && d.Tokens[to].Stem == stems[to-from] && d.Tokens[to].Sentence == d.Tokens[from].Sentence {
+			to++
+		}
+		if to > from && to-from == len(stems) {
+			spans = append(spans, Span{from, to})
+		}
+	}
+	return spans
+}

@@ -5,6 +5,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"paperpipe/internal/memo"
 	"paperpipe/internal/porter"
 )
 
@@ -34,26 +35,41 @@ func (d *Document) read(text string, limit int) {
 		}
 		size, kind := scanToken(text, start)
 		end = start + size
-		t := Token{Text: text[start:end], Start: start, Sentence: sentence, Kind: kind, Joint: joint}
-		t.Lower = strings.ToLower(t.Text)
-		t.Stem = stemKey(&t)
-		d.Tokens = append(d.Tokens, t)
+		d.Tokens = append(d.Tokens, newToken(text[start:end], kind))
+		t := &d.Tokens[len(d.Tokens)-1]
+		t.Start, t.Sentence, t.Joint = start, sentence, joint
 	}
 }
 
-func stemKey(t *Token) Key {
-	switch t.Kind {
-	case Content:
-		return KeyOf(porter.Stem(t.Lower))
-	case Possessive:
-		return KeyOf("'s")
-	default:
-		return KeyOf(t.Lower)
+// lexicon has each spelling as a token of kind Content.
+var lexicon = memo.New(func(text string) Token {
+	lower := strings.ToLower(text)
+	return Token{
+		Lower: lower, Spelling: KeyOf(lower), Stem: KeyOf(porter.Stem(lower)),
+		filler: fillers[lower], link: linkWords[lower], function: functionWords[strings.ReplaceAll(lower, "’", "'")],
 	}
+})
+
+func newToken(text string, kind Kind) Token {
+	t := *lexicon.Of(text)
+	if t.Text, t.Kind = text, kind; t.Lower == text {
+		t.Lower = text // the same bytes, which are quicker to compare
+	}
+	switch kind {
+	case Content:
+	case Possessive:
+		t.Stem = KeyOf("'s")
+	default:
+		t.Stem = t.Spelling
+	}
+	return t
 }
 
 // skipGap passes over the white space, or the one hyphen or slash, that follows a token.
 func skipGap(text string, i int, afterToken bool) (int, Joint) {
+	if i+1 < len(text) && text[i] == ' ' && isLetter(text[i+1]) {
+		return i + 1, Apart
+	}
 	r, size := utf8.DecodeRuneInString(text[i:])
 	if afterToken && startsWord(text[i+size:]) {
 		before, _ := utf8.DecodeLastRuneInString(text[:i])
@@ -72,10 +88,13 @@ func endsSentence(tokens []Token, gap, rest string) bool {
 	if gap == "" {
 		return tokens[len(tokens)-1].Text == "." && startsUpper(rest)
 	}
-	if strings.Count(gap, "\n") > 1 {
+	if len(gap) > 1 && strings.Count(gap, "\n") > 1 {
 		return true
 	}
 	n := len(tokens)
+	if isLetter(tokens[n-1].Text[0]) {
+		return false
+	}
 	if n > 1 && strings.Contains(`"'”’)`, tokens[n-1].Text) {
 		n--
 	}
@@ -111,7 +130,9 @@ func scanToken(text string, start int) (size int, kind Kind) {
 
 func scanWord(text string, start int) (size int, kind Kind) {
 	rest := text[start:]
-	kind = Number
+	if kind, size = Number, letters(rest); size > 0 {
+		kind = Content
+	}
 	for size < len(rest) {
 		r, n := utf8.DecodeRuneInString(rest[size:])
 		if !inWord(r) && !bindsWord(rest[:size], r, rest[size+n:]) {
@@ -121,6 +142,9 @@ func scanWord(text string, start int) (size int, kind Kind) {
 			kind = Content
 		}
 		size += n
+	}
+	if size <= maxWordBytes && size+1 < len(rest) && rest[size] == ' ' && start > 0 && text[start-1] == ' ' && strings.IndexByte(rest[:size], '.') < 0 {
+		return size, kind // most words stand between spaces
 	}
 	if isAddress(rest, size) {
 		return chunk(rest), Symbol

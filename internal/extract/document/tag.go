@@ -3,7 +3,7 @@ package document
 import (
 	"sync"
 
-	"github.com/jdkato/prose/v3/tag"
+	"paperpipe/internal/extract/pos"
 )
 
 // Tag is a part of speech. The order runs from the least to the most likely
@@ -41,31 +41,29 @@ var pennTags = map[string]Tag{
 	"NN": Noun, "FW": Noun, "NNS": PluralNoun, "NNP": ProperNoun, "NNPS": ProperNoun,
 }
 
-var tagger = sync.OnceValue(func() *tag.Tagger {
-	t, err := tag.New()
-	if err != nil {
-		panic("the tagger's embedded model is damaged: " + err.Error())
+var byNumber = sync.OnceValue(func() (tags []Tag) {
+	for _, name := range pos.Names() {
+		tags = append(tags, pennTags[name])
 	}
-	return t
+	return tags
 })
 
 // Tag gives each token its part of speech. A hyphenated word is tagged whole.
 func (d *Document) Tag() {
-	var words []tag.Token
-	var spans []Span
+	words, spans, tags, simpler := make([]string, 0, 64), make([]Span, 0, 64), make([]pos.Tag, 0, 64), byNumber()
 	for i := 0; i < len(d.Tokens); {
 		s := Span{i, i + 1}
 		for d.After(s).Joint == Hyphen {
 			s.To++
 		}
-		words, spans = append(words, tag.Token{Text: d.taggerSpelling(s)}), append(spans, s)
+		words, spans = append(words, d.taggerSpelling(s)), append(spans, s)
 		if i = s.To; i < len(d.Tokens) && !d.OpensSentence(i) {
 			continue
 		}
-		tagger().TagTokens(words)
+		tags = pos.Sentence(tags, words)
 		for w, s := range spans {
 			for j := s.From; j < s.To; j++ {
-				d.Tokens[j].setTag(pennTags[words[w].Tag])
+				d.Tokens[j].setTag(simpler[tags[w]])
 			}
 		}
 		words, spans = words[:0], spans[:0]

@@ -52,17 +52,17 @@ func wordSet(words string) map[string]bool {
 }
 
 // Filler reports whether t is a word that the unsupervised extractors treat as a stop word.
-func (t *Token) Filler() bool { return fillers[t.Lower] }
+func (t *Token) Filler() bool { return t.filler }
 
 // Link reports whether t is a function word that a term may hold.
-func (t *Token) Link() bool { return linkWords[t.Lower] }
+func (t *Token) Link() bool { return t.link }
 
 // markFunctionWords spares acronyms ("WHO", "IT") and the parts of hyphenated
 // words ("on-line", "peer-to-peer").
 func (d *Document) markFunctionWords() {
 	for i := range d.Tokens {
 		t := &d.Tokens[i]
-		if t.Kind != Content || !functionWords[strings.ReplaceAll(t.Lower, "’", "'")] {
+		if t.Kind != Content || !t.function {
 			continue
 		}
 		s := Span{i, i + 1}

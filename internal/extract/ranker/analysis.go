@@ -43,11 +43,21 @@ type word struct {
 	inTitle      bool
 }
 
-func analyse(d *document.Document, lookup func(document.Key) counts) *analysis {
+func (t *table) analyse(d *document.Document, lookup func(document.Key) counts) *analysis {
 	d.Tag()
 	a := &analysis{Document: d, phrases: candidates(d)}
 	a.known = make([]counts, len(a.phrases))
 	a.at = make([][document.MaxPhraseTokens]int32, len(d.Tokens))
+	keys := make([]document.Key, 0, 1024)
+	for i := range a.phrases {
+		keys = append(keys, a.phrases[i].Key)
+	}
+	for i := range d.Tokens {
+		if token := &d.Tokens[i]; token.Kind == document.Content {
+			keys = append(keys, asOpener(token.Spelling), asHead(token.Spelling))
+		}
+	}
+	t.fetch(keys)
 	var pairs, knownPairs float32
 	for i := range a.phrases {
 		p := &a.phrases[i]
@@ -97,7 +107,7 @@ func (a *analysis) describeWords(lookup func(document.Key) counts) {
 	for i := range a.Tokens {
 		j := first[a.Tokens[i].Stem]
 		w := a.words[j]
-		w.centrality, w.spelling = float32(centrality[j]/most), document.KeyOf(a.Tokens[i].Lower)
+		w.centrality, w.spelling = float32(centrality[j]/most), a.Tokens[i].Spelling
 		if i == j || w.spelling != a.words[j].spelling {
 			w.opener, w.head = lookup(asOpener(w.spelling)), lookup(asHead(w.spelling))
 		}

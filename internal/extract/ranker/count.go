@@ -24,8 +24,8 @@ func labelsOf(gold []string) labels {
 		if len(words) == 0 || len(words) > longest {
 			continue
 		}
-		l[asOpener(document.KeyOf(words[0].Lower))] = true
-		l[asHead(document.KeyOf(words[len(words)-1].Lower))] = true
+		l[asOpener(words[0].Spelling)] = true
+		l[asHead(words[len(words)-1].Spelling)] = true
 		for from := range words {
 			var key document.Key
 			for i, w := range words[from:] {
@@ -52,7 +52,7 @@ func mentions(d *document.Document, own labels) []mention {
 	flags := make(map[document.Key]mention, 4*len(d.Tokens))
 	for i := range d.Tokens {
 		t := &d.Tokens[i]
-		spelling := document.KeyOf(t.Lower)
+		spelling := t.Spelling
 		flags[t.Stem], flags[asOpener(spelling)], flags[asHead(spelling)] = inText, inText, inText
 	}
 	for _, p := range candidates(d) {

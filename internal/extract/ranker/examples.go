@@ -31,10 +31,8 @@ type example struct {
 	valid  bool
 }
 
-// chooseExamples drops unlabelled and repeated papers and orders the others by
-// taking one from each file in turn. The trees get the first of them, weighted
-// so that a small file from another field is not drowned by a large collection.
-func chooseExamples(papers []paper.Paper, seed uint64) []example {
+// distinctExamples drops unlabelled and repeated papers, and orders the others by hash.
+func distinctExamples(papers []paper.Paper, seed uint64) []example {
 	var examples []example
 	for i := range papers {
 		if p := &papers[i]; slices.ContainsFunc(p.Gold, func(g string) bool { return strings.TrimSpace(g) != "" }) {
@@ -42,7 +40,14 @@ func chooseExamples(papers []paper.Paper, seed uint64) []example {
 		}
 	}
 	slices.SortStableFunc(examples, func(a, b example) int { return cmp.Compare(a.hash, b.hash) })
-	examples = slices.CompactFunc(examples, func(a, b example) bool { return a.hash == b.hash })
+	return slices.CompactFunc(examples, func(a, b example) bool { return a.hash == b.hash })
+}
+
+// chooseExamples orders the distinct papers by
+// taking one from each file in turn. The trees get the first of them, weighted
+// so that a small file from another field is not drowned by a large collection.
+func chooseExamples(papers []paper.Paper, seed uint64) []example {
+	examples := distinctExamples(papers, seed)
 	turns := make(map[string]int)
 	for i := range examples {
 		examples[i].turn = turns[examples[i].paper.SourceFile]

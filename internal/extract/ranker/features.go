@@ -4,7 +4,6 @@ import (
 	"math"
 	"strings"
 
-	"paperpipe/internal/extract/boost"
 	"paperpipe/internal/extract/document"
 )
 
@@ -18,19 +17,15 @@ const ownFeatures = 76
 // looked is how many of a phrase's occurrences are examined.
 const looked = 12
 
-// describe returns a row for each candidate. No value is negative.
-func (a *analysis) describe(buffer []float32) boost.Rows {
-	row := buffer[:0]
-	for i := range a.phrases {
-		p := &a.phrases[i]
-		row = a.placement(row, p)
-		row = a.shape(row, p)
-		row = a.borders(row, p)
-		row = a.history(row, i)
-		row = a.wordSummary(row, p.Spans[0])
-		row = a.nesting(row, i)
-	}
-	return boost.Rows{Width: ownFeatures, Values: row}
+// describe appends the row of candidate i. No value is negative.
+func (a *analysis) describe(row []float32, i int) []float32 {
+	p := &a.phrases[i]
+	row = a.placement(row, p)
+	row = a.shape(row, p)
+	row = a.borders(row, p)
+	row = a.history(row, i)
+	row = a.wordSummary(row, p.Spans[0])
+	return a.nesting(row, i)
 }
 
 // placement says how often and where the phrase occurs.

@@ -9,6 +9,8 @@ import (
 	"io"
 	"math"
 
+	quickzlib "github.com/klauspost/compress/zlib"
+
 	"paperpipe/internal/extract/boost"
 )
 
@@ -91,7 +93,7 @@ func unseal(file []byte) ([]byte, error) {
 	if rest[0] > FormatVersion {
 		return nil, fmt.Errorf("the ranker has format %d and this build reads up to %d; upgrade pipeline", rest[0], FormatVersion)
 	}
-	r, err := zlib.NewReader(bytes.NewReader(rest[1:]))
+	r, err := quickzlib.NewReader(bytes.NewReader(rest[1:]))
 	if err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrDamaged, err)
 	}
@@ -110,11 +112,11 @@ func decodeBody(body []byte) (*Model, error) {
 	}
 	trees := make([]boost.Tree, h.Trees)
 	size, err := binary.Decode(body[n:], binary.LittleEndian, trees)
-	if err != nil || !sound(trees) {
+	if err != nil || !boost.Forest(trees).Sound(treeFeatures) {
 		return nil, fmt.Errorf("%w: bad trees", ErrDamaged)
 	}
 	r := varints{rest: body[n+size:]}
-	m := &Model{forest: trees, linear: make(linear, linearSize), tuning: tuning{h.Slope, h.Shift, h.MinScore}}
+	m := &Model{forest: trees, quick: boost.Forest(trees).Quick(treeFeatures), linear: make(linear, linearSize), tuning: tuning{h.Slope, h.Shift, h.MinScore}}
 	for i := range m.linear {
 		v := r.next()
 		m.linear[i] = float32(int32(v>>1)^-int32(v&1)) * weightUnit
@@ -153,17 +155,6 @@ func (r *varints) next() uint32 {
 	}
 	r.rest = r.rest[n:]
 	return uint32(v)
-}
-
-func sound(trees []boost.Tree) bool {
-	for t := range trees {
-		for i := range boost.Leaves {
-			if trees[t].Feature[i] >= treeFeatures || !finite(float64(trees[t].Leaf[i])) {
-				return false
-			}
-		}
-	}
-	return true
 }
 
 // finite is false for NaN, and for anything large enough to overflow a sum.

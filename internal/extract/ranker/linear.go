@@ -26,9 +26,17 @@ type cue struct {
 
 // slot finds the weight of a numeric feature, in ranges of half a doubling.
 func slot(feature int, value float32) int {
-	const smallest = (127 - 14) << 1
-	return feature*buckets + min(max(int(math.Float32bits(value)>>22)-smallest, 0), buckets-1)
+	return feature*buckets + int(bucketOf[math.Float32bits(value)>>22])
 }
+
+// bucketOf is a table because clamping would branch, at random.
+var bucketOf = func() (table [1 << 10]uint8) {
+	const smallest = (127 - 14) << 1
+	for top := range table {
+		table[top] = uint8(min(max(top-smallest, 0), buckets-1))
+	}
+	return table
+}()
 
 // score returns the two parts of a candidate's log-odds.
 func (l linear) score(row []float32, cues []cue) (numeric, wording float32) {

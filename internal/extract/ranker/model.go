@@ -18,6 +18,7 @@ type Model struct {
 	table  *table
 	linear linear
 	forest boost.Forest
+	quick  *boost.Quick // the same forest
 	tuning
 }
 
@@ -40,8 +41,10 @@ var sheets = sync.Pool{New: func() any { return new(sheet) }}
 func (m *Model) Rank(d *document.Document) []document.Phrase {
 	s := sheets.Get().(*sheet)
 	defer sheets.Put(s)
-	s.fill(analyse(d, m.table.lookup))
-	phrases := m.judge(s.shortlist(m.linear))
+	a := m.table.analyse(d, m.table.lookup)
+	terms := a.terms()
+	s.fill(a, terms)
+	phrases := m.judge(s.shortlist(m.linear, terms))
 	for i := range phrases {
 		completeName(d, &phrases[i])
 	}
@@ -49,7 +52,7 @@ func (m *Model) Rank(d *document.Document) []document.Phrase {
 }
 
 func (m *Model) judge(list shortlist) []document.Phrase {
-	for i, correction := range m.forest.Predict(list.rows) {
+	for i, correction := range m.quick.Predict(list.rows) {
 		list.phrases[i].Score = boost.Sigmoid(m.slope*float64(list.logOdds[i]+correction) + m.shift)
 	}
 	document.SortByScore(list.phrases)

@@ -69,6 +69,12 @@ func countAll(papers []paper.Paper) *table {
 	return newTable(all, len(papers))
 }
 
+func described(p *paper.Paper, t *table, lookup func(document.Key) counts) *sheet {
+	s, a := new(sheet), t.analyse(document.New(p), lookup)
+	s.fill(a, a.all())
+	return s
+}
+
 // If a paper's own labels reached its features, training would learn to read them.
 func TestTrainingFeaturesAreThoseOfAnUnseenPaper(t *testing.T) {
 	papers := extracttest.Invented(30, 1)
@@ -78,8 +84,7 @@ func TestTrainingFeaturesAreThoseOfAnUnseenPaper(t *testing.T) {
 	all := countAll(papers)
 	for i := range papers {
 		others := countAll(slices.Delete(slices.Clone(papers), i, i+1))
-		training := analyse(document.New(&papers[i]), all.without(labelsOf(papers[i].Gold))).describe(nil)
-		serving := analyse(document.New(&papers[i]), others.lookup).describe(nil)
+		training, serving := described(&papers[i], all, all.without(labelsOf(papers[i].Gold))).rows, described(&papers[i], others, others.lookup).rows
 		if len(serving.Values) == 0 || !slices.Equal(training.Values, serving.Values) {
 			t.Fatalf("paper %d has other features in training", i)
 		}
@@ -88,9 +93,9 @@ func TestTrainingFeaturesAreThoseOfAnUnseenPaper(t *testing.T) {
 
 func TestRowsHaveTheirStatedWidthAndNoBadValue(t *testing.T) {
 	for _, p := range []paper.Paper{{Title: "Graphs"}, {Abstract: "Graphs"}, extracttest.Invented(1, 1)[0]} {
-		var s sheet
-		s.fill(analyse(document.New(&p), countAll(nil).lookup))
-		list := s.shortlist(make(linear, linearSize))
+		empty := countAll(nil)
+		s := described(&p, empty, empty.lookup)
+		list := s.shortlist(make(linear, linearSize), s.terms())
 		if len(s.rows.Values) != len(s.phrases)*ownFeatures || len(list.rows.Values) != len(list.phrases)*treeFeatures {
 			t.Fatalf("%d and %d values for %d and %d phrases", len(s.rows.Values), len(list.rows.Values), len(s.phrases), len(list.phrases))
 		}

@@ -14,25 +14,29 @@ const (
 	treeFeatures = ownFeatures + 18
 )
 
-// sheet holds the features of all of a paper's candidates.
+// sheet holds the features of some of a paper's candidates.
 type sheet struct {
 	*analysis
+	rowAt   []int // by candidate
 	rows    boost.Rows
 	cues    []cue
 	cueEnds []int
+
+	listed []float32 // memory for a shortlist's rows
 }
 
-// fill describes a's candidates, reusing the sheet's memory.
-func (s *sheet) fill(a *analysis) {
-	s.analysis, s.rows = a, a.describe(s.rows.Values)
+// fill describes the chosen candidates of a, reusing the sheet's memory.
+func (s *sheet) fill(a *analysis, chosen []int) {
+	s.analysis, s.rows, s.rowAt = a, boost.Rows{Width: ownFeatures, Values: s.rows.Values[:0]}, slices.Grow(s.rowAt[:0], len(a.phrases))[:len(a.phrases)]
 	s.cues, s.cueEnds = s.cues[:0], append(s.cueEnds[:0], 0)
-	for i := range a.phrases {
-		s.cues = a.cues(s.cues, i)
+	for row, i := range chosen {
+		s.rowAt[i], s.rows.Values, s.cues = row, a.describe(s.rows.Values, i), a.cues(s.cues, i)
 		s.cueEnds = append(s.cueEnds, len(s.cues))
 	}
 }
 
-func (s *sheet) cuesOf(i int) []cue { return s.cues[s.cueEnds[i]:s.cueEnds[i+1]] }
+func (s *sheet) rowOf(i int) []float32 { return s.rows.Row(s.rowAt[i]) }
+func (s *sheet) cuesOf(i int) []cue    { return s.cues[s.cueEnds[s.rowAt[i]]:s.cueEnds[s.rowAt[i]+1]] }
 
 // shortlist is the candidates that the linear model likes best, ready for the trees.
 type shortlist struct {
@@ -45,16 +49,15 @@ type scored struct {
 	index            int
 	logOdds, wording float32
 	chance           float32
+	words            uint64 // a bit for each of its stems, to pass over the unrelated quickly
 }
 
-func (s *sheet) shortlist(l linear) shortlist {
-	best := make([]scored, len(s.phrases))
-	for i := range best {
-		numeric, wording := l.score(s.rows.Row(i), s.cuesOf(i))
-		best[i] = scored{index: i, logOdds: numeric + wording, wording: wording}
-	}
-	if terms := slices.DeleteFunc(slices.Clone(best), func(c scored) bool { return !s.readsAsTerm(c.index) }); len(terms) > 0 {
-		best = terms
+// shortlist picks among some described candidates. Its rows last until the next call.
+func (s *sheet) shortlist(l linear, among []int) shortlist {
+	best := make([]scored, len(among))
+	for at, i := range among {
+		numeric, wording := l.score(s.rowOf(i), s.cuesOf(i))
+		best[at] = scored{index: i, logOdds: numeric + wording, wording: wording}
 	}
 	slices.SortFunc(best, func(a, b scored) int {
 		if a.logOdds != b.logOdds {
@@ -67,15 +70,20 @@ func (s *sheet) shortlist(l linear) shortlist {
 	for i := range best {
 		best[i].chance = float32(boost.Sigmoid(float64(best[i].logOdds)))
 		expected += best[i].chance
+		span := s.phrases[best[i].index].Spans[0]
+		for j := span.From; j < span.To; j++ {
+			best[i].words |= 1 << (s.Tokens[j].Stem % 64)
+		}
 	}
-	list := shortlist{rows: boost.Rows{Width: treeFeatures, Values: make([]float32, 0, len(best)*treeFeatures)}}
+	list := shortlist{make([]document.Phrase, 0, len(best)), boost.Rows{Width: treeFeatures, Values: s.listed[:0]}, make([]float32, 0, len(best))}
 	for rank, c := range best {
-		row := append(list.rows.Values, s.rows.Row(c.index)...)
+		row := append(list.rows.Values, s.rowOf(c.index)...)
 		row = append(row, c.logOdds, c.wording, float32(rank), best[0].logOdds-c.logOdds, c.chance/(expected+1e-6), expected,
 			float32(len(s.Tokens)), float32(s.TitleLen), s.knownShare, s.personal)
 		list.rows.Values = s.rivalry(row, c, best)
 		list.phrases, list.logOdds = append(list.phrases, s.phrases[c.index]), append(list.logOdds, c.logOdds)
 	}
+	s.listed = list.rows.Values
 	return list
 }
 
@@ -85,6 +93,9 @@ func (s *sheet) rivalry(row []float32, c scored, best []scored) []float32 {
 	var longer, shorter, crossing, sum, better, related float32
 	own := s.phrases[c.index].Spans[0]
 	for _, r := range best {
+		if r.words&c.words == 0 {
+			continue
+		}
 		other := s.phrases[r.index].Spans[0]
 		shared := s.sharedWords(own, other)
 		switch {

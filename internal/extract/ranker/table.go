@@ -63,6 +63,19 @@ func (t *table) lookup(key document.Key) counts {
 	return counts{}
 }
 
+// fetch brings the entries of some keys into the processor's cache. These reads
+// do not wait on one another, as those of lookups do. The result only keeps them from being optimised away.
+//
+//go:noinline
+func (t *table) fetch(keys []document.Key) (sum uint32) {
+	for _, key := range keys {
+		if i := int(t.index[fingerprint(key)>>(32-indexBits)]); i+2 < len(t.entries) {
+			sum += t.entries[i].fingerprint + t.entries[i+2].fingerprint
+		}
+	}
+	return sum
+}
+
 // without returns lookups as they would be had the paper with these labels not
 // been counted. A training paper then looks as new as a user's will, which
 // lets the same papers give the counts and fit the models that read them.

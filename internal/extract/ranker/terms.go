@@ -7,6 +7,22 @@ import (
 	"paperpipe/internal/extract/document"
 )
 
+// terms returns the candidates that read as terms, or all if none does.
+func (a *analysis) terms() []int {
+	if terms := slices.DeleteFunc(a.all(), func(i int) bool { return !a.readsAsTerm(i) }); len(terms) > 0 {
+		return terms
+	}
+	return a.all()
+}
+
+func (a *analysis) all() []int {
+	all := make([]int, len(a.phrases))
+	for i := range all {
+		all[i] = i
+	}
+	return all
+}
+
 // readsAsTerm reports whether a reader would take candidate i for the name of
 // something. The models would let a verb or a dangling adjective through
 // whenever a paper is too unfamiliar to offer them anything likelier. The

@@ -43,7 +43,7 @@ func Train(ctx context.Context, papers []paper.Paper, o Options) (*Model, Summar
 			return nil, Summary{}, err
 		}
 	}
-	m := &Model{table: t.table, linear: t.learner.linear, forest: t.forest}
+	m := &Model{table: t.table, linear: t.learner.linear, forest: t.forest, quick: t.forest.Quick(treeFeatures)}
 	summary := m.tune(t.heldOut)
 	return m, summary, nil
 }
@@ -107,7 +107,8 @@ type labelledSheet struct {
 func (t *trainer) describe(e *example, s *labelledSheet) {
 	var d *document.Document
 	d, s.labels = e.read()
-	s.fill(analyse(d, t.table.without(s.labels)))
+	a := t.table.analyse(d, t.table.without(s.labels))
+	s.fill(a, a.all())
 }
 
 // fitLinear makes one pass, ending with the papers of the trees. Each of those
@@ -142,16 +143,16 @@ func (t *trainer) learn(s *labelledSheet, cues func(int) []cue) {
 			oneIn = 4
 		}
 		if t.random.IntN(oneIn) == 0 {
-			t.learner.learn(s.rows.Row(i), cues(i), isKey, float32(oneIn))
+			t.learner.learn(s.rowOf(i), cues(i), isKey, float32(oneIn))
 		}
 	}
 }
 
 // keep adds a paper's shortlist to the training or the validation set of the trees.
 func (t *trainer) keep(e *example, s *labelledSheet) {
-	list, set := s.shortlist(t.learner.linear), &t.train
+	list, set := s.shortlist(t.learner.linear, s.terms()), &t.train
 	if e.valid {
-		set = &t.valid
+		set, list.rows.Values = &t.valid, slices.Clone(list.rows.Values)
 		t.heldOut = append(t.heldOut, heldOut{e, s.Document, s.labels, list})
 	}
 	set.Values, set.Start = append(set.Values, list.rows.Values...), append(set.Start, list.logOdds...)

@@ -121,7 +121,7 @@ func calibrate(outcomes []outcome) (slope, shift float64) {
 		gSlope, gShift, hSlope, hBoth, hShift := prior*(1-slope), -prior*shift, float64(prior), 0.0, float64(prior)
 		for _, o := range outcomes {
 			for _, g := range o.guesses {
-				x := logit(g.score)
+				x := boost.Logit(g.score)
 				p := boost.Sigmoid(slope*x + shift)
 				residual, curvature := o.weight*(float64(flag(g.hit))-p), o.weight*p*(1-p)
 				gSlope, gShift = gSlope+residual*x, gShift+residual
@@ -135,15 +135,10 @@ func calibrate(outcomes []outcome) (slope, shift float64) {
 	}
 	for _, o := range outcomes {
 		for i := range o.guesses {
-			o.guesses[i].score = boost.Sigmoid(slope*logit(o.guesses[i].score) + shift)
+			o.guesses[i].score = boost.Sigmoid(slope*boost.Logit(o.guesses[i].score) + shift)
 		}
 	}
 	return slope, shift
-}
-
-func logit(p float64) float64 {
-	p = min(max(p, 1e-9), 1-1e-9)
-	return math.Log(p / (1 - p))
 }
 
 func calibrationError(outcomes []outcome) float64 {

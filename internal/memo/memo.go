@@ -1,0 +1,45 @@
+// Package memo remembers what a pure function made of the words met lately.
+// Text repeats a few thousand words, so most are worked out once.
+package memo
+
+import (
+	"sync/atomic"
+
+	"github.com/zeebo/xxh3"
+)
+
+const (
+	slots   = 1 << 15
+	longest = 31 // bytes of a word that is remembered
+)
+
+// Words has a fixed size: a word takes the place of any other with its hash. It is safe for concurrent use.
+type Words[T any] struct {
+	work    func(word string) T
+	entries [slots]atomic.Pointer[entry[T]]
+}
+
+type entry[T any] struct {
+	size  uint8
+	word  [longest]byte
+	value T
+}
+
+// New returns a memory for work. work may keep its argument, which is a copy and holds no longer text alive.
+func New[T any](work func(word string) T) *Words[T] { return &Words[T]{work: work} }
+
+// Of returns what work makes of word. The caller must not change it.
+func (w *Words[T]) Of(word string) *T {
+	if len(word) > longest {
+		value := w.work(word)
+		return &value
+	}
+	slot := &w.entries[xxh3.HashString(word)%slots]
+	e := slot.Load()
+	if e == nil || string(e.word[:e.size]) != word {
+		e = &entry[T]{size: uint8(len(word))}
+		e.value = w.work(string(e.word[:copy(e.word[:], word)]))
+		slot.Store(e)
+	}
+	return &e.value
+}
