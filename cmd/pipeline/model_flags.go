@@ -13,10 +13,13 @@ import (
 // modelFlags adds the flags that choose a model and say how to run it.
 func modelFlags(cmd *cobra.Command, o *keyphrase.ModelOptions) {
 	flags := cmd.Flags()
-	flags.StringVar(&o.Model, "model", "builtin", "`NAME` of a built-in model ("+strings.Join(extract.Names(), ", ")+"), a folder, or a hub name")
-	_ = cmd.RegisterFlagCompletionFunc("model", cobra.FixedCompletions(extract.Names(), cobra.ShellCompDirectiveDefault))
+	flags.StringVar(&o.Model, "model", "builtin", "`NAME` of a built-in model ("+strings.Join(keyphrase.ModelNames(), ", ")+"), a folder, or a hub name")
+	_ = cmd.RegisterFlagCompletionFunc("model", cobra.FixedCompletions(keyphrase.ModelNames(), cobra.ShellCompDirectiveDefault))
+	flags.StringVar(&o.Select, "select", "", "rank the model's phrases together with a ranker's and a bank's, by the `FOLDER` that train --recipe select made")
+	_ = cmd.MarkFlagDirname("select")
 	define(cmd, "top-k", "N", "", "keep at most N phrases a paper; 0 for all (default: the model's cut-off)", count(0, math.MaxInt32, optional(&o.TopK)))
 	define(cmd, "min-score", "X", "", "keep phrases that score at least X (default: the model's cut-off)", share(optional(&o.MinScore)))
+	flags.StringVar(&o.Encoder, "encoder", "", "folder or hub `NAME` of the encoder of "+strings.Join(extract.EmbedderNames(), ", ")+" (default "+extract.DefaultEncoder+")")
 	flags.StringArrayVar(&o.Frequencies, "frequencies", nil, "take an extractor's document frequencies from the corpus at this `PATH`")
 	flags.StringVar(&o.Generator.Prompt, "prompt", "", "a generator's input `TEMPLATE`, with {title} and {abstract}")
 	define(cmd, "max-output-tokens", "N", "", "most tokens that a generator writes for a paper", count(1, 1<<16, into(&o.Generator.MaxOutputTokens)))

@@ -1,5 +1,6 @@
-// Package extract finds the keyphrases that occur in a paper, in pure Go and
-// with nothing to download: a learned ranker, and the classic baselines.
+// Package extract finds the keyphrases that occur in a paper, by a learned
+// ranker or a classic baseline. Most are pure Go with nothing to download; an
+// Embedder needs a neural encoder. A Selector adds phrases from other sources.
 package extract
 
 import (
@@ -15,6 +16,9 @@ import (
 	"paperpipe/paper"
 )
 
+// Builtin names the ranker that is embedded, which is the default model.
+const Builtin = "builtin"
+
 // KeepAtLeast is part of every default cut-off: a paper keeps this many of its
 // best phrases even when they score under the default minimum. A paper far from
 // the training data scores low throughout, and should not go without phrases.
@@ -22,7 +26,6 @@ const KeepAtLeast = ranker.KeepAtLeast
 
 const (
 	maxCandidates = 50
-	builtinName   = "builtin"
 
 	// revision goes into every name's digest. Raise it when a change to the code changes the phrases.
 	revision = 1
@@ -31,7 +34,7 @@ const (
 // Options adjusts an extractor.
 type Options struct {
 	// Frequencies, if not nil, replaces the built-in document frequencies of
-	// tfidf, kpminer and kea. Open refuses it for the others.
+	// tfidf, kpminer, kea and sifrank. Open refuses it for the others.
 	Frequencies *Frequencies
 }
 
@@ -64,7 +67,7 @@ var methods = []method{
 
 // Names lists the extractors that Open knows by name, the default first.
 func Names() []string {
-	names := []string{builtinName}
+	names := []string{Builtin}
 	for _, m := range methods {
 		names = append(names, m.name)
 	}
@@ -87,7 +90,7 @@ func Open(nameOrFolder string, o Options) (*Extractor, error) {
 	case i >= 0 && methods[i].withCorpus != nil:
 		return openWithCorpus(methods[i], o.Frequencies)
 	case o.Frequencies != nil:
-		return nil, fmt.Errorf("%s takes no document frequencies from a corpus; only tfidf, kpminer and kea do", nameOrFolder)
+		return nil, takesNoFrequencies(nameOrFolder)
 	case i >= 0:
 		return &Extractor{name: fullName(nameOrFolder, nil), rank: methods[i].alone}, nil
 	}
@@ -98,24 +101,33 @@ func Open(nameOrFolder string, o Options) (*Extractor, error) {
 	return &Extractor{name: fullName(r.name, r.digest[:]), rank: r.Rank, minScore: r.MinScore()}, nil
 }
 
-func openWithCorpus(m method, own *Frequencies) (*Extractor, error) {
-	var corpus baseline.Corpus
-	var digest []byte
+func takesNoFrequencies(name string) error {
+	return fmt.Errorf("%s takes no document frequencies from a corpus; only tfidf, kpminer, kea and sifrank do", name)
+}
+
+// corpusFor returns the user's document frequencies or else the built-in ones, and what tells them from others.
+func corpusFor(name string, own *Frequencies) (_ baseline.Corpus, digest []byte, err error) {
 	switch {
 	case own == nil:
 		r, err := builtin()
-		if err != nil {
-			return nil, err
-		}
-		corpus, digest = r, r.digest[:]
+		return r, r.digest[:], err
 	case own.Papers() == 0:
-		return nil, fmt.Errorf("the corpus for %s's document frequencies has no papers; give one that has, or none", m.name)
-	default:
-		corpus, digest = own, fmt.Append(nil, own.Papers(), own.sum.Load())
+		return nil, nil, fmt.Errorf("the corpus for %s's document frequencies has no papers; give one that has, or none", name)
+	}
+	return own, fmt.Append(nil, own.Papers(), own.sum.Load()), nil
+}
+
+func openWithCorpus(m method, own *Frequencies) (*Extractor, error) {
+	corpus, digest, err := corpusFor(m.name, own)
+	if err != nil {
+		return nil, err
 	}
 	rank := func(d *document.Document) []document.Phrase { return m.withCorpus(d, corpus) }
 	return &Extractor{name: fullName(m.name, digest), rank: rank}, nil
 }
+
+// DigestOf returns what follows the "@" of a model's name. The rest changes when its folder is renamed.
+func DigestOf(name string) string { return name[strings.LastIndexByte(name, '@')+1:] }
 
 func fullName(name string, weights []byte) string {
 	digest := sha256.Sum256(fmt.Appendf(nil, "%s %d %x", name, revision, weights))
@@ -132,10 +144,14 @@ func (e *Extractor) Defaults() (topK int, minScore float64) { return ranker.TopK
 // or the abstract. inputCut reports that the paper was too long to read whole.
 func (e *Extractor) Extract(p *paper.Paper) (candidates []phrase.Candidate, inputCut bool) {
 	d := document.New(p)
-	phrases := d.Distinct(e.rank(d), maxCandidates)
-	candidates = make([]phrase.Candidate, len(phrases))
+	return offer(d, e.rank(d)), d.Cut
+}
+
+func offer(d *document.Document, ranked []document.Phrase) []phrase.Candidate {
+	phrases := d.Distinct(ranked, maxCandidates)
+	candidates := make([]phrase.Candidate, len(phrases))
 	for i := range phrases {
 		candidates[i] = phrase.Candidate{Text: d.Text(d.Best(&phrases[i])), Score: phrases[i].Score}
 	}
-	return candidates, d.Cut
+	return candidates
 }

@@ -17,12 +17,14 @@ import (
 
 // The files of a ranker's folder.
 const (
-	settingsFile = "pipeline.json"
-	weightsFile  = "ranker.bin"
+	SettingsFile = "pipeline.json"
+	WeightsFile  = "ranker.bin"
 
 	family          = "ranker"
 	settingsVersion = 1
 	maxWeightsBytes = 32 << 20
+
+	advice = "copy the whole folder again, or train it anew"
 )
 
 type settings struct {
@@ -52,23 +54,24 @@ func Train(ctx context.Context, papers []paper.Paper, o TrainOptions) (files map
 	if err != nil {
 		return nil, Summary{}, err
 	}
-	return map[string][]byte{weightsFile: weights, settingsFile: append(described, '\n')}, summary, nil
+	return map[string][]byte{WeightsFile: weights, SettingsFile: append(described, '\n')}, summary, nil
 }
 
 type storedRanker struct {
 	*ranker.Model
 	name   string
 	digest [sha256.Size]byte
+	file   []byte
 }
 
 //go:embed builtin/ranker.bin
 var builtinWeights []byte
 
-var builtin = sync.OnceValues(func() (storedRanker, error) { return decodeRanker(builtinName, builtinWeights) })
+var builtin = sync.OnceValues(func() (storedRanker, error) { return decodeRanker(Builtin, builtinWeights) })
 
 func decodeRanker(name string, weights []byte) (storedRanker, error) {
 	model, err := ranker.Decode(weights)
-	return storedRanker{model, name, sha256.Sum256(weights)}, err
+	return storedRanker{model, name, sha256.Sum256(weights), weights}, err
 }
 
 // isRankerFolder also claims a folder with weights and no readable settings,
@@ -77,13 +80,13 @@ func isRankerFolder(folder string) bool {
 	if _, fam, err := readSettings(folder); err == nil {
 		return fam == family
 	}
-	_, err := os.Stat(filepath.Join(folder, weightsFile))
+	_, err := os.Stat(filepath.Join(folder, WeightsFile))
 	return folder != "" && err == nil
 }
 
 // readSettings reads only the two keys that every version of the file has.
 func readSettings(folder string) (version int, family string, err error) {
-	path := filepath.Join(folder, settingsFile)
+	path := filepath.Join(folder, SettingsFile)
 	data, err := os.ReadFile(path)
 	if err != nil {
 		return 0, "", err
@@ -100,19 +103,18 @@ func readSettings(folder string) (version int, family string, err error) {
 
 // openRanker calls every folder's model "ranker", so that moving the folder does not rename it.
 func openRanker(nameOrFolder string) (storedRanker, error) {
-	if nameOrFolder == builtinName {
+	if nameOrFolder == Builtin {
 		return builtin()
 	}
-	const advice = "copy the whole folder again, or train it anew"
 	version, _, err := readSettings(nameOrFolder)
 	if err != nil {
 		return storedRanker{}, fmt.Errorf("%w; %s", err, advice)
 	}
 	if version > settingsVersion {
 		return storedRanker{}, fmt.Errorf("%s has version %d and this build reads up to %d; upgrade pipeline",
-			filepath.Join(nameOrFolder, settingsFile), version, settingsVersion)
+			filepath.Join(nameOrFolder, SettingsFile), version, settingsVersion)
 	}
-	path := filepath.Join(nameOrFolder, weightsFile)
+	path := filepath.Join(nameOrFolder, WeightsFile)
 	if info, err := os.Stat(path); err == nil && info.Size() > maxWeightsBytes {
 		return storedRanker{}, fmt.Errorf("%s is larger than any ranker; %s", path, advice)
 	}

@@ -51,12 +51,12 @@ func TestTrainedFolder(t *testing.T) {
 		data []byte
 		want string
 	}{
-		{weightsFile, nil, "ranker.bin: no such file"},
-		{weightsFile, files[weightsFile][:500], "ranker.bin: the ranker file is damaged"},
-		{settingsFile, nil, "pipeline.json: no such file"},
-		{settingsFile, []byte("{"), "pipeline.json: unexpected end"},
-		{settingsFile, []byte(`{"version": 2, "family": "ranker", "training": 1}`), "upgrade pipeline"},
-		{settingsFile, []byte(`{"version": 1, "family": "bart"}`), "no extractor is called"},
+		{WeightsFile, nil, "ranker.bin: no such file"},
+		{WeightsFile, files[WeightsFile][:500], "ranker.bin: the ranker file is damaged"},
+		{SettingsFile, nil, "pipeline.json: no such file"},
+		{SettingsFile, []byte("{"), "pipeline.json: unexpected end"},
+		{SettingsFile, []byte(`{"version": 2, "family": "ranker", "training": 1}`), "upgrade pipeline"},
+		{SettingsFile, []byte(`{"version": 1, "family": "bart"}`), "no extractor is called"},
 	} {
 		broken := maps.Clone(files)
 		broken[c.file] = c.data

@@ -1,6 +1,7 @@
 package keyphrase
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -20,7 +21,9 @@ import (
 // They are plain data, so that another process can be sent them as JSON.
 type ModelOptions struct {
 	Model       string
+	Select      string
 	Generator   model.Options // its Threads and Log are set when the model is opened
+	Encoder     string        // empty for the default
 	Frequencies []string
 	TopK        *int // nil leaves it to the model
 	MinScore    *float64
@@ -49,7 +52,7 @@ func (o ModelOptions) open(ctx context.Context, run *jobs.Run) (*loaded, error) 
 		return nil, err
 	}
 	name, cut := p.name(), o.cutOff(p)
-	digest := store.Fingerprint([]any{name, cut.topK, cut.minScore, cut.atLeast})
+	digest := store.Fingerprint(append([]any{name}, cut.settings()...))
 	return &loaded{p, cut, name[:strings.LastIndexByte(name, '@')+1] + digest[:12]}, nil
 }
 
@@ -81,37 +84,45 @@ func (o ModelOptions) checkModel() error {
 	if err := g.Validate(); err != nil {
 		return err
 	}
-	switch extractor := extract.Handles(o.Model); {
+	folder, _ := o.selector()
+	switch extractor := extract.Handles(o.Model) || extract.IsEmbedder(o.Model); {
+	case o.Encoder != "" && !extract.IsEmbedder(o.Model):
+		return fmt.Errorf("--encoder is for %s", strings.Join(extract.EmbedderNames(), ", "))
+	case len(o.Frequencies) > 0 && (!extractor || folder != ""):
+		return errors.New("--frequencies is for extractors such as tfidf")
+	case folder != "":
+		return o.checkSelector()
 	case extractor && (g.Prompt != "" || g.MaxOutputTokens != 0):
 		return fmt.Errorf("--prompt and --max-output-tokens are for generators, and %s is an extractor", o.Model)
-	case !extractor && len(o.Frequencies) > 0:
-		return errors.New("--frequencies is for extractors such as tfidf")
 	}
 	return nil
 }
 
 func (o ModelOptions) openPredictor(ctx context.Context, run *jobs.Run) (predictor, error) {
-	if !extract.Handles(o.Model) {
-		o.Generator.Threads, o.Generator.Log = run.Workers, run.Log
-		g, err := model.Open(ctx, o.Model, o.Generator)
-		if err != nil {
-			if !strings.ContainsAny(o.Model, `/\`) {
-				err = fmt.Errorf("%w (the built-in models are %s)", err, strings.Join(extract.Names(), ", "))
-			}
-			return nil, jobs.Named(err)
-		}
-		return generator{g}, nil
-	}
+	o.Generator.Threads, o.Generator.Log = run.Workers, run.Log
 	frequencies, err := o.frequencies(ctx, run)
 	if err != nil {
 		return nil, fmt.Errorf("--frequencies: %w", err)
 	}
-	e, err := extract.Open(o.Model, extract.Options{Frequencies: frequencies})
-	if err != nil {
-		return nil, err
+	switch folder, _ := o.selector(); {
+	case folder != "":
+		return o.openSelector(ctx)
+	case extract.IsEmbedder(o.Model):
+		e, err := extract.OpenEmbedder(ctx, o.Model, cmp.Or(o.Encoder, extract.DefaultEncoder), o.Generator, extract.Options{Frequencies: frequencies})
+		return embedder{e}, jobs.Named(err)
+	case extract.Handles(o.Model):
+		e, err := extract.Open(o.Model, extract.Options{Frequencies: frequencies})
+		return extractor{e}, err
 	}
-	return extractor{e}, nil
+	g, err := model.Open(ctx, o.Model, o.Generator)
+	if err != nil && !strings.ContainsAny(o.Model, `/\`) {
+		err = fmt.Errorf("%w (the built-in models are %s)", err, strings.Join(ModelNames(), ", "))
+	}
+	return generator{g}, jobs.Named(err)
 }
+
+// ModelNames lists what --model knows by name, the default first.
+func ModelNames() []string { return append(extract.Names(), extract.EmbedderNames()...) }
 
 func (o ModelOptions) frequencies(ctx context.Context, run *jobs.Run) (*extract.Frequencies, error) {
 	if len(o.Frequencies) == 0 {
@@ -138,7 +149,7 @@ func (e extractor) close()                    {}
 
 func (e extractor) defaults() cutOff {
 	topK, minScore := e.Defaults()
-	return cutOff{topK, minScore, extract.KeepAtLeast}
+	return cutOff{topK: topK, minScore: minScore, atLeast: extract.KeepAtLeast}
 }
 
 func (e extractor) predict(ctx context.Context, papers []paper.Paper) ([]prediction, error) {
@@ -158,9 +169,16 @@ func (g generator) close()           { _ = g.Close() }
 
 func (g generator) predict(ctx context.Context, papers []paper.Paper) ([]prediction, error) {
 	outputs, err := g.Generate(ctx, papers)
+	return g.predictions(outputs), err
+}
+
+func (g generator) predictions(outputs []model.Output) []prediction {
 	predictions := make([]prediction, len(outputs))
 	for i, o := range outputs {
-		predictions[i] = prediction{o.Phrases, &o.Raw, o.Truncated, o.InputCut}
+		predictions[i] = prediction{candidates: o.Phrases, truncated: o.Truncated, inputCut: o.InputCut}
+		if g.Writes() {
+			predictions[i].raw = &o.Raw
+		}
 	}
-	return predictions, err
+	return predictions
 }
