@@ -14,11 +14,11 @@ tasks:
     cmd: go run ./cmd/pipeline run demo
 
   setup:
-    desc: Install what the tests need (the reference Python and ONNX Runtime)
+    desc: Install what the tests need (the reference Python, ONNX Runtime and the trainer's environment)
     run: once
     cmds:
       - scripts/python-env
-      - go run ./cmd/pipeline setup
+      - go run ./cmd/pipeline setup --trainer
 
   test:
     desc: Run the tests

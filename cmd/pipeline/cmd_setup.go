@@ -9,17 +9,19 @@ import (
 	"paperpipe/internal/model"
 	"paperpipe/internal/ortlib"
 	"paperpipe/internal/progress"
+	"paperpipe/internal/trainer"
 )
 
 func newSetup() *cobra.Command {
 	var library string
+	var withTrainer bool
 	var models []string
 	cmd := &cobra.Command{
 		Use:   "setup",
 		Short: "Install ONNX Runtime and download models ahead of time",
 		Long: `Put what neural models need into your cache now, so that later runs need no
 network. Jobs do the same on first use.`,
-		Example: "  pipeline setup\n  pipeline setup --model google/flan-t5-small",
+		Example: "  pipeline setup\n  pipeline setup --model google/flan-t5-small\n  pipeline setup --trainer",
 		Args:    noArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			log := progress.New(cmd.ErrOrStderr(), false).Logger()
@@ -28,6 +30,13 @@ network. Jobs do the same on first use.`,
 				return err
 			}
 			fmt.Fprintln(cmd.OutOrStdout(), "ONNX Runtime:", path)
+			if withTrainer {
+				python, err := trainer.Python(cmd.Context(), "", log)
+				if err != nil {
+					return err
+				}
+				fmt.Fprintln(cmd.OutOrStdout(), "Python:", python)
+			}
 			for _, name := range models {
 				folder := "nothing to download"
 				if !extract.Handles(name) {
@@ -41,6 +50,7 @@ network. Jobs do the same on first use.`,
 		},
 	}
 	runtimeFlag(cmd, &library)
+	cmd.Flags().BoolVar(&withTrainer, "trainer", false, "also make the Python environment that 'run train' uses")
 	cmd.Flags().StringArrayVar(&models, "model", nil, "also download the model of this hub `NAME` (repeatable)")
 	return cmd
 }

@@ -56,7 +56,7 @@ type Machines struct {
 
 // Event is a line from the trainer.
 type Event struct {
-	Event      string           `json:"event"` // start, step, valid, done or error
+	Event      string           `json:"event"` // start, step, valid, saved, done or error
 	Step       int64            `json:"step"`
 	Loss       float64          `json:"loss"`
 	Device     string           `json:"device"`
@@ -117,6 +117,14 @@ func (j Job) Run(ctx context.Context, python, scratch string, notify func(Event)
 	return learning, nil
 }
 
+// Loopback names that network interface.
+func Loopback() string {
+	if runtime.GOOS == "linux" {
+		return "lo"
+	}
+	return "lo0"
+}
+
 func (j Job) command(python, scratch string) (*exec.Cmd, error) {
 	code, _ := fs.Sub(program, "python")
 	if err := os.CopyFS(scratch, code); err != nil {
@@ -130,8 +138,7 @@ func (j Job) command(python, scratch string) (*exec.Cmd, error) {
 	// One machine's processes meet through files and on loopback, so they open no port to the network.
 	if j.Nodes == 1 {
 		j.Rendezvous = "file://" + filepath.Join(scratch, "ranks")
-		loopback := map[bool]string{false: "lo0", true: "lo"}[runtime.GOOS == "linux"]
-		env = append(env, "GLOO_SOCKET_IFNAME="+loopback, "NCCL_SOCKET_IFNAME="+loopback)
+		env = append(env, "GLOO_SOCKET_IFNAME="+Loopback(), "NCCL_SOCKET_IFNAME="+Loopback())
 	}
 	var args []string
 	if j.Processes > 1 {

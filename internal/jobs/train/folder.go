@@ -95,12 +95,20 @@ func (n *neural) servingSettings() map[string]any {
 	return s
 }
 
-// nameTokenizer makes transformers read tokenizer.json as it stands. Left to
-// itself it goes by the model's type, and would rebuild SciBART's as BART's.
+var tokenizerClasses = map[string]string{
+	"tokenizer.json": "PreTrainedTokenizerFast", "vocab.txt": "BertTokenizer", "vocab.json": "RobertaTokenizer",
+}
+
+// nameTokenizer tells transformers how to read the tokenizer. Left to itself it
+// goes by the model's type, and would rebuild SciBART's as BART's.
 func (n *neural) nameTokenizer() error {
 	dir, t, marks := n.job.Export, n.shards.Tokenizer, n.shards.Marks
-	if _, err := os.Stat(filepath.Join(dir, "tokenizer.json")); err != nil {
-		return nil //nolint:nilerr // the other forms come with a config of their own
+	var class string
+	for _, file := range t.Files() {
+		class = cmp.Or(class, tokenizerClasses[filepath.Base(file)])
+	}
+	if class == "" {
+		return nil
 	}
 	path, config := filepath.Join(dir, "tokenizer_config.json"), map[string]any{}
 	if content, err := os.ReadFile(path); err == nil {
@@ -108,7 +116,7 @@ func (n *neural) nameTokenizer() error {
 			return err
 		}
 	}
-	config["tokenizer_class"], config["model_max_length"] = "PreTrainedTokenizerFast", n.recipe.MaxSource
+	config["tokenizer_class"], config["model_max_length"] = class, n.recipe.MaxSource
 	for key, id := range map[string]int32{"pad_token": marks.Pad, "eos_token": marks.End[len(marks.End)-1], "mask_token": marks.Mask} {
 		if id >= 0 {
 			config[key] = t.Decode([]int32{id}, false)

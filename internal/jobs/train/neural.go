@@ -39,6 +39,7 @@ type neural struct {
 	ownsData bool // the shards were made here, of raw input
 	job      trainer.Job
 	settings map[string]any // all that the weights depend on
+	forced   bool           // the checkpoint is still one of other settings
 }
 
 // outcome is what a rerun needs to know of a finished training.
@@ -177,6 +178,10 @@ func (n *neural) follow(meter *progress.Meter) func(trainer.Event) {
 			if sum, count = sum+e.Loss, count+1; time.Since(logged) >= logEvery {
 				n.Log.Info("trained", "step", e.Step, "loss", fmt.Sprintf("%.4f", sum/count))
 				sum, count, logged = 0, 0, time.Now()
+			}
+		case "saved":
+			if n.forced {
+				n.forced = n.start(false) != nil // until this succeeds, a resume needs --force-resume again
 			}
 		case "valid":
 			n.Log.Info("validated", "step", e.Step, "loss", fmt.Sprintf("%.4f", e.Loss))

@@ -65,10 +65,12 @@ func (n *neural) identify(context.Context) error {
 	case before.FormatVersion > trainer.CheckpointVersion:
 		return store.TooNew("the checkpoint", before.FormatVersion, trainer.CheckpointVersion)
 	case noCheckpoint == nil:
-		if changed := differences(before.Settings, n.settings); changed != "" && !n.o.ForceResume {
+		changed := differences(before.Settings, n.settings)
+		if n.forced = changed != ""; n.forced && !n.o.ForceResume {
 			return jobs.Usagef("the checkpoint in %s was made with other settings (%s); change them back, choose another --output, "+
 				"or add --restart to discard it or --force-resume to go on from it", n.Output, changed)
 		}
+		return nil
 	case len(published.Files) > 0:
 		if changed := differences(published.Settings, n.settings); changed != "" {
 			return jobs.Usagef("%s holds a model trained with other settings (%s); choose another --output, or add --restart to replace it", n.Output, changed)

@@ -15,7 +15,9 @@ def main() -> int:
 
         Training(Job.read(Path(sys.argv[1])), parent).run()
     except ModuleNotFoundError as error:
-        parent.tell("error", message=f"{sys.executable} lacks {error.name}; install it, or leave out --python")
+        parent.tell(
+            "error", message=f"{sys.executable} lacks {error.name}; install it, or leave out --python"
+        )
     except TrainingError as error:
         parent.tell("error", message=str(error))
     else:

@@ -48,7 +48,9 @@ class Checkpoints:
         best = self.folder / f"best-{progress.best_step}.pt"
         if progress.best_step == progress.step and progress.valid_loss:
             self._write(best, {"model": model})
-        self._write(self.folder / "last.pt", {"progress": asdict(progress), "model": model, "optimizer": optimizer})
+        self._write(
+            self.folder / "last.pt", {"progress": asdict(progress), "model": model, "optimizer": optimizer}
+        )
         for old in self.folder.glob("best-*.pt"):
             if old != best:
                 old.unlink()
@@ -83,7 +85,9 @@ class Checkpoints:
                     raise zipfile.BadZipFile(member)
             state: State = torch.load(path, map_location="cpu", weights_only=True)
         except (OSError, RuntimeError, EOFError, pickle.UnpicklingError, zipfile.BadZipFile) as error:
-            raise TrainingError(f"{path} is missing or damaged; restore it, or start over with --restart") from error
+            raise TrainingError(
+                f"{path} is missing or damaged; restore it, or start over with --restart"
+            ) from error
         if state["format_version"] > VERSION:
             raise TrainingError(f"{path} was written by a later version; upgrade pipeline")
         return state

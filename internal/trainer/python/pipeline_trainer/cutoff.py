@@ -31,7 +31,9 @@ class Tagged:
     @staticmethod
     def of(batch: Tensors, emissions: torch.Tensor, tags: torch.Tensor, real: torch.Tensor) -> "Tagged":
         words = []
-        for ids, labels, mask in zip(batch["input_ids"], batch["labels"], batch["attention_mask"], strict=True):
+        for ids, labels, mask in zip(
+            batch["input_ids"], batch["labels"], batch["attention_mask"], strict=True
+        ):
             starts, tokens = (labels != NO_LABEL).nonzero()[:, 0].tolist(), ids.tolist()
             words.append([tuple(tokens[a:b]) for a, b in pairwise([*starts, int(mask.sum()) - 1])])
         return Tagged(words, list(map(phrases, words, tags.tolist())), emissions, real)

@@ -42,7 +42,9 @@ class Training:
         if last := self.ranks.share(self.checkpoints.last() if self.ranks.leads else None):
             self.progress = Progress(**last["progress"])
             self.learner.load_state_dict(last["model"])
-            self.optimizer.load_state_dict(self.optimizer.state_dict() | {"state": last["optimizer"]["state"]})
+            self.optimizer.load_state_dict(
+                self.optimizer.state_dict() | {"state": last["optimizer"]["state"]}
+            )
         self.parallel = DistributedDataParallel(self.learner) if self.ranks.count > 1 else None
         on_gpu = device.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)
         self.bf16 = job.recipe.precision == "bf16" or (job.recipe.precision == "auto" and on_gpu)
@@ -91,6 +93,7 @@ class Training:
             if self.ranks.leads and (due or evaluate or stop or self.finished()):
                 self.checkpoints.save(progress, self.learner.state_dict(), self.optimizer.state_dict())
                 saved = time.monotonic()
+                self.tell("saved", step=progress.step)
             self.tell("step", step=progress.step, loss=progress.train_loss[-1], rows=progress.examples)
             if self.finished() or stop:
                 break
@@ -111,7 +114,9 @@ class Training:
                     loss = (self.parallel or self.learner)(batch.on(self.ranks.device)) / max(1, labels)
                 (loss * self.ranks.count).backward()  # DDP takes the mean of the ranks
             summed += loss.detach()
-        norm = float(torch.nn.utils.clip_grad_norm_(self.learner.parameters(), job.recipe.clip_norm or math.inf))
+        norm = float(
+            torch.nn.utils.clip_grad_norm_(self.learner.parameters(), job.recipe.clip_norm or math.inf)
+        )
         (mean,) = self.ranks.total(float(summed))
         self.check_finite("the loss or its gradient", mean + norm, progress.step + 1)
         rate = learning_rate(job.recipe, progress.step, job.steps)
@@ -156,7 +161,10 @@ class Training:
         p = self.progress
         every = math.ceil(p.step / CURVE_POINTS)
         return {
-            **{name: getattr(p, name) for name in ("examples", "tokens", "seconds", "cpu_seconds", "wait_seconds")},
+            **{
+                name: getattr(p, name)
+                for name in ("examples", "tokens", "seconds", "cpu_seconds", "wait_seconds")
+            },
             "processes": self.ranks.count,
             "steps": p.step,
             "best_step": p.best_step,

@@ -78,7 +78,9 @@ def check_length(config: Config, tokens: int, settings: str) -> None:
     if positions := getattr(config, "max_position_embeddings", None):
         positions -= first_position(config)
         if tokens > positions:
-            raise TrainingError(f"the model has {positions} positions, not {tokens}; lower {settings} with --set")
+            raise TrainingError(
+                f"the model has {positions} positions, not {tokens}; lower {settings} with --set"
+            )
 
 
 def make(auto_class: Any, config: Config, base: str) -> Network:
@@ -91,5 +93,7 @@ def make(auto_class: Any, config: Config, base: str) -> Network:
     # Heads, poolers and cross-attention may be new. The rest must not start from noise unnoticed.
     may_be_new = ("classifier", "cls.", "lm_head", "pooler", "crossattention", "final_logits_bias")
     if lost := sorted(key for key in found["missing_keys"] if not any(part in key for part in may_be_new)):
-        raise TrainingError(f"{base} lacks {len(lost)} of the weights that its config needs, such as {lost[0]}")
+        raise TrainingError(
+            f"{base} lacks {len(lost)} of the weights that its config needs, such as {lost[0]}"
+        )
     return network

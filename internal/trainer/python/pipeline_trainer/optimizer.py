@@ -12,7 +12,9 @@ def make_optimizer(model: torch.nn.Module, recipe: Recipe) -> torch.optim.AdamW:
         {"params": [p for p in learning if p.ndim > 1], "weight_decay": recipe.weight_decay},
         {"params": [p for p in learning if p.ndim <= 1], "weight_decay": 0.0},
     ]
-    return torch.optim.AdamW(groups, betas=(float(recipe.beta1), float(recipe.beta2)), eps=recipe.epsilon, fused=True)
+    return torch.optim.AdamW(
+        groups, betas=(float(recipe.beta1), float(recipe.beta2)), eps=recipe.epsilon, fused=True
+    )
 
 
 def learning_rate(recipe: Recipe, done: int, steps: int) -> float:
