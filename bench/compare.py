@@ -37,6 +37,8 @@ class Row:
     ours: Callable[[Path], Run]
     peer: Callable[[Path], Run]
     agreement: Callable[[Path, Path], str]  # of our folder and the peer's
+    unit: str = "documents"  # what `documents` counts
+    least_rate: float | None = None  # a target for our own rate, in place of that for the ratio
 
 
 @dataclass(frozen=True)

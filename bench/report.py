@@ -13,7 +13,7 @@ from compare import Result, Run
 COLUMNS = [
     "Work",
     "Peer",
-    "Documents/s, ours / peer",
+    "Per second, ours / peer",
     "Ratio (least to most)",
     "Target",
     "Ratio with start-up",
@@ -41,14 +41,17 @@ def cells(result: Result) -> list[str]:
     row, sides = result.row, (result.ours, result.peer)
     timed = ratios(result, lambda run: run.seconds)
     whole = ratios(result, lambda run: run.usage.seconds)
-    rates = (row.documents / median(run.seconds for run in runs) for runs in sides)
+    rates = [row.documents / median(run.seconds for run in runs) for runs in sides]
+    target, met = f"{row.target:g}", median(timed) >= row.target
+    if row.least_rate:
+        target, met = f"{row.least_rate:,.0f}/s", rates[0] >= row.least_rate
     peaks = (max(run.usage.peak_bytes for run in runs) / 1e6 for runs in sides)
     return [
-        f"{row.work}, {row.documents:,} documents",
+        f"{row.work}, {row.documents:,} {row.unit}",
         row.peer_name,
         " / ".join(f"{rate:,.0f}" if rate >= 100 else f"{rate:.2f}" for rate in rates),
         f"**{median(timed):.2f}** ({min(timed):.2f} to {max(timed):.2f})",
-        f"{row.target:g}: {'met' if median(timed) >= row.target else 'missed'}",
+        f"{target}: {'met' if met else 'missed'}",
         f"{median(whole):.2f}",
         " / ".join(f"{peak:,.0f}" for peak in peaks),
         result.agreement,

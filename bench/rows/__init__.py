@@ -3,12 +3,13 @@
 from collections.abc import Callable
 
 from compare import Row, Setting
-from rows import extract, keyphrase, prep, scale
+from rows import extract, feed, keyphrase, prep, scale
 
 ROWS: dict[str, Callable[[Setting], Row]] = {
     "prep": prep.row,
     "keyphrase-t5": keyphrase.flan_t5_small,
     "keyphrase-bart": keyphrase.bart_base,
+    "feed": feed.row,
     "builtin": extract.row,
     "scale": scale.row,
 }

@@ -146,3 +146,27 @@ func fails(t *testing.T, code int, message string, args []string) {
 		t.Errorf("exit code %d, want %d and %q:\n%s", codeOf(err), code, message, out)
 	}
 }
+
+func TestTheLoopInTheDocsTrains(t *testing.T) {
+	w := newWorkshop(t)
+	pipeline(t, "run", "prep", "--input", w.path("train.jsonl"), "--output", w.path("corpus"), "--language", "any", "--vocab-size", "200")
+	page, err := os.ReadFile("../../docs/feed.md")
+	jt.Must(t, err)
+	_, loop, _ := strings.Cut(string(page), "```python\n")
+	loop, _, _ = strings.Cut(loop, "```")
+	const before = `
+import os, sys, torch, transformers as hf
+os.chdir(sys.argv[1])
+os.environ["PIPELINE_CACHE"] = "cache"
+torch.manual_seed(0)
+halves = {f"{half}_{k}": v for half in ("encoder", "decoder") for k, v in dict(layers=1, attention_heads=1, ffn_dim=8).items()}
+model = hf.BartForConditionalGeneration(hf.BartConfig(vocab_size=202, d_model=8, **halves)).eval()
+optimizer = torch.optim.Adam(model.parameters(), 0.05)
+`
+	var steps int
+	var loss float64
+	_, err = fmt.Sscan(string(testenv.Python(t, "-c", before+loop+`print(batch["step"][0].as_py() + 1, model(**tensors).loss.item())`, string(w))), &steps, &loss)
+	if err != nil || steps != 20 || loss > 4 { // guessing among 202 tokens costs 5.3
+		t.Errorf("the loss is %.2f after %d steps: %v", loss, steps, err)
+	}
+}
