@@ -50,7 +50,7 @@ tasks:
   parity:
     desc: Compare greedy output with transformers on flan-t5-small and bart-large-cnn (slow)
     deps: [setup]
-    cmd: go test -timeout 2h -count 1 -v ./internal/model -run PublishedModels -parity
+    cmd: go test -timeout 2h -count 1 -v ./internal/model -run Published -parity
 
   kills:
     desc: Kill 200 runs at random moments and resume them (slow)

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"text/tabwriter"
 
@@ -25,16 +26,15 @@ func newRecipes() *cobra.Command {
 			out := cmd.OutOrStdout()
 			if len(args) == 0 {
 				table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
-				fmt.Fprintf(table, "%s\tThe built-in kind of model, without Python\n", train.Ranker)
-				for _, name := range trainer.Names() {
-					fmt.Fprintf(table, "%s\t%s\n", name, trainer.About(name))
+				for _, name := range train.Names() {
+					fmt.Fprintf(table, "%s\t%s\n", name, cmp.Or(train.Native[name], trainer.About(name)))
 				}
 				return table.Flush()
 			}
 			if err := noArgs(cmd, args[1:]); err != nil {
 				return err
 			}
-			if choice.Recipe, choice.Tiny = args[0], size == "tiny"; choice.Recipe == train.Ranker {
+			if choice.Recipe, choice.Tiny = args[0], size == "tiny"; train.Native[choice.Recipe] != "" {
 				return jobs.Usagef("recipe %s has no settings", choice.Recipe)
 			}
 			recipe, err := choice.Resolve()

@@ -39,10 +39,12 @@ network. Jobs do the same on first use.`,
 			}
 			for _, name := range models {
 				folder := "nothing to download"
-				if !extract.Handles(name) {
-					if folder, err = model.Fetch(cmd.Context(), name, log); err != nil {
-						return err
-					}
+				neural, err := neuralPart(name)
+				if err == nil && neural != "" {
+					folder, err = model.Fetch(cmd.Context(), neural, log)
+				}
+				if err != nil {
+					return err
 				}
 				fmt.Fprintf(cmd.OutOrStdout(), "%s: %s\n", name, folder)
 			}
@@ -53,4 +55,21 @@ network. Jobs do the same on first use.`,
 	cmd.Flags().BoolVar(&withTrainer, "trainer", false, "also make the Python environment that 'run train' uses")
 	cmd.Flags().StringArrayVar(&models, "model", nil, "also download the model of this hub `NAME` (repeatable)")
 	return cmd
+}
+
+// neuralPart returns the neural model that a value of --model runs on, if any.
+func neuralPart(name string) (string, error) {
+	switch {
+	case extract.IsEmbedder(name):
+		return extract.DefaultEncoder, nil
+	case extract.IsSelector(name):
+		base, err := extract.SelectorBase(name)
+		if base == nil {
+			return "", err
+		}
+		return base.Location, err
+	case extract.Handles(name):
+		return "", nil
+	}
+	return name, nil
 }

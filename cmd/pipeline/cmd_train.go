@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"paperpipe/internal/jobs"
+	"paperpipe/internal/jobs/selection"
 	"paperpipe/internal/jobs/train"
 	"paperpipe/internal/report"
 	"paperpipe/internal/trainer"
@@ -31,11 +32,12 @@ pre-training the output of 'run prep'. A stopped run resumes from its last check
 	var size string
 	flags := cmd.Flags()
 	flags.StringVar(&o.Recipe, "recipe", "", "what to train: a `NAME` from 'pipeline recipes', or a YAML file")
-	_ = cmd.RegisterFlagCompletionFunc("recipe", cobra.FixedCompletions(append(trainer.Names(), train.Ranker), cobra.ShellCompDirectiveDefault))
+	_ = cmd.RegisterFlagCompletionFunc("recipe", cobra.FixedCompletions(train.Names(), cobra.ShellCompDirectiveDefault))
 	inputFlags(cmd, &o.Options)
 	validFlag(cmd, &o.Valid)
 	decontaminateFlag(cmd, &o.Decontaminate)
 	recipeFlags(cmd, &o.Choice, &size)
+	flags.StringVar(&o.Ranker, "ranker", "", "for select: build on builtin or on the ranker in this `FOLDER`, and train none")
 	choiceFlag(cmd, &o.Device, "device", "where to train; auto takes a GPU if there is one", "auto", "cpu", "cuda")
 	define(cmd, "processes", "N", "1", "processes on this machine, one for each GPU", count(1, 1024, into(&o.Processes)))
 	define(cmd, "nodes", "N", "1", "machines that train together", count(1, 1024, into(&o.Nodes)))
@@ -48,11 +50,15 @@ pre-training the output of 'run prep'. A stopped run resumes from its last check
 
 	return jobCommand(cmd, &o.Options, []string{"recipe", "input", "output"}, func(ctx context.Context) (*report.Result, error) {
 		o.Tiny = size == "tiny"
-		if o.Recipe == train.Ranker {
-			unused := append([]string{"base", "valid"}, neuralFlags...)
-			if i := slices.IndexFunc(unused, flags.Changed); i >= 0 {
-				return nil, jobs.Usagef("--%s does not apply to recipe %s", unused[i], o.Recipe)
-			}
+		unused := []string{"ranker"}
+		switch o.Recipe {
+		case train.Ranker:
+			unused = append([]string{"ranker", "base", "valid"}, neuralFlags...)
+		case selection.Recipe:
+			unused = neuralFlags
+		}
+		if i := slices.IndexFunc(unused, flags.Changed); i >= 0 {
+			return nil, jobs.Usagef("--%s does not apply to recipe %s", unused[i], o.Recipe)
 		}
 		return train.Run(ctx, o)
 	})

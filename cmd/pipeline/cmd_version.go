@@ -7,12 +7,18 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"paperpipe/internal/extract"
+	"paperpipe/internal/extract/bank"
+	"paperpipe/internal/extract/ranker"
 	"paperpipe/internal/jobs"
+	"paperpipe/internal/jobs/keyphrase"
+	"paperpipe/internal/jobs/keyphrase/ledger"
 	"paperpipe/internal/model"
 	"paperpipe/internal/ortlib"
 	"paperpipe/internal/report"
 	"paperpipe/internal/store"
 	"paperpipe/internal/table"
+	"paperpipe/internal/trainer"
 )
 
 func newVersion() *cobra.Command {
@@ -33,6 +39,12 @@ func newVersion() *cobra.Command {
 				{"tables", table.Version},
 				{"blocklist.json", jobs.BlockListVersion},
 				{"pipeline.json", model.SettingsVersion},
+				{"ranker.bin", ranker.FormatVersion},
+				{"bank.bin", bank.FormatVersion},
+				{"selectors", extract.SelectorVersion},
+				{"checkpoints", trainer.CheckpointVersion},
+				{"the ledger", ledger.Version},
+				{"the quarantine", keyphrase.QuarantineVersion},
 				{"_work", store.WorkVersion},
 			} {
 				fmt.Fprintf(out, "  %-15s %d\n", format.name, format.version)

@@ -36,11 +36,11 @@ func main() {
 	code := exitCode(ctx, err)
 	switch code {
 	case exitInterrupted:
-		fmt.Fprintln(os.Stderr, "pipeline: interrupted; run the same command again to resume")
+		lastWords(cmd, code, "interrupted; run the same command again to resume")
 	case exitUsage:
-		fmt.Fprintf(os.Stderr, "pipeline: %v (see `%s --help`)\n", err, cmd.CommandPath())
+		lastWords(cmd, code, fmt.Sprintf("%v (see `%s --help`)", err, cmd.CommandPath()))
 	default:
-		fmt.Fprintf(os.Stderr, "pipeline: %v\n", err)
+		lastWords(cmd, code, err.Error())
 	}
 	os.Exit(code)
 }

@@ -9,6 +9,8 @@ import (
 	"context"
 
 	"paperpipe/internal/jobs"
+	"paperpipe/internal/jobs/selection"
+	"paperpipe/internal/model"
 	"paperpipe/internal/report"
 	"paperpipe/internal/trainer"
 )
@@ -20,16 +22,32 @@ type Options struct {
 	trainer.Machines
 	Valid         []string
 	Decontaminate []string
+	Ranker        string
 	Python        string
 	Runtime       string
 	Restart       bool
 	ForceResume   bool
 }
 
+// Native describes the recipes that need no PyTorch.
+var Native = map[string]string{
+	Ranker:           "The built-in kind of model, without Python",
+	selection.Recipe: "Ranks the phrases of a ranker, a bank and any --base together, without Python",
+}
+
+// Names lists all recipes.
+func Names() []string { return append([]string{Ranker, selection.Recipe}, trainer.Names()...) }
+
 // Run runs train.
 func Run(ctx context.Context, o Options) (*report.Result, error) {
-	if o.Recipe == Ranker {
+	switch o.Recipe {
+	case Ranker:
 		return runRanker(ctx, o)
+	case selection.Recipe:
+		return selection.Run(ctx, selection.Options{
+			Options: o.Options, Valid: o.Valid, Decontaminate: o.Decontaminate, Base: o.Base, Ranker: o.Ranker,
+			Generator: model.Options{Runtime: o.Runtime},
+		})
 	}
 	return runNeural(ctx, o)
 }
