@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from compare import Row, Setting
-from rows import extract, feed, keyphrase, prep, scale
+from rows import extract, feed, keyphrase, nightly, prep, scale
 
 ROWS: dict[str, Callable[[Setting], Row]] = {
     "prep": prep.row,
@@ -12,4 +12,5 @@ ROWS: dict[str, Callable[[Setting], Row]] = {
     "feed": feed.row,
     "builtin": extract.row,
     "scale": scale.row,
+    "nightly": nightly.row,
 }

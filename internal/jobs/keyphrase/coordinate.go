@@ -56,6 +56,7 @@ func (j *job) accept(ctx context.Context, u unit, out outcome) error {
 		return nil
 	}
 	j.put(out.Files...)
+	j.models[u.Part] = u.Model
 	if out.Tally.PapersReplaced > 0 || len(out.Failed)+len(j.quarantine) > 0 {
 		changes, n := editsByPart{}, 0
 		u.To = u.From + out.Done

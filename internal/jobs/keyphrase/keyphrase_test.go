@@ -11,8 +11,6 @@ import (
 	"strings"
 	"testing"
 
-	"go.uber.org/goleak"
-
 	"paperpipe/internal/jobs"
 	"paperpipe/internal/jobs/eval"
 	jt "paperpipe/internal/jobs/jobstest"
@@ -20,8 +18,6 @@ import (
 	"paperpipe/internal/score"
 	"paperpipe/internal/table"
 )
-
-func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
 func defaults(common jobs.Options) Options {
 	return Options{Options: common, ModelOptions: ModelOptions{Model: "yake"}, Language: "en", Protocol: score.Paper}

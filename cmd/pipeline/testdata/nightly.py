@@ -1,0 +1,57 @@
+"""Checks keyphrase outputs in DuckDB: `same ONE OTHER`, or `docs PAGE...` beside a folder called phrases."""
+
+import csv
+import json
+import re
+import sys
+from pathlib import Path
+from typing import Any
+
+import duckdb
+
+
+def same(one: str, other: str) -> None:
+    """Compares plain globs, but for the columns that say when and from where a row was made."""
+    varying = {
+        "papers": "run_id, run_date, processed_at, source_file, source_line, supersedes",
+        "keyphrases": "run_id, run_date",
+    }
+    for table, columns in varying.items():
+        rows = f"select * exclude ({columns}) from read_parquet(?) order by all"
+        ours, theirs = (duckdb.execute(rows, [f"{d}/{table}/*/*.parquet"]).fetchall() for d in (one, other))
+        assert ours and ours == theirs, [row for row in ours + theirs if row not in ours or row not in theirs]
+    runs = "select status, count(*) from read_parquet(?) group by all order by all"
+    print(duckdb.execute(runs, [f"{one}/runs/*.parquet"]).fetchall())
+
+
+def docs(*pages: str) -> None:
+    text = "".join(Path(page).read_text() for page in pages)
+    names: dict[str, Any] = {}
+    for code in re.findall(r"```python\n(.*?)```", text, re.DOTALL):
+        exec(code, names)
+    db = names["db"]
+    results = [db.execute(query).fetchall() for query in re.findall(r"```sql\n(.*?)```", text, re.DOTALL)]
+    assert all(results), results
+    top, papers, trend, by_field, pairs, cited = results[:6]
+    assert top[0][0].lower() == "sensor networks" and top[0][1] == len(papers) == 6, (top, papers)
+    assert trend == [(2020, 3, 0.75), (2021, 3, 0.75)], trend
+    assert [row[3] for row in by_field if row[2].lower() == "sensor networks"] == [3, 3], by_field
+    assert pairs[0][2] == 6 and max(row[1] for row in cited) == 60, (pairs, cited)
+    assert db.execute("select distinct extra ->> 'first_author' from papers").fetchall() == [("Ö, O'N",)]
+
+    lines = [json.loads(line) for line in Path("phrases.jsonl").read_text().splitlines()]
+    stored = db.execute("select id, keyphrases from papers order by id").fetchall()
+    assert sorted((p["id"], [k["phrase"] for k in p["phrases"]]) for p in lines) == stored
+    assert all(p["extra"]["citations"] in (1, 10) for p in lines)
+    with open("phrases.csv", encoding="utf-8-sig", newline="") as file:
+        rows = list(csv.DictReader(file))
+    assert len(rows) == sum(len(phrases) for _, phrases in stored) and rows[0]["id"]
+    assert {row["title"] for row in rows if "SUM" in row["title"]} == {'\'=SUM(1) of "river", ice'}
+
+    Path("phrases").rename("moved")
+    db.execute("SET VARIABLE pipeline_output = 'moved'")
+    assert db.execute("select count(*) from papers").fetchall() == [(8,)]
+
+
+if __name__ == "__main__":
+    (same if sys.argv[1] == "same" else docs)(*sys.argv[2:])
