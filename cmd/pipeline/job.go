@@ -42,6 +42,7 @@ func jobCommand(cmd *cobra.Command, o *jobs.Options, required []string, run func
 	define(cmd, "lease", "TIME", "1m", "how long an output in a bucket stays held by a run that has fallen silent", timeSpan(time.Second, &o.Lease))
 	flags.StringVar(&config, "config", "", "YAML `FILE` with flags' names as keys; flags win")
 	flags.BoolVar(&quiet, "quiet", false, "log only warnings and errors")
+	logFormatFlag(cmd)
 	flags.StringVar(&profile, "profile", "", "write a CPU profile for go tool pprof to this new `FILE`")
 
 	cmd.Args = noArgs
@@ -63,7 +64,7 @@ func jobCommand(cmd *cobra.Command, o *jobs.Options, required []string, run func
 			o.Workers = runtime.GOMAXPROCS(0)
 		}
 		runtime.GOMAXPROCS(min(o.Workers, runtime.GOMAXPROCS(0)))
-		o.Stdin, o.Console = cmd.InOrStdin(), progress.New(cmd.ErrOrStderr(), quiet)
+		o.Stdin, o.Console = cmd.InOrStdin(), newConsole(cmd, quiet)
 		watchServers(cmd.Context(), o.Console)
 
 		if profile != "" {

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"paperpipe/internal/progress"
+	"paperpipe/internal/vfs"
 )
 
 const logFormat = "log-format"
@@ -30,7 +31,7 @@ func newConsole(cmd *cobra.Command, quiet bool) *progress.Console {
 
 // lastWords says why the command exits, in the format of its log.
 func lastWords(cmd *cobra.Command, code int, message string) {
-	if logsJSON(cmd) {
+	if message = vfs.Redact(message); logsJSON(cmd) {
 		newConsole(cmd, true).Logger().Error(message, "exit_code", code)
 	} else {
 		fmt.Fprintln(cmd.ErrOrStderr(), "pipeline:", message)

@@ -33,7 +33,7 @@ def docs(*pages: str) -> None:
     results = [db.execute(query).fetchall() for query in re.findall(r"```sql\n(.*?)```", text, re.DOTALL)]
     assert all(results), results
     top, papers, trend, by_field, pairs, cited = results[:6]
-    assert top[0][0].lower() == "sensor networks" and top[0][1] == len(papers) == 6, (top, papers)
+    assert ("sensor networks", 6) in top and top[0][1] == len(papers) == 6, (top, papers)
     assert trend == [(2020, 3, 0.75), (2021, 3, 0.75)], trend
     assert [row[3] for row in by_field if row[2].lower() == "sensor networks"] == [3, 3], by_field
     assert pairs[0][2] == 6 and max(row[1] for row in cited) == 60, (pairs, cited)

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"path/filepath"
 	"slices"
 
 	"paperpipe/internal/jobs"
@@ -86,11 +85,10 @@ func (j *job) listSegments() error {
 // origin tells an input from others of its name, such as another test set's
 // test.jsonl in an earlier run, by a digest of its path. A pipe has only its content.
 func (j *job) origin(input int) (string, error) {
-	path := j.Sources[input].Paths[0]
-	if filepath.Dir(path) == j.TempDir() {
+	if j.Sources[input].Spooled() {
 		return j.inputs[input].SHA256[:12], nil
 	}
-	path, err := vfs.Abs(path)
+	path, err := vfs.Abs(j.Sources[input].Paths[0])
 	return store.Fingerprint(path)[:12], err
 }
 
