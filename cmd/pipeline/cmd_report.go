@@ -27,7 +27,7 @@ or whose page was lost. It needs none of the job's inputs.`,
 			if len(args) != 1 {
 				return jobs.Usagef("name one output folder")
 			}
-			err := report.Remake(args[0], progress.New(cmd.ErrOrStderr(), false).Logger())
+			err := report.Remake(cmd.Context(), args[0], progress.New(cmd.ErrOrStderr(), false).Logger())
 			if errors.Is(err, report.ErrIncomplete) {
 				err = fmt.Errorf("%w: %w", errPartial, err)
 			} else if err != nil {

@@ -127,7 +127,7 @@ func TestInChromium(t *testing.T) {
 		odd      map[string]string // by the selector of where it must stand as text
 	}{
 		{"prep", runPrep(t), 5, map[string]string{"svg text": oddField, "#run td": oddFile, "#records td": oddPhrase}},
-		{"keyphrase", phrases, 7, map[string]string{"h4": oddTitle, "svg text": oddPhrase, "li.absent": oddPhrase}},
+		{"keyphrase", phrases, 6, map[string]string{"h4": oddTitle, "svg text": oddPhrase, "li.absent": oddPhrase}},
 		{"eval", runOwnEval(t), 3, map[string]string{"#documents td": oddFile + ":3"}},
 		{"train", trainFolder(t).write(t), 2, map[string]string{"h3": "Training of " + oddPhrase + " on cpu"}},
 	} {

@@ -22,7 +22,7 @@ type documentRow struct {
 	Fields   []string `parquet:"fields_of_study,list"`
 }
 
-// corpus describes what prep kept.
+// corpus describes the documents that prep or examples kept.
 func (p *page) corpus(c *chapter) error {
 	documents, err := takeSample[documentRow](p, p.under("documents/"), documentSample)
 	if err != nil {
@@ -33,8 +33,8 @@ func (p *page) corpus(c *chapter) error {
 			return err
 		}
 	}
-	if len(documents.rows) == 0 && p.Job != "prep" {
-		return nil
+	if p.Job != "prep" {
+		return nil // no other job with documents detects their language
 	}
 	return p.languages(c, documents)
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/dustin/go-humanize"
 
@@ -116,7 +117,9 @@ func (p *page) drawMeasure(c *chapter, m measure, runs []table.Run) error {
 		axes.YUnit, scale = "%", 100
 	}
 	layout := "Jan 2"
-	if runs[len(runs)-1].StartedAt.Sub(runs[0].StartedAt).Hours() < 24 {
+	if took := runs[len(runs)-1].StartedAt.Sub(runs[0].StartedAt); took < 10*time.Minute {
+		layout = time.TimeOnly
+	} else if took < 48*time.Hour {
 		layout = "15:04"
 	}
 	axes.XTick = func(i float64) string { return runs[int(i)].StartedAt.UTC().Format(layout) }

@@ -29,7 +29,7 @@ func (n Records) reasons() []string {
 // funnel shows what became of the records.
 func (p *page) funnel(c *chapter) error {
 	n := p.Records
-	if p.Job == "eval" || n.Read == 0 && p.Learning != nil {
+	if p.Job == "eval" || p.Learning != nil && n.Read == n.Kept {
 		return nil // neither sifts records
 	}
 	left := n.Read

@@ -94,11 +94,11 @@ func (p *page) compose() {
 		fill      func(*chapter) error
 	}{
 		{"training", "Training", p.training},
-		{"scores", "Scores", p.scoring},
-		{"documents", "Worst documents", p.worstDocuments},
 		{"phrases", "Phrases", p.topPhrases},
 		{"drift", "Drift", p.drift},
 		{"papers", "Sample papers", p.samplePapers},
+		{"scores", "Scores", p.scoring},
+		{"documents", "Worst documents", p.worstDocuments},
 		{"records", "Records", p.funnel},
 		{"corpus", "Corpus", p.corpus},
 		{"run", "The run", p.run},

@@ -31,7 +31,7 @@ func TestPrep(t *testing.T) {
 func TestKeyphrase(t *testing.T) {
 	f := keyphraseFolder(t)
 	says(t, f.write(t), "80 papers in the folder", "Sensor network 78 · 97.5% tariffs 60 · 75.0% "+oddPhrase+" 18 · 22.5%",
-		"later ones. "+oddPhrase+" 0% → 90.0% ", "All 20 papers of this run", "Study new12. new12 We apply sensor networks to glaciers. no phrases")
+		"later ones. a clear rise may be chance "+oddPhrase+" 0% → 90.0% ", "All 20 papers of this run", "Study new12. new12 We apply sensor networks to glaciers. no phrases")
 	page := readPage(t, f.Output)
 	for _, want := range []string{
 		`&lt;/h4&gt;<mark title="&lt;script&gt;">&lt;script&gt;</mark>window`, `𝛼 <mark title="naïve">naïve</mark></h4>`,
@@ -160,7 +160,7 @@ func TestManyNightsAreSampled(t *testing.T) {
 		f.addRun(t, day, plainPapers(fmt.Sprint(day, "-"), 1000, "glaciers", "ice", "snow"))
 	}
 	f.addRun(t, 21, plainPapers("new", 30_000, "glaciers", "melting"))
-	says(t, f.write(t), "glaciers ≈ 50,000 · 100", "From a sample of 40,000 of the 60,000 later ones. melting 0% → 100",
+	says(t, f.write(t), "glaciers ≈ 50,000 · 100", "From a sample of 40,000 of the 60,000 later ones. a clear rise may be chance melting 0% → 100",
 		"A sample of 100 of the 30,000 papers", "Study new28504. new28504 We apply sensor networks to glaciers . glaciers melting")
 	if len(f.opened) > 8 {
 		t.Errorf("it opened %q", f.opened)

@@ -98,7 +98,8 @@ func (p *page) topPhrases(c *chapter) error {
 			papers[stem] += t.papersWith(stem)
 		}
 	}
-	top, risen := ranked(papers, maxPhrases), rising(now, before)
+	evidence := rising(now, before)
+	top, risen := ranked(papers, maxPhrases), ranked(evidence, maxPhrases)
 	spelt := spellings(both.rows, slices.Concat(top, risen))
 	var bars []chart.Bar
 	for _, stem := range top {
@@ -113,26 +114,35 @@ func (p *page) topPhrases(c *chapter) error {
 	about := panel{Title: "Rising phrases", Note: "These show once a later run adds papers to compare with the first."}
 	bars = nil
 	for _, stem := range risen {
-		bars = append(bars, chart.Bar{Label: spelt[stem], Figure: before.share(stem) + " → " + now.share(stem), Value: now.papersWith(stem), Tone: chart.Orange})
+		bar := chart.Bar{Label: spelt[stem], Figure: before.share(stem) + " → " + now.share(stem), Value: now.papersWith(stem), Tone: chart.Grey}
+		if evidence[stem] >= clearEvidence {
+			bar.Tone = chart.Orange
+		}
+		bars = append(bars, bar)
 	}
 	if len(before.rows) > 0 {
 		about.Note = "None is clearly commoner in the papers of " + name + " than in the earlier ones."
 		if len(bars) > 0 {
 			about.Note = "Shares of the earlier papers and of those of " + name + ", with the surest rise first."
+			about.Legend = []legend{{chart.Orange, "a clear rise"}, {chart.Grey, "may be chance"}}
 		}
 		about.Note += " " + before.describe("earlier phrases") + " " + now.describe("later ones")
 	}
 	return c.addBars(about, bars)
 }
 
-// A phrase rises if its share has doubled, and chance would explain that less than once in 10,000 times.
 const (
-	leastRise     = 2
-	leastEvidence = 15.13 // as a G statistic, with one degree of freedom
-	leastPapers   = 3
+	leastRise   = 2
+	leastPapers = 3
+
+	// G statistics that chance gives once in 100 times and once in 10,000. Among
+	// thousands of phrases it does give the first, so only the second is clear.
+	leastEvidence = 6.63
+	clearEvidence = 15.13
 )
 
-func rising(now, before period) []string {
+// rising returns the evidence for each stem whose share of the papers has doubled.
+func rising(now, before period) map[string]float64 {
 	// The papers that each sample amounts to.
 	n, m := float64(now.papers)/now.weight(), float64(before.papers)/before.weight()
 	if len(now.rows) == 0 || len(before.rows) == 0 {
@@ -149,7 +159,7 @@ func rising(now, before period) []string {
 			evidence[stem] = g
 		}
 	}
-	return ranked(evidence, maxPhrases)
+	return evidence
 }
 
 // spellings returns the commonest spelling of each of some stems.

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -13,14 +14,14 @@ import (
 
 // Remake draws a folder's page again from what the folder holds, and changes nothing else in it.
 // It returns an error, after saving the page, if a part could not be drawn.
-func Remake(dir string, log *slog.Logger) (err error) {
+func Remake(ctx context.Context, dir string, log *slog.Logger) (err error) {
 	manifest, err := store.ReadManifest(dir)
 	if errors.Is(err, fs.ErrNotExist) {
 		return fmt.Errorf("%s is not the output of a finished run: %w", vfs.Display(dir), err)
 	} else if err != nil {
 		return fmt.Errorf("%s: %w", vfs.Display(dir), err)
 	}
-	s, err := store.Open(dir, store.Options{Job: manifest.Job, Log: log})
+	s, err := store.Open(dir, store.Options{Job: manifest.Job, Log: log, Interrupt: ctx.Done()})
 	if err != nil {
 		return err
 	}

@@ -15,9 +15,12 @@ import (
 	"paperpipe/internal/report"
 	"paperpipe/internal/score"
 	"paperpipe/internal/store"
+	"paperpipe/internal/vfs/vfstest"
 )
 
-func remake(t *testing.T, dir string) error { return report.Remake(dir, slog.New(slog.DiscardHandler)) }
+func remake(t *testing.T, dir string) error {
+	return report.Remake(t.Context(), dir, slog.New(slog.DiscardHandler))
+}
 
 // runKeyphrase makes a run for each of some prefixes of ids, all into one folder.
 func runKeyphrase(t *testing.T, prefixes ...string) string {
@@ -43,6 +46,17 @@ func TestRemakeGivesTheJobsPageAndChangesNothingElse(t *testing.T) {
 		if readPage(t, dir) != page || !maps.Equal(jt.Snapshot(t, dir), files) {
 			t.Errorf("the page or the folder differs:\n%s\n%s", page, readPage(t, dir))
 		}
+	}
+}
+
+func TestRemakeInABucket(t *testing.T) {
+	dir, url := runPrep(t), vfstest.New().URL("corpus", nil)
+	page := readPage(t, dir)
+	jt.Must(t, errors.Join(os.Remove(filepath.Join(dir, store.ReportFile)), os.RemoveAll(filepath.Join(dir, "_work"))))
+	vfstest.Upload(t, dir, url)
+	jt.Must(t, remake(t, url))
+	if got := readPage(t, vfstest.Download(t, url)); got != page {
+		t.Errorf("the page differs:\n%s\n%s", page, got)
 	}
 }
 

@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"maps"
 	"math"
 	"math/rand/v2"
 	"reflect"
@@ -63,7 +64,7 @@ func TestHighlightCountsCodePoints(t *testing.T) {
 	}
 }
 
-func TestChanceDoesNotMakePhrasesRise(t *testing.T) {
+func TestChanceMakesNoClearRise(t *testing.T) {
 	zipf := rand.NewZipf(rand.New(rand.NewPCG(3, 4)), 1.01, 20, 200_000)
 	night := func(papers, times int64) period {
 		t := period{sample[phraseRow]{make([]phraseRow, 5*papers), 5 * papers * times}, papers * times, map[string]int64{}}
@@ -75,7 +76,9 @@ func TestChanceDoesNotMakePhrasesRise(t *testing.T) {
 	now, before := night(4000, 1), night(8000, 600)
 	now.counts["new"], now.counts["tripled"], before.counts["tripled"] = 12, 60, 40
 	now.counts["a half more"], before.counts["a half more"] = 1500, 2000
-	if got := rising(now, before); !slices.Equal(got, []string{"tripled", "new"}) {
-		t.Errorf("rising: %q", got)
+	evidence := rising(now, before)
+	maps.DeleteFunc(evidence, func(_ string, g float64) bool { return g < clearEvidence })
+	if got := ranked(evidence, 10); !slices.Equal(got, []string{"tripled", "new"}) {
+		t.Errorf("clearly rising: %q", got)
 	}
 }

@@ -25,7 +25,9 @@ func (p *page) training(c *chapter) error {
 	if err := l.drawLoss(c); err != nil {
 		return err
 	}
-	c.add(l.section().turned().panel())
+	figures := l.section().turned().panel()
+	figures.Tall = true
+	c.add(figures)
 	if l.Seconds <= 0 {
 		return nil
 	}

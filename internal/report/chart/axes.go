@@ -26,7 +26,7 @@ type Axes struct {
 // Point is a place on the axes.
 type Point = plotter.XY
 
-// Series is a line through points in order of X, or just the points.
+// Series is a line through points in order of X, or without Line, rings round them.
 type Series struct {
 	Points     []Point
 	Tone       Tone
@@ -48,7 +48,7 @@ func (a Axes) Lines(series ...Series) (template.HTML, error) {
 		line.Color, line.Width = s.Tone.color(1), 1.5
 		dots.Color, dots.Shape, dots.Radius = s.Tone.color(1), draw.CircleGlyph{}, 2.2
 		if !s.Line {
-			dots.Shape, dots.Radius = draw.RingGlyph{}, 5
+			dots.Shape, dots.Radius = ring{}, 5.5
 		}
 		if s.Line && len(points) > 1 {
 			p.Add(line)
@@ -58,6 +58,17 @@ func (a Axes) Lines(series ...Series) (template.HTML, error) {
 		}
 	}
 	return a.render(p)
+}
+
+// ring is bolder than the library's, which is a hairline.
+type ring struct{}
+
+func (ring) DrawGlyph(c *draw.Canvas, style draw.GlyphStyle, at vg.Point) {
+	var path vg.Path
+	path.Move(at.Add(vg.Point{X: style.Radius}))
+	path.Arc(at, style.Radius, 0, 2*math.Pi)
+	c.SetLineStyle(draw.LineStyle{Color: style.Color, Width: 1.6})
+	c.Stroke(path)
 }
 
 func thin(points []Point) []Point {
