@@ -10,7 +10,9 @@ import (
 
 	"paperpipe/internal/extract/ranker"
 	jt "paperpipe/internal/jobs/jobstest"
+	"paperpipe/internal/published"
 	"paperpipe/internal/report"
+	"paperpipe/internal/score"
 	"paperpipe/internal/store"
 	"paperpipe/internal/table"
 	"paperpipe/internal/testenv"
@@ -99,6 +101,13 @@ func TestTraining(t *testing.T) {
 	says(t, f.write(t), "2.500 validation loss", "The ring marks step 2,000", "training validation step 500 1,000 1,500 2,000 2,500 3,000 2 4 6 8",
 		"2,000 tokens a second", "working 3 min 15 s · 97.5% waiting for data 5.00 s · 2.5%")
 	summarySays(t, f, "steps 3,000 (stopped early) examples seen 0 tokens 400,000 last training loss 2.015 step kept 2,000 its validation loss 2.500")
+
+	// KP20k's validation set has the statistics of its test set.
+	f.Scoring = report.Scoring{
+		Scores: score.Scores{"present": {"@5": {F1: 0.25}}}, Protocol: "paper", Normaliser: "none",
+		Statistics: &published.TestSets[0].Statistics,
+	}
+	says(t, f.write(t), "25.0 present F1@5", "The gold is none of the paper's test sets", "BART-base 32.2 / 2.2")
 
 	f.Learning = &report.Learning{} // stopped before its first step
 	if says(t, f.write(t), "0 steps"); f.log.Len() > 0 {

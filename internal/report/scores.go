@@ -38,6 +38,9 @@ func (p *page) scoring(c *chapter) error {
 		}
 	}
 	match, found := published.Recognise(gold)
+	if p.Job == "train" {
+		match, found = published.Match{}, false // it scores its validation papers, which may look just like a test set
+	}
 	c.add(testSet(gold, match, found))
 	if !found {
 		c.add(orientation())
@@ -159,6 +162,6 @@ func orientation() panel {
 	}
 	return panel{
 		Title: "What the paper reports on its own sets", Note: "Present / absent F1@5, from its Tables 9 to 12.",
-		Table: &grid{Rows: rows, Text: 1}, Wide: true, Folded: true,
+		Table: &grid{Rows: rows, Text: 1}, Wide: true,
 	}
 }
