@@ -64,7 +64,7 @@ func (w workshop) train(recipe, output string, more ...string) []string {
 		args = append(args, "--input", w.path("train.jsonl"))
 	}
 	for _, arg := range append([]string{
-		"tokenizer=" + w.path("wordpiece"), "width=32", "heads=2", "feed_forward=64", "encoder_layers=1", "decoder_layers=1", "positions=128",
+		"tokenizer=" + w.path("wordpiece"), "width=32", "heads=4", "feed_forward=64", "encoder_layers=1", "decoder_layers=1", "positions=128",
 		"max_source_tokens=64", "max_target_tokens=32", "micro_batch=16", "steps=150", "warmup_steps=10", "learning_rate=1e-2",
 	}, more...) {
 		if strings.Contains(arg, "=") {
@@ -88,11 +88,11 @@ func TestEveryFamilyLearnsAndIsServedAsPyTorchWould(t *testing.T) {
 	test := jt.Write(t, w.path("test.jsonl"), jt.Lines(unseen...))
 	served, folders := map[string][][]string{}, []string{}
 	for _, args := range [][]string{
-		{"scibart", "--input", w.path("examples"), "--base", w.path("pretrained")},
-		{"t5", "tokenizer=" + modeltest.Folder(t, "t5"), "prompt={abstract}"},
-		{"bert-g"},
-		{"roberta-g", "--input", w.path("examples"), "steps=250"},
-		{"b2r-2+10", "--base", w.path("bert-g"), "encoder_layers=1"},
+		{"scibart", "--input", w.path("examples"), "--base", w.path("pretrained"), "steps=200"},
+		{"t5", "tokenizer=" + modeltest.Folder(t, "t5"), "prompt={abstract}", "steps=300"},
+		{"bert-g", "steps=400", "label_smoothing=0"},
+		{"roberta-g", "--input", w.path("examples"), "steps=400", "label_smoothing=0.01"},
+		{"b2r-2+10", "--base", w.path("bert-g"), "steps=200"},
 		{"tagger-roberta-crf", "--base", w.path("roberta-g"), "steps=40"},
 		{"tagger-encoder-frozen", "--base", w.path("b2r-2+10"), "learning_rate=0.1"},
 		{"tagger-encoder", "--base", w.path("scibart"), "steps=40"},
@@ -103,7 +103,8 @@ func TestEveryFamilyLearnsAndIsServedAsPyTorchWould(t *testing.T) {
 		pipeline(t, "run", "keyphrase", "--model", w.path(recipe), "--input", test, "--output", out, "--workers", "1")
 		scores, tagger := metrics(t, out).Scores, strings.HasPrefix(recipe, "tagger")
 		if present, absent := scores["present"]["@M"].F1, scores["absent"]["@M"].F1; present < 0.9 || !tagger && absent < 0.9 {
-			t.Errorf("%s has an F1 of %.2f for present phrases and %.2f for absent ones", recipe, present, absent)
+			t.Errorf("%s has an F1 of %.2f for present phrases and %.2f for absent ones, at a loss of %v",
+				recipe, present, absent, metrics(t, w.path(recipe)).Learning.ValidLoss)
 		}
 		for _, p := range jt.Rows[table.Paper](t, out, "papers/*/*.parquet") {
 			served[recipe] = append(served[recipe], p.Keyphrases)

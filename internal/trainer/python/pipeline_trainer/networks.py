@@ -50,8 +50,10 @@ def sized(job: Job) -> dict[str, object]:
             "num_layers": r.encoder_layers,
             "num_decoder_layers": r.decoder_layers,
         }
+    spread = 0.02 * (768 / r.width) ** 0.5  # the usual 0.02 leaves a narrow network deaf to its input
     if r.architecture == "bart":
         return common | {
+            "init_std": spread,
             "d_model": r.width,
             "max_position_embeddings": r.positions,
             "forced_eos_token_id": None,
@@ -61,6 +63,7 @@ def sized(job: Job) -> dict[str, object]:
             "decoder_layers": r.decoder_layers,
         }
     return common | {
+        "initializer_range": spread,
         "hidden_size": r.width,
         "intermediate_size": r.feed_forward,
         "num_attention_heads": r.heads,
