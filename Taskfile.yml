@@ -30,6 +30,10 @@ tasks:
     deps: [setup]
     cmd: go test -timeout 40m -race -short ./...
 
+  browser:
+    desc: Test the reports in headless Chromium, which it installs
+    cmd: scripts/browser-tests
+
   lint:
     desc: Lint all code, tests too
     cmds:
@@ -40,7 +44,7 @@ tasks:
   types:
     desc: Check the types of the source
     cmds:
-      - go vet ./...
+      - go vet -tags browser,servers ./...
       - '"$(scripts/python-env)" -m mypy'
 
   install-check:

@@ -117,7 +117,11 @@ func (n *neural) nameTokenizer() error {
 		}
 	}
 	config["tokenizer_class"], config["model_max_length"] = class, n.recipe.MaxSource
-	for key, id := range map[string]int32{"pad_token": marks.Pad, "eos_token": marks.End[len(marks.End)-1], "mask_token": marks.Mask} {
+	named := map[string]int32{"pad_token": marks.Pad, "eos_token": marks.End[len(marks.End)-1], "mask_token": marks.Mask}
+	if len(marks.Start) > 0 {
+		named["bos_token"] = marks.Start[0]
+	}
+	for key, id := range named {
 		if id >= 0 {
 			config[key] = t.Decode([]int32{id}, false)
 		}
