@@ -8,6 +8,7 @@ import (
 
 	"paperpipe/internal/extract/document"
 	"paperpipe/internal/extract/extracttest"
+	"paperpipe/internal/latex"
 	"paperpipe/internal/phrase"
 	"paperpipe/internal/score"
 	"paperpipe/paper"
@@ -50,7 +51,7 @@ func checked(t *testing.T, e *Extractor, p paper.Paper) ([]phrase.Candidate, boo
 		if !(c.Score >= 0 && c.Score <= last) || seen[c.Text] {
 			t.Fatalf("%s: %+v is out of range, out of order or a repeat", e.Name(), c)
 		}
-		if !strings.Contains(p.Title, c.Text) && !strings.Contains(p.Abstract, c.Text) || strings.ContainsAny(c.Text, `$\{}^_`) {
+		if !strings.Contains(p.Title, c.Text) && !strings.Contains(p.Abstract, c.Text) || strings.ContainsAny(latex.Plain(c.Text), `$\{}^_`) {
 			t.Fatalf("%s: %q is not a span of prose", e.Name(), c.Text)
 		}
 		last, seen[c.Text] = c.Score, true
@@ -119,6 +120,11 @@ func TestBuiltinOffersTerms(t *testing.T) {
 		{"Counting smooth Fano polytopes", "We list the smooth Fano polytopes for each positive integer d by single-source search, after Batyrev 1999.",
 			"smooth Fano polytopes", "smooth Fano;single-source;positive integer d;Batyrev 1999"},
 		{"Field equations", "We derive the Heisenberg equations/relations for scalar fields.", "scalar fields", "Heisenberg equations/relations"},
+		{"Reducing SAT", "The authors give a description, in a supplement to the paper, of five trivial equations in dimension 2 at one keV.",
+			"SAT", "authors;description;paper;supplement to the paper;five trivial equations;dimension 2;keV"},
+		{"Solitons", `We solve the nonlinear Schr\"odinger equation by $k$-means.`, `nonlinear Schr\"odinger equation`, "odinger equation;means"},
+		{"Mozgov Helps Russia", `Timofey Mozgov scored twice, the coach said. Fans love Mozgov, he said, and Russia needs Mozgov.`,
+			"Timofey Mozgov", "Mozgov;Mozgov Helps Russia"},
 		{"Okonkwo wins", "Voters chose Ada Okonkwo as mayor. Ms. Okonkwo thanked them. Ms. Okonkwo takes office soon.", "Ada Okonkwo", "Okonkwo;Voters chose Ada Okonkwo"},
 	} {
 		p := paper.Paper{Title: c.title, Abstract: c.abstract}

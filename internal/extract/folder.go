@@ -21,7 +21,7 @@ const (
 	WeightsFile  = "ranker.bin"
 
 	family          = "ranker"
-	settingsVersion = 1
+	settingsVersion = 2 // a ranker of version 1 reads papers as document.NewOriginal does
 	maxWeightsBytes = 32 << 20
 
 	advice = "copy the whole folder again, or train it anew"
@@ -59,9 +59,10 @@ func Train(ctx context.Context, papers []paper.Paper, o TrainOptions) (files map
 
 type storedRanker struct {
 	*ranker.Model
-	name   string
-	digest [sha256.Size]byte
-	file   []byte
+	name     string
+	digest   [sha256.Size]byte
+	file     []byte
+	original bool
 }
 
 //go:embed builtin/ranker.bin
@@ -71,7 +72,7 @@ var builtin = sync.OnceValues(func() (storedRanker, error) { return decodeRanker
 
 func decodeRanker(name string, weights []byte) (storedRanker, error) {
 	model, err := ranker.Decode(weights)
-	return storedRanker{model, name, sha256.Sum256(weights), weights}, err
+	return storedRanker{model, name, sha256.Sum256(weights), weights, false}, err
 }
 
 // isRankerFolder also claims a folder with weights and no readable settings,
@@ -128,5 +129,6 @@ func openRanker(nameOrFolder string) (storedRanker, error) {
 	} else if err != nil {
 		return storedRanker{}, fmt.Errorf("%s: %w", path, err)
 	}
+	r.original = version < 2
 	return r, nil
 }

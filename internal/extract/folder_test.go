@@ -1,6 +1,7 @@
 package extract
 
 import (
+	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
@@ -8,6 +9,7 @@ import (
 	"testing"
 
 	"paperpipe/internal/extract/extracttest"
+	"paperpipe/paper"
 )
 
 func save(t *testing.T, files map[string][]byte) string {
@@ -55,7 +57,7 @@ func TestTrainedFolder(t *testing.T) {
 		{WeightsFile, files[WeightsFile][:500], "ranker.bin: the ranker file is damaged"},
 		{SettingsFile, nil, "pipeline.json: no such file"},
 		{SettingsFile, []byte("{"), "pipeline.json: unexpected end"},
-		{SettingsFile, []byte(`{"version": 2, "family": "ranker", "training": 1}`), "upgrade pipeline"},
+		{SettingsFile, []byte(`{"version": 3, "family": "ranker", "training": 1}`), "upgrade pipeline"},
 		{SettingsFile, []byte(`{"version": 1, "family": "bart"}`), "no extractor is called"},
 	} {
 		broken := maps.Clone(files)
@@ -71,5 +73,18 @@ func TestOtherModelsAreNotHandled(t *testing.T) {
 		if Handles(name) {
 			t.Errorf("claims %q", name)
 		}
+	}
+}
+
+// The first release gave this name and these phrases, where this one reads the LaTeX and drops "authors".
+func TestAFolderOfTheFirstReleaseGivesWhatItGave(t *testing.T) {
+	e := open(t, save(t, map[string][]byte{WeightsFile: builtinWeights, SettingsFile: []byte(`{"version": 1, "family": "ranker"}`)}), Options{})
+	candidates, _ := e.Extract(&paper.Paper{Title: "Solitons", Abstract: `The authors solve the Schr\"odinger equation for dark solitons in dimension 2.`})
+	got := e.Name()
+	for _, c := range candidates[:min(len(candidates), 5)] {
+		got += fmt.Sprintf(", %s %.5f", c.Text, c.Score)
+	}
+	if want := "ranker@43ffa209af6a, solitons 0.44661, dark solitons 0.34086, dimension 2 0.22843, equation 0.22227, authors 0.08160"; got != want {
+		t.Errorf("got %s\nwant %s", got, want)
 	}
 }

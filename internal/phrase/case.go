@@ -5,6 +5,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"paperpipe/internal/latex"
 )
 
 // style says how a field uses capitals.
@@ -41,6 +43,7 @@ func (d *document) titleStyle() style {
 		written := d.written(i)
 		switch {
 		case d.tokens[i].kind != word || d.opensSentence(i) || d.before(i) == "-" || len(written) == 1:
+		case strings.Contains(d.before(i), `\`), d.before(i) == "}": // the rest of a word with a LaTeX accent
 		case isCapitalised(written):
 			upper++
 		case capitals(written) == 0 && !functionWords[written]:
@@ -122,6 +125,9 @@ func (d *document) recase(i int, wholePhrase bool) string {
 	if !d.forced(i) {
 		return written
 	}
+	if _, n := latex.Accented(d.text[d.tokens[i].end:]); n > 0 { // in English, next to all such words are names
+		return written
+	}
 	lower, folded := strings.ToLower(written), fold(written)
 	if functionWords[folded] && (len(written) > 1 || wholePhrase || d.opensSentence(i) && d.before(i+1) == " ") {
 		return lower
@@ -148,7 +154,12 @@ func (d *document) recase(i int, wholePhrase bool) string {
 
 // startsName says whether token i opens a sentence of prose with a name such as "New York".
 func (d *document) startsName(i int) bool {
-	return d.style(i) == prose && d.continuesName(i+1)
+	if d.style(i) != prose || !d.continuesName(i+1) || d.before(i+2) == "-" && len(d.written(i+1)) == 1 { // "Proper J-holomorphic"
+		return false
+	}
+	// "Stringy Jacobi fields" is no name if the paper has "stringy", and "Jacobi" by itself.
+	usage := func(i int) usage { return d.usage(d.tokens[i].stem, fold(d.written(i))) }
+	return !usage(i).lower || !usage(i+1).alone
 }
 
 // looksLikeName is the last resort, for a word that the paper never writes freely.

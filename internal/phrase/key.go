@@ -1,12 +1,16 @@
 package phrase
 
-import "strings"
+import (
+	"strings"
+
+	"paperpipe/internal/latex"
+)
 
 // Key returns the key that groups a phrase with its other spellings: its stems,
 // without case, accents or punctuation. It is empty for a phrase with no words.
 // Resolve goes further, and links the acronyms that a paper defines.
 func Key(phrase string) string {
-	l := lex(phrase)
+	l := lex(latex.Plain(phrase))
 	return l.key(0, len(l.tokens), nil)
 }
 

@@ -71,8 +71,8 @@ var pairs = [...]struct{ open, close string }{
 	{"'", "'"}, {"‘", "’"},
 }
 
-// apostrophes matches what looks like a single quote and is none.
-var apostrophes = regexp.MustCompile(`\pL['’]\pL|['’] ?s\b`)
+// apostrophes matches what looks like a quote and is none.
+var apostrophes = regexp.MustCompile(`\\['"]|\pL['’]\pL|['’] ?s\b`)
 
 // balance widens a span, within limits, over the neighbouring brackets, quotes
 // and dollar signs whose partners it holds: "k$-means" becomes "$k$-means".

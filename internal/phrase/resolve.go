@@ -2,7 +2,10 @@
 // use and an analyst can group. docs/phrases.md gives the rules.
 package phrase
 
-import "paperpipe/paper"
+import (
+	"paperpipe/internal/latex"
+	"paperpipe/paper"
+)
 
 // Resolve finds each candidate in the paper and spells it as the paper does. It
 // keeps their order, and drops a candidate that has no words, that repeats an
@@ -21,7 +24,7 @@ func Resolve(title, abstract string, candidates []Candidate) []paper.Keyphrase {
 		if !ok {
 			continue
 		}
-		if k.Phrase != p.text {
+		if k.Phrase = latex.Plain(k.Phrase); k.Phrase != p.text {
 			p = lex(k.Phrase)
 		}
 		k.Stem, k.Score = p.key(0, len(p.tokens), d.acronyms), c.Score

@@ -41,6 +41,13 @@ func describe(title, abstract string, phrases []paper.Keyphrase) string {
 }
 
 var examples = []struct{ name, title, abstract, offered, want string }{
+	{"LaTeX within words", `Schr\"odinger Operators`, `On Erd\H{o}s graphs, Caf{\'e} walls and $\alpha$-decay.`,
+		`Schr\"odinger Operators|Erd\H{o}s graphs|Caf{\'e}|$\alpha$-decay|Schrödinger operator|K\"ahler metric`,
+		`Schrödinger operators<Schr\"odinger Operators|Erdős graphs<Erd\H{o}s graphs|Café<Caf{\'e}|α-decay<$\alpha$-decay|(Kähler metric)`},
+	{"an accent is no quote", "", `We use Koll\'ar's theorem.`, `Koll\'ar`, `Kollár<Koll\'ar`},
+	{"an ordinary word before a name", "Stringy Jacobi fields in new places", "Proper J-holomorphic discs are stringy, as Jacobi knew. New York is not.",
+		"stringy jacobi fields|proper j-holomorphic discs|new york",
+		"stringy Jacobi fields<Stringy Jacobi fields|proper J-holomorphic discs<Proper J-holomorphic discs|New York"},
 	{"digit marks", "", "We test IEEE 802 links, 64-bit adders and MPEG-4.",
 		"ieee [digit]|<digit> bit adders|mpeg - [ digit ]", "IEEE 802|64-bit adders|MPEG-4"},
 	{"whole numbers", "", "An IEEE 802.11n card, a 2.4 GHz band, Web 2.0 sites, H.264 and 3D maps.",
@@ -90,7 +97,7 @@ var examples = []struct{ name, title, abstract, offered, want string }{
 		"naive|schrdinger bridge|navierstokes flow", "naïve|Schrödinger bridge|Navier–Stokes flow"},
 	{"no spaces", "图神经网络", "本文研究BERT模型。网络很深。", "神经网络|bert模型|模型网络", "神经网络|BERT模型|(模型网络)"},
 	{"LaTeX", "", "Both $k$-means and $\\alpha$-decay in\n  spin glasses of $H^{2}$ type.",
-		"k means|alpha decay|in spin glasses|h 2 type", "$k$-means|$\\alpha$-decay|in spin glasses<in\n  spin glasses|$H^{2}$ type"},
+		"k means|alpha decay|in spin glasses|h 2 type", "k-means<$k$-means|α-decay<$\\alpha$-decay|in spin glasses<in\n  spin glasses|$H^{2}$ type"},
 	{"tokenised text", "ieee [digit] links .", "we use [digit] bit adders , e - mail and green 's functions .",
 		"ieee <digit>|64-bit adders|e-mail|green 's function|iso [ digit ]|mpeg 4|x - ray|xml",
 		"ieee [digit]|[digit] bit adders|e - mail|green 's functions|(iso [digit])|(mpeg [digit])|(x - ray)|(xml)"},

@@ -2,7 +2,7 @@ package document
 
 import "strings"
 
-var headings = wordSet(`abstract summary background introduction objective objectives aim aims purpose
+var headings = WordSet(`abstract summary background introduction objective objectives aim aims purpose
 	method methods methodology design result results findings conclusion conclusions keywords`)
 
 // markHeadings turns the labels of a structured abstract into symbols. They

@@ -42,15 +42,15 @@ const (
 
 // Token is a word, one part of a hyphenated word, or a symbol.
 type Token struct {
-	Text     string
-	Lower    string
-	Spelling Key // of Lower
-	Stem     Key // of the Porter stem; of the text itself for a symbol
-	Start    int // in bytes, into the title or the abstract
-	Sentence int
-	Kind     Kind
-	Joint    Joint
-	Tag      Tag // Other until Document.Tag has run
+	Text       string // as written, but for LaTeX within a word
+	Lower      string
+	Spelling   Key // of Lower
+	Stem       Key // of the Porter stem; of the text itself for a symbol
+	Start, End int // in bytes, into the title or the abstract
+	Sentence   int
+	Kind       Kind
+	Joint      Joint
+	Tag        Tag // Other until Document.Tag has run
 
 	filler, link, function bool // whether those lists have it
 }
@@ -62,13 +62,21 @@ type Document struct {
 	Sentences int
 	Cased     bool // whether capitals tell anything: the text has both cases
 	Cut       bool // whether the paper ran past MaxTokens
+	News      bool // whether the paper is a news article, by its source or its wording
+	// Original says that the paper is read as the first release read it, for a ranker trained by that release.
+	Original bool
 
 	title, abstract string
 }
 
 // New reads a paper. Its time is linear in the text, up to MaxTokens.
-func New(p *paper.Paper) *Document {
-	d := &Document{title: p.Title, abstract: p.Abstract}
+func New(p *paper.Paper) *Document { return newDocument(p, false) }
+
+// NewOriginal is New as it was in the first release, which passed over words spelt with LaTeX and knew nothing of news.
+func NewOriginal(p *paper.Paper) *Document { return newDocument(p, true) }
+
+func newDocument(p *paper.Paper, original bool) *Document {
+	d := &Document{title: p.Title, abstract: p.Abstract, Original: original}
 	d.Tokens = make([]Token, 0, min((len(p.Title)+len(p.Abstract))/5+4, MaxTokens))
 	d.read(p.Title, maxTitleTokens)
 	d.TitleLen = len(d.Tokens)
@@ -77,6 +85,7 @@ func New(p *paper.Paper) *Document {
 	d.Cased = mixedCase(d.Tokens)
 	d.markHeadings()
 	d.markFunctionWords()
+	d.News = !original && (p.News || d.quotesPeople())
 	if n := len(d.Tokens); n > 0 {
 		d.Sentences = d.Tokens[n-1].Sentence + 1
 	}
@@ -95,8 +104,7 @@ func (d *Document) Text(s Span) string {
 	if s.From < d.TitleLen {
 		field = d.title
 	}
-	last := &d.Tokens[s.To-1]
-	return field[d.Tokens[s.From].Start : last.Start+len(last.Text)]
+	return field[d.Tokens[s.From].Start:d.Tokens[s.To-1].End]
 }
 
 // Before returns the token before s in its sentence, or an empty symbol.

@@ -29,7 +29,8 @@ func TestWordsLeaveOutWhatIsNotProse(t *testing.T) {
 		`spaces $H^{p,q}(R^n)$ and \(x + yz\) norms`:          "spaces norms",
 		`costs $5 million or $6 billion`:                      "costs million billion",
 		`\emph{sparse graphs} \cite{smith} {\em trees}`:       "sparse graphs trees",
-		`Schr\"odinger Poincar\'e Erd\H{o}s Caf{\'e} methods`: "methods",
+		`Schr\"odinger Poincar\'e Erd\H{o}s Caf{\'e} methods`: "Schrödinger Poincaré Erdős Café methods",
+		`Fran\c cois \'Etale Gr\"o\v methods`:                 "cois methods",
 		`x_max grows as m^2 if k=three`:                       "grows",
 		`<i>Meles</i> &amp; <a href="x.html">badgers</a>`:     "Meles badgers",
 		`see https://example.org/code, me@example.org today`:  "see today",
@@ -77,7 +78,7 @@ func TestPhrasesKeepWordsWhole(t *testing.T) {
 		"CSMA-based, 3-SAT":          {"CSMA", "CSMA-based", "3-SAT"},
 		"Web 2.0 in hep-th/0701050":  {"Web", "Web 2.0", "hep-th"},
 		"Zipf's law":                 {"Zipf", "Zipf's law", "law"},
-		"$k$-means works":            {"works"},
+		"$k$-means, $k^2$-trees":     {"$k$-means"},
 		"graph. Graphs of the graph": {"graph"},
 	} {
 		d := abstract(text)

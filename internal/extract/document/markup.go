@@ -3,6 +3,8 @@ package document
 import (
 	"strings"
 	"unicode"
+
+	"paperpipe/internal/latex"
 )
 
 // markup measures the formula, LaTeX command, HTML tag or entity that text
@@ -70,7 +72,7 @@ func command(text string) int {
 	return n
 }
 
-var proseCommands = wordSet("emph textit textbf textsc texttt textsl textsf textrm text mbox underline")
+var proseCommands = WordSet("emph textit textbf textsc texttt textsl textsf textrm text mbox underline")
 
 // inFormula reports whether the word between before and after is a piece of
 // bare mathematics ("x_i", "m^2", "k=3") or of a word split by a LaTeX accent.
@@ -85,6 +87,34 @@ func inFormula(before, after string) bool {
 	before = strings.TrimSuffix(before, "{")
 	n := len(before)
 	return n > 0 && strings.IndexByte(marks+"}", before[n-1]) >= 0 || n > 1 && isAccent(before[n-2:])
+}
+
+// latexWord measures the word at text[start] if it has a LaTeX accent, or is the letter of "$k$-means". Otherwise it returns 0.
+func latexWord(text string, start int) int {
+	rest := text[start:min(len(text), start+maxMarkupBytes)]
+	if _, size := latex.Prefix(rest); size > 0 {
+		return size
+	}
+	size, accents := letters(rest), 0
+	for size > 0 {
+		_, n := latex.Accented(rest[size:])
+		if n == 0 {
+			break
+		}
+		size, accents = size+n+letters(rest[size+n:]), accents+1
+	}
+	if accents == 0 || size > maxWordBytes || startsWord(rest[size:]) || inFormula(text[:start], rest[size:]) {
+		return 0
+	}
+	return size
+}
+
+// plainWord spells the word that latexWord measured.
+func plainWord(text string, size int) string {
+	if letter, n := latex.Prefix(text); n > 0 {
+		return letter
+	}
+	return latex.Plain(text[:size])
 }
 
 func isAccent(text string) bool {

@@ -34,10 +34,16 @@ func (d *Document) read(text string, limit int) {
 			sentence++
 		}
 		size, kind := scanToken(text, start)
+		word := text[start : start+size]
+		if kind == Symbol && !d.Original {
+			if n := latexWord(text, start); n > 0 {
+				word, size, kind = plainWord(text[start:], n), n, Content
+			}
+		}
 		end = start + size
-		d.Tokens = append(d.Tokens, newToken(text[start:end], kind))
+		d.Tokens = append(d.Tokens, newToken(word, kind))
 		t := &d.Tokens[len(d.Tokens)-1]
-		t.Start, t.Sentence, t.Joint = start, sentence, joint
+		t.Start, t.End, t.Sentence, t.Joint = start, end, sentence, joint
 	}
 }
 

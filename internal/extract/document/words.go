@@ -3,7 +3,7 @@ package document
 import "strings"
 
 // functionWords carry grammar rather than a subject.
-var functionWords = wordSet(`
+var functionWords = WordSet(`
 	a an the this that these those each every either neither some any no all both another other others such
 	i me my we us our ours ourselves you your yours yourself he him his himself she her hers herself
 	it its itself they them their theirs themselves who whom whose which what whatever whichever whoever
@@ -24,11 +24,11 @@ var functionWords = wordSet(`
 	e.g i.e e.g. i.e. etc et al al. cf mr mrs ms said says`)
 
 // linkWords are the function words found inside terms: "quality of service".
-var linkWords = wordSet(`of and for to in on the a as by with at from over per out up off all no`)
+var linkWords = WordSet(`of and for to in on the a as by with at from over per out up off all no`)
 
 // fillers are too common to tell one text from another, though they may be
 // part of a term, as in "first order logic".
-var fillers = wordSet(`
+var fillers = WordSet(`
 	use used uses using show shows shown make makes made give gives given get gets take takes taken see seen
 	become becomes became call called put keep go say seem seems well first last next former latter least
 	one two three four five six seven eight nine ten hundred same own whole enough further together really
@@ -36,14 +36,15 @@ var fillers = wordSet(`
 
 // compoundEnds are the hyphenated endings that leave a term whole when they
 // are cut off: "CSMA" in "CSMA-based".
-var compoundEnds = wordSet(`based driven aware oriented like related enabled specific dependent induced assisted
+var compoundEnds = WordSet(`based driven aware oriented like related enabled specific dependent induced assisted
 	aided guided centric inspired style type`)
 
 // abbreviations end in a full stop that does not end the sentence.
-var abbreviations = wordSet(`e.g i.e cf al vs fig eq ref no vol pp approx mr mrs ms dr prof st gen gov sen rep
+var abbreviations = WordSet(`e.g i.e cf al vs fig eq ref no vol pp approx mr mrs ms dr prof st gen gov sen rep
 	jan feb aug sept oct nov dec phys rev lett`)
 
-func wordSet(words string) map[string]bool {
+// WordSet returns the words of a list parted by white space.
+func WordSet(words string) map[string]bool {
 	set := make(map[string]bool)
 	for w := range strings.FieldsSeq(words) {
 		set[w] = true
@@ -72,4 +73,18 @@ func (d *Document) markFunctionWords() {
 			t.Kind = Function
 		}
 	}
+}
+
+// quotesPeople reports whether the text says "said" as a reporter does, and not as a patent or a definition does.
+func (d *Document) quotesPeople() bool {
+	n := 0
+	for i := 1; i+1 < len(d.Tokens); i++ {
+		if t := &d.Tokens[i]; t.function && t.Lower == "said" {
+			before, after := &d.Tokens[i-1], &d.Tokens[i+1]
+			if after.Text == "." || after.Text == "," || before.Capitalised() && !before.function || before.Lower == "he" || before.Lower == "she" {
+				n++
+			}
+		}
+	}
+	return n >= 2
 }

@@ -45,6 +45,9 @@ func (m *Model) Rank(d *document.Document) []document.Phrase {
 	terms := a.terms()
 	s.fill(a, terms)
 	phrases := m.judge(s.shortlist(m.linear, terms))
+	if d.News && m.knowsNoNews() {
+		a.readAsNews(phrases)
+	}
 	for i := range phrases {
 		completeName(d, &phrases[i])
 	}

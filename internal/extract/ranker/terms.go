@@ -9,7 +9,7 @@ import (
 
 // terms returns the candidates that read as terms, or all if none does.
 func (a *analysis) terms() []int {
-	if terms := slices.DeleteFunc(a.all(), func(i int) bool { return !a.readsAsTerm(i) }); len(terms) > 0 {
+	if terms := slices.DeleteFunc(a.all(), func(i int) bool { return !a.readsAsTerm(i) || a.jars(i) }); len(terms) > 0 {
 		return terms
 	}
 	return a.all()
