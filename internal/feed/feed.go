@@ -46,6 +46,9 @@ type Options struct {
 	DecoderStart *int // default: the tokenizer's habit; see Marks
 	Noise        Noise
 
+	// Recheck verifies the shards even if the index stands, and so has no need of them.
+	Recheck bool
+
 	Cache  string
 	Memory int64
 	Log    *slog.Logger

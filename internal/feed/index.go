@@ -77,6 +77,11 @@ func closingEntry(count int64) (entry [entrySize]byte) {
 // ensure builds the index unless it stands. Ranks that start together take turns.
 func (x *index) ensure(ctx context.Context, s *Shards, o Options) error {
 	if _, err := os.Stat(x.dir); !errors.Is(err, fs.ErrNotExist) {
+		for _, f := range s.Split(o.Split) {
+			if err == nil && o.Recheck {
+				err = s.verify(f)
+			}
+		}
 		return err
 	}
 	if err := os.MkdirAll(o.Cache, 0o777); err != nil {

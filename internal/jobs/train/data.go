@@ -85,6 +85,7 @@ func (n *neural) plan(ctx context.Context) error {
 	}
 	o := r.Feed()
 	o.Input, o.Seed, o.Cache, o.Memory, o.Log = n.shards.Dir, n.Seed, n.work("feed"), n.Memory, n.Log
+	o.Recheck = true
 	if !n.ownsData { // or else examples has applied it
 		o.Limit = n.Limit
 	}
