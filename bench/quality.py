@@ -17,8 +17,24 @@ import process
 
 ROOT = Path(__file__).resolve().parent.parent
 DATA = ROOT.parent / "shared/data"
-SETS = {"KP20k": "kp20k/first1000", "Inspec": "inspec", "Krapivin": "krapivin", "NUS": "nus", "SemEval": "semeval"}
-PURE_GO = ["builtin", "tfidf", "yake", "kpminer", "textrank", "singlerank", "positionrank", "multipartiterank", "kea"]
+SETS = {
+    "KP20k": "kp20k/first1000",
+    "Inspec": "inspec",
+    "Krapivin": "krapivin",
+    "NUS": "nus",
+    "SemEval": "semeval",
+}
+PURE_GO = [
+    "builtin",
+    "tfidf",
+    "yake",
+    "kpminer",
+    "textrank",
+    "singlerank",
+    "positionrank",
+    "multipartiterank",
+    "kea",
+]
 ON_AN_ENCODER = ["embedrank", "sifrank", "liang"]
 
 
@@ -29,7 +45,9 @@ class Result:
     scores: dict[str, Path]  # eval's output folder, by test set
 
     def f1(self, name: str, kind: str = "present", cut: str = "@5") -> float:
-        return 100 * float(json.loads((self.scores[name] / "metrics.json").read_text())["scores"][kind][cut]["f1"])
+        return 100 * float(
+            json.loads((self.scores[name] / "metrics.json").read_text())["scores"][kind][cut]["f1"]
+        )
 
 
 def copy_sets(names: list[str], limit: int | None, scratch: Path) -> dict[str, Path]:
@@ -56,10 +74,19 @@ def measure(binary: Path, model: str, sets: dict[str, Path], scratch: Path, flag
     output = Path(tempfile.mkdtemp(dir=scratch))
     inputs = [word for source in sets.values() for word in ("--input", str(source))]
     before = cpu_seconds()
-    process.run([binary, "run", "keyphrase", "--model", model, *inputs, "--output", output / "phrases", *flags])
+    process.run(
+        [binary, "run", "keyphrase", "--model", model, *inputs, "--output", output / "phrases", *flags]
+    )
     seconds = cpu_seconds() - before
     for name, source in sets.items():
-        paths: process.Command = ["--gold", source, "--predictions", output / "phrases", "--output", output / name]
+        paths: process.Command = [
+            "--gold",
+            source,
+            "--predictions",
+            output / "phrases",
+            "--output",
+            output / name,
+        ]
         process.run([binary, "run", "eval", "--protocol", "paper", *paths])
     papers = json.loads((output / "phrases/metrics.json").read_text())["records"]["kept"]
     return Result(seconds, papers, {name: output / name for name in sets})
@@ -85,7 +112,9 @@ def main() -> None:
         row("Model", *SETS, "KP20k, absent", "Papers per CPU second")
         print("|---" * (len(SETS) + 3) + "|")
         for model in args.model or PURE_GO:
-            result = measure(args.binary, model, sets, Path(folder), ["--workers", "1", *enough_phrases(model)])
+            result = measure(
+                args.binary, model, sets, Path(folder), ["--workers", "1", *enough_phrases(model)]
+            )
             scores = [*(result.f1(name) for name in SETS), result.f1("KP20k", "absent")]
             speed = float(f"{result.papers / result.cpu_seconds:.2g}")
             row(f"`{model}`", *(f"{f1:.1f}" for f1 in scores), f"{speed:,g}")

@@ -33,14 +33,18 @@ def train(binary: Path, base: str | None, work: Path) -> Path:
     flags += ["--valid", str(DATA / VALIDATION), "--ranker", "builtin", *(["--base", base] if base else [])]
     process.run([binary, "run", "train", "--recipe", "select", *flags, "--output", work / "training"])
     folder = work / (f"select-{Path(base).name}" if base else "select")
-    return Path(shutil.copytree(work / "training", folder, ignore=shutil.ignore_patterns("_work"), dirs_exist_ok=True))
+    return Path(
+        shutil.copytree(work / "training", folder, ignore=shutil.ignore_patterns("_work"), dirs_exist_ok=True)
+    )
 
 
 def resample(scores: Path, kind: str) -> Samples:
     """F1@5 of papers drawn with replacement. The draws are the same for every system, so gains are paired."""
     query = f"SELECT {kind}_precision_at_5, {kind}_recall_at_5 FROM read_parquet(?) ORDER BY source_line"
     rows = np.array(duckdb.execute(query, [str(scores / "scores/*.parquet")]).fetchall())
-    precision, recall = rows[np.random.default_rng(0).integers(len(rows), size=(RESAMPLES, len(rows)))].mean(axis=1).T
+    precision, recall = (
+        rows[np.random.default_rng(0).integers(len(rows), size=(RESAMPLES, len(rows)))].mean(axis=1).T
+    )
     return np.asarray(200 * precision * recall / np.maximum(precision + recall, 1e-12))
 
 
@@ -60,7 +64,9 @@ def cells(result: quality.Result, before: quality.Result | None, kind: str) -> l
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--base", action="append", default=[], help="a generator or tagger; each gets a row")
-    parser.add_argument("--work", type=Path, help="keeps the selectors, and spares a second run their training")
+    parser.add_argument(
+        "--work", type=Path, help="keeps the selectors, and spares a second run their training"
+    )
     parser.add_argument("--binary", type=Path, default=quality.ROOT / "bin/pipeline")
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
@@ -77,7 +83,11 @@ def main() -> None:
         ranker = add("The ranker", "builtin", None)
         bank = add("and the bank", str(train(args.binary, None, args.work or scratch)), ranker)
         for base in args.base:
-            add(f"and the bank and {Path(base).name}", str(train(args.binary, base, args.work or scratch)), bank)
+            add(
+                f"and the bank and {Path(base).name}",
+                str(train(args.binary, base, args.work or scratch)),
+                bank,
+            )
 
 
 if __name__ == "__main__":

@@ -13,7 +13,7 @@ import (
 )
 
 func newSetup() *cobra.Command {
-	var library string
+	var library, device string
 	var withTrainer bool
 	var models []string
 	cmd := &cobra.Command{
@@ -31,7 +31,7 @@ network. Jobs do the same on first use.`,
 			}
 			fmt.Fprintln(cmd.OutOrStdout(), "ONNX Runtime:", path)
 			if withTrainer {
-				python, err := trainer.Python(cmd.Context(), "", log)
+				python, err := trainer.Python(cmd.Context(), "", device, log)
 				if err != nil {
 					return err
 				}
@@ -53,6 +53,7 @@ network. Jobs do the same on first use.`,
 	}
 	runtimeFlag(cmd, &library)
 	cmd.Flags().BoolVar(&withTrainer, "trainer", false, "also make the Python environment that 'run train' uses")
+	choiceFlag(cmd, &device, "device", "with --trainer: cuda makes the environment for a GPU, though this machine has none", "auto", "cuda")
 	cmd.Flags().StringArrayVar(&models, "model", nil, "also download the model of this hub `NAME` (repeatable)")
 	return cmd
 }

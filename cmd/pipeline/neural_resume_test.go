@@ -4,7 +4,9 @@ package main
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
+	"log/slog"
 	"math"
 	"os"
 	"os/exec"
@@ -105,14 +107,16 @@ func TestTrainingSurvivesEveryDeath(t *testing.T) {
 	r.ends(t, exitFailed, "the trainer stopped")
 	gone(t, feed)
 
-	r, _, _ = untilCheckpoint(t, last, often)
-	jt.Must(t, r.Process.Signal(syscall.SIGTERM))
+	r, trainer, _ = untilCheckpoint(t, last, often)
+	jt.Must(t, errors.Join(r.Process.Signal(syscall.SIGTERM), syscall.Kill(trainer, syscall.SIGTERM))) // as a scheduler does
 	r.ends(t, exitInterrupted, "with a checkpoint")
 
 	checkpoint, err := os.ReadFile(last)
 	jt.Must(t, err)
 	fails(t, exitUsage, "learning_rate was 0.01", args("learning_rate=1e30"))
 	fails(t, exitUsage, "the shards changed", args("--limit", "200"))
+	fails(t, exitUsage, "another network (width was 32)", args("width=64", "--force-resume"))
+	fails(t, exitUsage, "correct --python", args("--restart", "--python", w.path("no/python")))
 	fails(t, exitFailed, "is not finite at step", args("learning_rate=1e30", "--force-resume"))
 	if now, _ := os.ReadFile(last); !bytes.Equal(now, checkpoint) {
 		t.Error("a failed run changed the checkpoint")
@@ -149,11 +153,13 @@ func TestProcessesAndNodesGiveTheLossesOfOne(t *testing.T) {
 		return w.train("b2b-2+10", output, append([]string{"dropout=0.1", "micro_batch=5", "steps=20", "eval_steps=10", "learning_rate=1e-3", "score_papers=0", "--device", "cpu"}, more...)...)
 	}
 	pipeline(t, args("one")...)
-	pipeline(t, args("processes", "--processes", "2")...)
+	pipeline(t, args("two: #1", "--processes", "2")...)
+	python, err := trainer.Python(t.Context(), "", "cpu", slog.Default())
+	jt.Must(t, err)
 	var nodes []*running
 	for _, rank := range []string{"0", "1"} {
 		r := &running{Cmd: exec.CommandContext(t.Context(), "pipeline", args("nodes", "--nodes", "2", "--node-rank", rank, "--rendezvous", "file://"+w.path("meeting"))...)}
-		r.Env, r.Stderr = append(os.Environ(), "GLOO_SOCKET_IFNAME="+trainer.Loopback()), &r.stderr
+		r.Env, r.Stderr = append(os.Environ(), "GLOO_SOCKET_IFNAME="+trainer.Loopback(), "PIPELINE_CACHE="+w.path("cache"), "PIPELINE_PYTHON="+python), &r.stderr
 		jt.Must(t, r.Start())
 		nodes = append(nodes, r)
 	}
@@ -161,10 +167,10 @@ func TestProcessesAndNodesGiveTheLossesOfOne(t *testing.T) {
 		r.ends(t, 0, "")
 	}
 	want := losses(t, w.path("one"))
-	for _, dir := range []string{"processes", "nodes"} {
+	for _, dir := range []string{"two: #1", "nodes"} {
 		near := func(a, b report.Point) bool { return math.Abs(a.Loss-b.Loss) < 1e-4 }
 		if got := losses(t, w.path(dir)); len(want) != 22 || !slices.EqualFunc(got, want, near) || metrics(t, w.path(dir)).Learning.Processes != 2 {
-			t.Errorf("two %s have the losses %v, and one %v", dir, got, want)
+			t.Errorf("%s has the losses %v, and one %v", dir, got, want)
 		}
 	}
 }
@@ -174,11 +180,24 @@ func TestBadInputStopsBeforeTraining(t *testing.T) {
 	pipeline(t, "run", "examples", "--input", w.path("train.jsonl"), "--output", w.path("examples"), "--tokenizer", w.path("wordpiece"))
 	fails(t, exitUsage, "the output of `pipeline run prep`", w.train("scibart-pretrain", "out", "--input", w.path("examples")))
 	fails(t, exitUsage, "cannot change ready shards", w.train("bart", "out", "--input", w.path("examples"), "--valid", w.path("train.jsonl")))
-	fails(t, exitUsage, "correct --python", w.train("bart", "out", "--python", w.path("no/python")))
+	jt.Write(t, w.path("mine/README.md"), []byte("notes"))
+	fails(t, exitUsage, "README.md is in the way", w.train("bart", "mine"))
 	jt.Must(t, exec.Command("python3", "-m", "venv", "--without-pip", w.path("bare")).Run())
 	fails(t, exitFailed, "lacks torch", w.train("bart", "out", "--python", w.path("bare")))
 
 	shards, _ := filepath.Glob(w.path("examples/examples/split=train/*.parquet"))
 	jt.Must(t, os.Truncate(shards[0], 100))
 	fails(t, exitFailed, filepath.Base(shards[0])+" has 100 bytes", w.train("bart", "out", "--input", w.path("examples")))
+}
+
+func TestShardsMayBeRemadeDuringATraining(t *testing.T) {
+	w := newWorkshop(t)
+	pipeline(t, "run", "examples", "--input", w.path("train.jsonl"), "--output", w.path("examples"), "--tokenizer", w.path("wordpiece"))
+	r := background(t, w.train("tagger-transformer-crf", "model", "--input", w.path("examples"), "steps=40"))
+	eventually(t, "the trainer's start", func() bool { _, err := os.Stat(w.path("model/logs/" + trainer.LogFile)); return err == nil })
+	jt.Must(t, os.RemoveAll(w.path("examples")))
+	r.ends(t, 0, "")
+	if f1 := metrics(t, w.path("model")).Scores["present"]["@M"].F1; f1 < 0.9 {
+		t.Errorf("the model scores %.2f:\n%s", f1, &r.stderr)
+	}
 }

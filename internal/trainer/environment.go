@@ -31,8 +31,8 @@ var requirements string
 
 // Python returns the interpreter to train with. A path given here or in
 // PIPELINE_PYTHON names one, or its environment. Otherwise it is the trainer's
-// own, which is made in the user's cache on first use.
-func Python(ctx context.Context, path string, log *slog.Logger) (string, error) {
+// own, which is made in the user's cache on first use, for the device.
+func Python(ctx context.Context, path, device string, log *slog.Logger) (string, error) {
 	if path = cmp.Or(path, os.Getenv("PIPELINE_PYTHON")); path != "" {
 		if info, err := os.Stat(path); err == nil && info.IsDir() {
 			path = interpreterIn(path)
@@ -44,16 +44,15 @@ func Python(ctx context.Context, path string, log *slog.Logger) (string, error) 
 		return filepath.Abs(found)
 	}
 	// PyPI's PyTorch for Linux brings gigabytes of CUDA, which is of use only beside a GPU.
-	_, noGPU := exec.LookPath("nvidia-smi")
 	kind := "cuda"
-	if noGPU != nil {
+	if _, noGPU := exec.LookPath("nvidia-smi"); noGPU != nil && device != kind {
 		kind = "cpu"
 	}
 	env, err := cache.Dir("trainer", kind+"-"+store.Fingerprint([]string{TorchVersion, requirements})[:12])
 	if err != nil {
 		return "", err
 	}
-	if err := ensure(ctx, env, noGPU != nil, log); err != nil {
+	if err := ensure(ctx, env, kind == "cpu", log); err != nil {
 		return "", fmt.Errorf("making the trainer's Python environment: %w", err)
 	}
 	return interpreterIn(env), nil

@@ -15,6 +15,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"strconv"
+	"strings"
 
 	"paperpipe/internal/feed"
 	"paperpipe/internal/report"
@@ -38,6 +39,7 @@ type Job struct {
 	EvalSteps   int64      `json:"eval_steps"`
 	TrainFeed   []string   `json:"train_feed"`
 	ValidFeed   []string   `json:"valid_feed"`
+	Forced      bool       `json:"forced"`
 	Threads     int        `json:"threads"`
 	Checkpoints string     `json:"checkpoints"`
 	Logs        string     `json:"logs"`
@@ -109,7 +111,8 @@ func (j Job) Run(ctx context.Context, python, scratch string, notify func(Event)
 	case complaint != "":
 		return nil, errors.New(complaint)
 	case err != nil:
-		said, _ := io.ReadAll(io.NewSectionReader(log, logStart, 1<<20))
+		end, _ := log.Seek(0, io.SeekEnd)
+		said, _ := io.ReadAll(io.NewSectionReader(log, max(logStart, end-1<<13), 1<<13))
 		return nil, fmt.Errorf("the trainer stopped (%w); the same command resumes from its last checkpoint. From %s:\n%s", err, logPath, lastLines(said, 12))
 	case learning == nil:
 		return nil, cmp.Or(context.Cause(ctx), errors.New("the trainer stopped before the end, at another node's wish; the same command resumes"))
@@ -131,7 +134,7 @@ func (j Job) command(python, scratch string) (*exec.Cmd, error) {
 		return nil, err
 	}
 	env := []string{
-		"PYTHONPATH=" + scratch, "PYTHONSAFEPATH=1", "HF_HUB_OFFLINE=1", "HF_HUB_DISABLE_PROGRESS_BARS=1",
+		"PYTHONSAFEPATH=", "HF_HUB_OFFLINE=1", "HF_HUB_DISABLE_PROGRESS_BARS=1",
 		// glibc would hand each large tensor back to the system, and fault its pages in again at the next step.
 		"MALLOC_MMAP_MAX_=0", "MALLOC_TRIM_THRESHOLD_=2000000000",
 	}
@@ -140,12 +143,18 @@ func (j Job) command(python, scratch string) (*exec.Cmd, error) {
 		j.Rendezvous = "file://" + filepath.Join(scratch, "ranks")
 		env = append(env, "GLOO_SOCKET_IFNAME="+Loopback(), "NCCL_SOCKET_IFNAME="+Loopback())
 	}
+	if file, ok := strings.CutPrefix(j.Rendezvous, "file://"); ok {
+		file, err := filepath.Abs(file)
+		if j.Rendezvous = "file://" + file; err != nil {
+			return nil, err
+		}
+	}
 	var args []string
 	if j.Processes > 1 {
 		env = append(env, "TORCH_DISABLE_SHARE_RDZV_TCP_STORE=1")
 		args = []string{
 			"-m", "torch.distributed.run", "--nproc-per-node", strconv.Itoa(j.Processes), "--local-addr", "127.0.0.1",
-			"--rdzv-backend", "c10d", "--rdzv-conf", "store_type=file", "--rdzv-endpoint", filepath.Join(scratch, "agent"),
+			"--rdzv-backend", "c10d", "--rdzv-conf", "store_type=file", "--rdzv-endpoint", "agent",
 		}
 	} else {
 		env = append(env, "LOCAL_RANK=0", "LOCAL_WORLD_SIZE=1")
@@ -156,6 +165,7 @@ func (j Job) command(python, scratch string) (*exec.Cmd, error) {
 		return nil, err
 	}
 	cmd := exec.Command(python, append(args, "-m", "pipeline_trainer", path)...)
+	cmd.Dir = scratch // which is how Python finds the program
 	cmd.Env = append(os.Environ(), env...)
 	shield(cmd)
 	return cmd, nil

@@ -87,6 +87,12 @@ func TestOverrides(t *testing.T) {
 	}
 }
 
+func TestPretrainingGoesOnFromABase(t *testing.T) {
+	if r := resolve(t, Choice{Recipe: "scibart-pretrain", Base: "earlier"}); r.Random != "none" {
+		t.Errorf("random is %s", r.Random)
+	}
+}
+
 func TestMistakesAreNamed(t *testing.T) {
 	set := func(pair string) Choice { return Choice{Recipe: "bart", Set: []string{pair}} }
 	for want, c := range map[string]Choice{

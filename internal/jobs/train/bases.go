@@ -82,7 +82,8 @@ func (n *neural) fetch(ctx context.Context, b *base) (err error) {
 		}
 	}
 	b.digest = store.Fingerprint(sums)
-	return nil
+	b.folder, err = filepath.Abs(b.folder)
+	return err
 }
 
 // weightFiles returns those that transformers will read.

@@ -42,12 +42,17 @@ func (n *neural) findShards() error {
 // makeExamples runs the examples job on raw input, with the recipe's settings.
 func (n *neural) makeExamples(ctx context.Context) error {
 	if n.shards != nil {
-		for _, split := range []string{"train", "valid"} {
+		rows := func(split string) (total int64) {
 			for _, f := range n.shards.Split(split) {
-				n.Metrics.Records.Kept += f.Rows
+				total += f.Rows
 			}
+			return total
 		}
-		n.Metrics.Records.Read = n.Metrics.Records.Kept
+		used := rows("train")
+		if n.Limit > 0 && n.shards.Labelled() {
+			used = min(used, n.Limit)
+		}
+		n.Metrics.Records.Read, n.Metrics.Records.Kept = used+rows("valid"), used+rows("valid")
 		return nil
 	}
 	r := n.recipe
@@ -77,14 +82,18 @@ func (n *neural) plan(ctx context.Context) error {
 	r := n.recipe
 	n.job = trainer.Job{
 		Recipe: r, Marks: n.shards.Marks, Identity: store.Fingerprint([]any{n.settings, r.MicroBatch, n.o.Processes}), Seed: n.Seed,
-		Base: n.bases[0].folder, DecoderBase: n.bases[1].folder, ValidFeed: []string{}, Threads: n.Workers, Machines: n.o.Machines,
+		Base: n.bases[0].folder, DecoderBase: n.bases[1].folder, ValidFeed: []string{}, Threads: n.Workers, Forced: n.forced,
+		Machines:    n.o.Machines,
 		Checkpoints: n.work("checkpoints"), Export: n.work("export"), Logs: filepath.Join(n.root, logsDir),
 	}
 	if start := n.bases[0].config.DecoderStart; start != nil && r.Family != trainer.Tagger {
 		n.job.Marks.DecoderStart = int32(*start)
 	}
+	if err := n.pin(); err != nil {
+		return err
+	}
 	o := r.Feed()
-	o.Input, o.Seed, o.Cache, o.Memory, o.Log = n.shards.Dir, n.Seed, n.work("feed"), n.Memory, n.Log
+	o.Input, o.Seed, o.Cache, o.Memory, o.Log = n.pinned(), n.Seed, n.work("feed"), n.Memory, n.Log
 	o.Recheck = true
 	if !n.ownsData { // or else examples has applied it
 		o.Limit = n.Limit
@@ -105,6 +114,28 @@ func (n *neural) plan(ctx context.Context) error {
 	o.Split, o.Limit = "valid", r.ValidRows
 	_, n.job.ValidFeed, err = n.index(ctx, o)
 	return err
+}
+
+func (n *neural) pinned() string { return n.work("shards") }
+
+// pin copies all that is needed of the shards once they are indexed, so that a
+// prep that runs again meanwhile cannot change the batches or the model's tokenizer.
+func (n *neural) pin() error {
+	files := n.shards.Files(feed.TokenizerDir + "/")
+	if n.shards.Labelled() {
+		files = append(files, n.shards.Files("documents/split=valid/")...)
+	}
+	if err := os.RemoveAll(n.pinned()); err != nil {
+		return err
+	}
+	for _, f := range files {
+		content, err := os.ReadFile(f.In(n.shards.Dir))
+		to := f.In(n.pinned())
+		if err := cmp.Or(err, os.MkdirAll(filepath.Dir(to), 0o777), os.WriteFile(to, content, 0o666), store.Verify(n.pinned(), f)); err != nil {
+			return fmt.Errorf("%s: %w", n.shards.Dir, err)
+		}
+	}
+	return writeJSON(filepath.Join(n.pinned(), store.ManifestFile), n.shards.Manifest)
 }
 
 // index returns the steps in an epoch of a feed, and the command that streams it.

@@ -7,10 +7,12 @@ import (
 	"errors"
 	"io"
 	"os"
+	"path"
 	"path/filepath"
 
 	"paperpipe/internal/example"
 	"paperpipe/internal/feed"
+	"paperpipe/internal/jobs"
 	"paperpipe/internal/jobs/keyphrase"
 	"paperpipe/internal/model"
 	"paperpipe/internal/progress"
@@ -20,10 +22,25 @@ import (
 	"paperpipe/internal/trainer"
 )
 
+// checkRoom refuses a folder in which the model could not be published, before days are spent on it.
+func (n *neural) checkRoom(context.Context) error {
+	names := []string{"README.md", "config.json", "generation_config.json", "model.safetensors", "pipeline.json", "tokenizer_config.json"}
+	for _, f := range n.shards.Files(feed.TokenizerDir + "/") {
+		names = append(names, path.Base(f.Path))
+	}
+	for _, name := range names {
+		_, ours := n.Store.Published(name)
+		if _, err := os.Lstat(filepath.Join(n.root, name)); err == nil && !ours {
+			return jobs.Usagef("%s is in the way and pipeline did not write it; move it or choose another --output", filepath.Join(n.Output, name))
+		}
+	}
+	return nil
+}
+
 // finishFolder makes a whole model of the trainer's weights, scores it, and gives its files to the task.
 func (n *neural) finishFolder(ctx context.Context, t *store.Task, result *outcome) error {
 	dir := n.job.Export
-	if err := os.CopyFS(dir, os.DirFS(filepath.Join(n.shards.Dir, feed.TokenizerDir))); err != nil {
+	if err := os.CopyFS(dir, os.DirFS(filepath.Join(n.pinned(), feed.TokenizerDir))); err != nil {
 		return err
 	}
 	if err := cmp.Or(n.nameTokenizer(), writeJSON(filepath.Join(dir, "pipeline.json"), n.servingSettings())); err != nil {
@@ -136,7 +153,7 @@ func (n *neural) score(ctx context.Context) (scoring report.Scoring, papers int6
 	o.Output, o.Console = filepath.Join(n.work("run"), "scores"), progress.New(io.Discard, true)
 	o.Model, o.Generator.Runtime = n.job.Export, n.o.Runtime
 	for _, f := range n.shards.Files("documents/split=valid/") {
-		o.Inputs = append(o.Inputs, f.In(n.shards.Dir))
+		o.Inputs = append(o.Inputs, f.In(n.pinned()))
 	}
 	result, err := keyphrase.Run(ctx, o)
 	if err != nil {

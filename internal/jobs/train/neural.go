@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"paperpipe/internal/cache"
 	"paperpipe/internal/feed"
 	"paperpipe/internal/jobs"
 	"paperpipe/internal/progress"
@@ -33,6 +34,7 @@ type neural struct {
 	o      Options
 	recipe *trainer.Recipe
 	root   string // the output's absolute path
+	python string
 
 	bases    [2]base // the encoder's or only one, and the decoder's
 	shards   *feed.Shards
@@ -65,10 +67,9 @@ func runNeural(ctx context.Context, o Options) (*report.Result, error) {
 		common.Inputs = nil // only examples may read standard input
 	}
 	if o.NodeRank > 0 { // node 0 alone writes the output, which all may see at one path
-		if common.Output, err = os.MkdirTemp("", "pipeline-node-"); err != nil {
+		if common.Output, err = cache.Dir("nodes", store.Fingerprint([]any{o.Output, o.NodeRank})[:16]); err != nil {
 			return nil, err
 		}
-		defer os.RemoveAll(common.Output)
 	}
 	if n.Run, err = jobs.Start(ctx, "train", common); err != nil {
 		return nil, err
@@ -77,19 +78,21 @@ func runNeural(ctx context.Context, o Options) (*report.Result, error) {
 	if n.root, err = filepath.Abs(n.Output); err != nil {
 		return nil, err
 	}
-	for _, step := range []func(context.Context) error{n.fetchBases, n.makeExamples, n.checkTokenizers, n.identify} {
+	for _, step := range []func(context.Context) error{n.fetchBases, n.makeExamples, n.checkTokenizers, n.checkRoom, n.findPython, n.identify} {
 		if err := step(ctx); err != nil {
 			return nil, err
 		}
 	}
 	if o.NodeRank > 0 {
-		n.Metrics.Learning, err = n.train(ctx)
-		return &report.Result{Metrics: n.Metrics}, err
+		if n.Metrics.Learning, err = n.train(ctx); err != nil {
+			return nil, err
+		}
+		return &report.Result{Metrics: n.Metrics}, os.RemoveAll(n.work())
 	}
 	return n.publish(ctx)
 }
 
-func (o *Options) check(r *trainer.Recipe) error {
+func (o Options) check(r *trainer.Recipe) error {
 	_, _, notAddress := net.SplitHostPort(o.Rendezvous)
 	switch {
 	case strings.Contains(o.Output, "://"):
@@ -107,8 +110,12 @@ func (o *Options) check(r *trainer.Recipe) error {
 	case notAddress != nil:
 		return errors.New("--rendezvous must be node 0's HOST:PORT, or file:// and a new file that all nodes see")
 	}
-	o.Rendezvous = "tcp://" + o.Rendezvous
 	return nil
+}
+
+func (n *neural) findPython(ctx context.Context) (err error) {
+	n.python, err = trainer.Python(ctx, n.o.Python, n.o.Device, n.Log)
+	return jobs.Named(err)
 }
 
 func (n *neural) work(elem ...string) string {
@@ -141,10 +148,6 @@ func (n *neural) train(ctx context.Context) (learning *report.Learning, err erro
 	if err := n.Phase("index", 0, func(*progress.Meter) error { return n.plan(ctx) }); err != nil {
 		return nil, err
 	}
-	python, err := trainer.Python(ctx, n.o.Python, n.Log)
-	if err != nil {
-		return nil, jobs.Named(err)
-	}
 	scratch := n.work("run")
 	err = errors.Join(os.RemoveAll(scratch), os.RemoveAll(n.job.Export))
 	for _, dir := range []string{scratch, n.job.Export, n.job.Checkpoints, n.job.Logs} {
@@ -155,7 +158,7 @@ func (n *neural) train(ctx context.Context) (learning *report.Learning, err erro
 	}
 	err = n.Phase("train", n.job.Steps, func(meter *progress.Meter) error {
 		defer context.AfterFunc(ctx, func() { n.Log.Info("stopping after this step, with a checkpoint; a second signal stops at once") })()
-		learning, err = n.job.Run(ctx, python, scratch, n.follow(meter))
+		learning, err = n.job.Run(ctx, n.python, scratch, n.follow(meter))
 		return err
 	})
 	if err == nil {

@@ -22,6 +22,10 @@ import (
 // free lists the settings that a run may change as it resumes. The tokenizer counts through the shards.
 var free = []string{"micro_batch", "checkpoint_minutes", "score_papers", "tokenizer"}
 
+// fixed lists those that not even --force-resume may change.
+var fixed = strings.Fields(`recipe family base decoder_base vocabulary random crf freeze
+	architecture encoder_layers decoder_layers width heads feed_forward positions`)
+
 // started is the record, beside the checkpoints, of what they were made with.
 type started struct {
 	FormatVersion int            `json:"format_version"`
@@ -39,6 +43,9 @@ func (n *neural) identify(context.Context) error {
 		if made.Prompt != r.Prompt && r.Family != trainer.Tagger || !slices.Contains([]string{"auto", made.Normalise}, r.Normalise) {
 			n.Log.Warn("the shards' prompt and normaliser stand in place of the recipe's", "prompt", made.Prompt, "normalise", made.Normalise)
 		}
+		if r.Family != trainer.Tagger && made.MaxTarget > r.MaxTarget {
+			n.Log.Warn("longer targets will be cut inside a phrase; make the shards with the recipe's limit to avoid that", "max_target_tokens", r.MaxTarget)
+		}
 		r.Prompt, r.Normalise = made.Prompt, made.Normalise
 		r.MaxSource, r.MaxTarget = min(r.MaxSource, made.MaxSource), min(r.MaxTarget, made.MaxTarget)
 	}
@@ -48,7 +55,8 @@ func (n *neural) identify(context.Context) error {
 	maps.Copy(n.settings, plain(map[string]any{
 		"recipe": r.Name, "seed": fmt.Sprint(n.Seed), "limit": n.Limit, "feed_version": feed.Version,
 		"base": n.bases[0].digest, "decoder_base": n.bases[1].digest,
-		"shards": store.Fingerprint([]any{n.shards.Split("train"), n.shards.Split("valid"), n.shards.Files(feed.TokenizerDir + "/")}),
+		"shards":     store.Fingerprint([]any{n.shards.Split("train"), n.shards.Split("valid")}),
+		"vocabulary": store.Fingerprint(n.shards.Files(feed.TokenizerDir + "/")),
 	}))
 	if n.o.Restart {
 		return n.start(true)
@@ -65,6 +73,11 @@ func (n *neural) identify(context.Context) error {
 	case before.FormatVersion > trainer.CheckpointVersion:
 		return store.TooNew("the checkpoint", before.FormatVersion, trainer.CheckpointVersion)
 	case noCheckpoint == nil:
+		network := maps.Clone(n.settings)
+		maps.DeleteFunc(network, func(key string, _ any) bool { return !slices.Contains(fixed, key) })
+		if changed := differences(before.Settings, network); changed != "" {
+			return jobs.Usagef("the checkpoint in %s is of another network (%s); choose another --output, or add --restart to discard it", n.Output, changed)
+		}
 		changed := differences(before.Settings, n.settings)
 		if n.forced = changed != ""; n.forced && !n.o.ForceResume {
 			return jobs.Usagef("the checkpoint in %s was made with other settings (%s); change them back, choose another --output, "+
@@ -118,7 +131,7 @@ func differences(before, now map[string]any) string {
 	for _, key := range slices.Sorted(maps.Keys(now)) {
 		switch was, known := before[key]; {
 		case !known || was == now[key]:
-		case key == "shards" || strings.HasSuffix(key, "base"):
+		case key == "shards" || key == "vocabulary" || strings.HasSuffix(key, "base"):
 			changed = append(changed, "the "+key+" changed")
 		default:
 			changed = append(changed, fmt.Sprintf("%s was %v", key, was))

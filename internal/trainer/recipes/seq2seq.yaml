@@ -17,7 +17,6 @@ scibart-pretrain:
   extends: _seq2seq
   about: SciBART from nothing, by text infilling on prep's output
   family: pretrain
-  random: all
   max_source_tokens: 512
   batch: 2048
   micro_batch: 32

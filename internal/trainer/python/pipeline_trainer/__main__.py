@@ -2,6 +2,7 @@
 
 import os
 import sys
+import traceback
 from pathlib import Path
 
 from .parent import Parent, TrainingError
@@ -20,6 +21,9 @@ def main() -> int:
         )
     except TrainingError as error:
         parent.tell("error", message=str(error))
+    except Exception:
+        traceback.print_exc()
+        parent.tell("error", message=f"the trainer failed:\n{traceback.format_exc(limit=-3)}")
     else:
         return 0
     return 1

@@ -60,6 +60,7 @@ class Job:
     train_feed: list[str]  # a command, less the flags for the rank and the first step
     valid_feed: list[str]  # empty if there are no validation rows
     device: str
+    forced: bool  # the checkpoint is of other settings
     threads: int
     nodes: int
     node_rank: int

@@ -41,6 +41,8 @@ class Training:
         self.checkpoints, self.progress = Checkpoints(Path(job.checkpoints)), Progress()
         if last := self.ranks.share(self.checkpoints.last() if self.ranks.leads else None):
             self.progress = Progress(**last["progress"])
+            if job.forced:  # the old losses may not compare with the new
+                self.progress.valid_loss.clear()
             self.learner.load_state_dict(last["model"])
             self.optimizer.load_state_dict(
                 self.optimizer.state_dict() | {"state": last["optimizer"]["state"]}

@@ -93,6 +93,10 @@ def make(auto_class: Any, config: Config, base: str) -> Network:
     network, found = auto_class.from_pretrained(
         base, config=config, dtype=torch.float32, weights_only=True, output_loading_info=True
     )
+    if any("rel_pos" in key for key in found["unexpected_keys"]):
+        raise TrainingError(
+            f"{base} has relative position biases; take the UniLM that has none, as the paper did"
+        )
     # Heads, poolers and cross-attention may be new. The rest must not start from noise unnoticed.
     may_be_new = ("classifier", "cls.", "lm_head", "pooler", "crossattention", "final_logits_bias")
     if lost := sorted(key for key in found["missing_keys"] if not any(part in key for part in may_be_new)):

@@ -2,6 +2,7 @@
 
 import json
 import os
+import signal
 import sys
 import threading
 
@@ -21,6 +22,8 @@ class Parent:
         self.wants_stop = False
         self._events = os.dup(sys.stdout.fileno())
         os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # a library's print is no event
+        # A scheduler signals every process of a job.
+        signal.signal(signal.SIGTERM, lambda *_: setattr(self, "wants_stop", True))
         threading.Thread(target=self._listen, daemon=True).start()
 
     def _listen(self) -> None:

@@ -1,6 +1,7 @@
 """The processes that train one model together."""
 
 import os
+from datetime import timedelta
 from typing import TypeVar, cast
 
 import torch
@@ -10,6 +11,9 @@ from .job import Job
 from .parent import TrainingError
 
 T = TypeVar("T")
+
+ARRIVAL = timedelta(hours=12)  # a node may first have to index a large corpus
+SILENCE = timedelta(minutes=30)
 
 
 class Ranks:
@@ -23,9 +27,24 @@ class Ranks:
         torch.set_num_threads(max(1, job.threads // here))
         if self.count > 1:
             backend = "nccl" if self.device.type == "cuda" else "gloo"
-            dist.init_process_group(backend, job.rendezvous, world_size=self.count, rank=self.rank)
+            store = self.meet(job.rendezvous)
+            dist.init_process_group(
+                backend, store=store, world_size=self.count, rank=self.rank, timeout=SILENCE
+            )
             if self.share(job.identity) != job.identity:
                 raise TrainingError("this node's shards or settings differ from node 0's")
+
+    def meet(self, place: str) -> dist.Store:
+        """Returns once every rank has come."""
+        store: dist.Store
+        if place.startswith("file://"):
+            store = dist.FileStore(place.removeprefix("file://"), self.count)
+        else:
+            host, _, port = place.rpartition(":")
+            store = dist.TCPStore(host.strip("[]"), int(port), self.count, self.leads, ARRIVAL)
+        store.set(f"came/{self.rank}", "yes")
+        store.wait([f"came/{rank}" for rank in range(self.count)], ARRIVAL)
+        return store
 
     def share(self, value: T) -> T:
         """Returns rank 0's value."""
