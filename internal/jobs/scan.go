@@ -73,6 +73,12 @@ func (r *Run) scanPhase(scan func(*progress.Meter) ([]Scanned, error)) (scanned 
 // account enters a scan in the metrics and reports what was wrong with its input.
 func (r *Run) account(scanned []Scanned) {
 	records := &r.Metrics.Records
+	// Keyphrase answers for what is new to its output: old input would hide a bad night, or taint every good one.
+	old := map[string]bool{}
+	for _, in := range r.Store.Manifest().Inputs {
+		old[in.SHA256] = r.Metrics.Job == "keyphrase"
+	}
+	var judged, malformed int64
 	for _, in := range scanned {
 		records.Read += in.Records
 		var bad int64
@@ -86,18 +92,24 @@ func (r *Run) account(scanned []Scanned) {
 		if bad > 0 {
 			r.Log.Warn("some records could not be read", "count", bad, "first", first)
 		}
+		if !old[in.SHA256] {
+			judged, malformed = judged+in.Records, malformed+bad
+		}
 		if in.Damage != "" {
 			r.Partial(in.Damage)
 		}
 	}
-	r.CheckMalformed()
+	r.checkMalformed(malformed, judged)
 }
 
 // CheckMalformed makes the run partial if too many records could not be read.
 func (r *Run) CheckMalformed() {
-	records := r.Metrics.Records
-	if bad := unreadable(records.Rejected); bad*100 > records.Read {
-		r.Partial(fmt.Sprintf("%d of %d records are malformed, which is over 1%%; see rejects/", bad, records.Read))
+	r.checkMalformed(unreadable(r.Metrics.Records.Rejected), r.Metrics.Records.Read)
+}
+
+func (r *Run) checkMalformed(bad, read int64) {
+	if bad*100 > read {
+		r.Partial(fmt.Sprintf("%d of %d records are malformed, which is over 1%%; see rejects/", bad, read))
 	}
 }
 

@@ -74,6 +74,11 @@ var errDeadline = errors.New("the deadline came")
 
 // Run runs keyphrase.
 func Run(ctx context.Context, o Options) (*report.Result, error) {
+	if o.Prometheus != "" {
+		if _, _, err := ownGauges(o.Prometheus); err != nil {
+			return nil, err
+		}
+	}
 	j := &job{o: o}
 	started := time.Now().UTC()
 	result, err := j.run(ctx)

@@ -30,6 +30,8 @@ type todo struct {
 	done    int64 // of those, kept or rejected
 	amended int64 // stored rows to edit
 
+	keptApart int64 // due papers whose id another labelled paper has
+
 	orders    byPosition    // papers of the input that are due
 	refreshes byPosition    // those that bring a later date for a stored text
 	redos     *spill.Sorter // stored papers that are due and not in the input, by part
@@ -90,6 +92,9 @@ func (j *job) plan(ctx context.Context) error {
 		}
 		records := &j.Metrics.Records
 		records.Skipped, j.planned = records.Read-records.TotalRejected()-j.pending, true
+		if j.keptApart > 0 {
+			j.Log.Warn("labelled papers that share an id and have no update date are kept apart, as FILE:ID, not taken for revisions", "papers", j.keptApart)
+		}
 		j.Log.Info("planned", "to_do", j.pending, "already_done", records.Skipped)
 		return nil
 	})
@@ -161,7 +166,7 @@ func eachGroup(ctx context.Context, byID *spill.Sorter, visit func(id string, ro
 		}
 		f := spill.Fields(record[fieldsAt:])
 		id = f[0]
-		if v := (version{f[1], f[2], f[3]}); record[kindAt] == isStored {
+		if v := versionOf(f[1], f[2], f[3]); record[kindAt] == isStored {
 			rows = append(rows, &stored{v, f[4], f[5], f[7:], f[6] == "true"})
 		} else {
 			arrivals = append(arrivals, arrival{v, jobs.PositionIn(record[kindAt+1:]), f[4]})
@@ -186,8 +191,9 @@ func (j *job) settle(id string, rows []*stored, arrivals []arrival) error {
 		return cmp.Compare(j.segments[a.at.Segment()].argument, j.segments[b.at.Segment()].argument)
 	})
 	s := settle(id, rows, arrivals)
-	for _, at := range s.superseded {
-		errs = append(errs, j.reject(at, reasonSuperseded, "a later text has this id"))
+	for _, a := range s.superseded {
+		delete(j.gold, a.hash)
+		errs = append(errs, j.reject(a.at, reasonSuperseded, "a later text has this id"))
 	}
 	if a := s.amendment; a != nil && a.newer != nil {
 		j.amended++
@@ -200,7 +206,9 @@ func (j *job) settle(id string, rows []*stored, arrivals []arrival) error {
 			j.Metrics.Records.Rejected[reasonFailed]++
 			continue
 		}
-		j.pending++
+		if j.pending++; o.id != id && o.replaces == "" {
+			j.keptApart++
+		}
 		errs = append(errs, j.orders.add(o.at, append([]string{o.id, o.origin, o.replaces, strconv.FormatBool(o.backfill)}, o.supersedes...)...))
 	}
 	for _, row := range rows {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"maps"
 	"math"
 	"os"
@@ -14,6 +15,7 @@ import (
 	"strconv"
 	"time"
 
+	"paperpipe/internal/jobs"
 	"paperpipe/internal/table"
 )
 
@@ -90,6 +92,24 @@ func (j *job) signals(run table.Run, succeeded float64) []byte {
 
 var lastSuccessLine = regexp.MustCompile(`(?m)^` + metricPrefix + lastSuccess + ` (\d+)$`)
 
+// ownGauges follows links to the --prometheus file and returns the time of the
+// last success in it. It refuses to go on with anything that pipeline did not write.
+func ownGauges(given string) (path string, succeeded float64, err error) {
+	if path, err = filepath.EvalSymlinks(given); errors.Is(err, fs.ErrNotExist) {
+		return given, 0, nil
+	}
+	if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() && info.Size() < 1<<20 {
+		old, err := os.ReadFile(path)
+		if match := lastSuccessLine.FindSubmatch(old); match != nil {
+			succeeded, _ = strconv.ParseFloat(string(match[1]), 64)
+			return path, succeeded, nil
+		} else if err == nil && len(old) == 0 {
+			return path, 0, nil
+		}
+	}
+	return "", 0, jobs.Usagef("--prometheus: %s is in the way and pipeline did not write it; name another file", given)
+}
+
 // exportSignals writes the --prometheus file, even for a run that never got hold of its
 // output. The time of the last success then comes from the file's old content.
 func (j *job) exportSignals(ctx context.Context, started time.Time, failure error) error {
@@ -100,14 +120,11 @@ func (j *job) exportSignals(ctx context.Context, started time.Time, failure erro
 	if failure != nil {
 		run.Status, run.Seconds = statusOf(ctx), time.Since(run.StartedAt).Seconds()
 	}
-	old, _ := os.ReadFile(j.o.Prometheus)
-	var succeeded float64
-	if match := lastSuccessLine.FindSubmatch(old); match != nil {
-		succeeded, _ = strconv.ParseFloat(string(match[1]), 64)
-	} else if len(old) > 0 {
-		return fmt.Errorf("--prometheus: %s is in the way and pipeline did not write it; name another file", j.o.Prometheus)
+	path, succeeded, err := ownGauges(j.o.Prometheus)
+	if err != nil {
+		return err
 	}
-	if err := replaceFile(j.o.Prometheus, j.signals(run, succeeded)); err != nil {
+	if err := replaceFile(path, j.signals(run, succeeded)); err != nil {
 		return fmt.Errorf("--prometheus: %w", err)
 	}
 	return nil

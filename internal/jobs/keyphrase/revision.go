@@ -16,6 +16,15 @@ type version struct {
 	origin string
 }
 
+// versionOf gives a dated paper no origin. Only test sets reuse ids, and they have no update
+// dates, while a feed of new papers may well carry its authors' keywords.
+func versionOf(hash, updated, origin string) version {
+	if updated != "" {
+		origin = ""
+	}
+	return version{hash, updated, origin}
+}
+
 // stored is a row of `papers`.
 type stored struct {
 	version
@@ -53,7 +62,7 @@ type amendment struct {
 // settlement is what becomes of the arrivals of one id. Those in neither list are skipped as done.
 type settlement struct {
 	orders     []order
-	superseded []jobs.Position
+	superseded []arrival
 	amendment  *amendment
 }
 
@@ -160,7 +169,7 @@ func (g *group) revise(current *stored, arrivals []arrival) {
 	for _, a := range arrivals {
 		if a.hash != best.hash {
 			old[a.hash] = true
-			g.superseded = append(g.superseded, a.at)
+			g.superseded = append(g.superseded, a)
 		}
 	}
 	switch {

@@ -82,7 +82,9 @@ func (j *job) restore(ctx context.Context, undo []part) error {
 				if s == nil || s.row.TextHash != row.TextHash || !strings.HasPrefix(string(p), undoFolder(s.row.Model)) {
 					return false
 				}
-				row.Source, row.Lineage, row.Carried = s.row.Source, s.row.Lineage, s.row.Carried
+				if row.Lineage = s.row.Lineage; s.row.Updated > row.Updated {
+					row.Source, row.Carried = s.row.Source, s.row.Carried
+				}
 				changes.set(s.part, row.ID, edit{drop: true})
 				delete(successors, row.ID)
 				restored++

@@ -118,13 +118,22 @@ func statusOf(ctx context.Context) string {
 	return table.RunFailed
 }
 
+// abandon drops what was gathered for the next commit, but for new withdrawals: the next
+// run may not be told of them. It finds that the list has changed, and removes their rows.
+func (j *job) abandon() {
+	published := j.Store.Manifest()
+	j.next = store.Change{Settings: published.Settings, Inputs: published.Inputs}
+	if stored, _ := j.Store.Published(jobs.BlockListFile); len(j.blocked.Added) > 0 && len(j.blocked.Files) > 0 && stored.SHA256 != j.blocked.Files[0].SHA256 {
+		j.put(j.blocked.Files...)
+	}
+}
+
 // fail records a run that ends in an error, as far as the folder allows, and returns that error.
 func (j *job) fail(ctx context.Context, cause error) error {
-	published := j.Store.Manifest()
-	if j.unsteady || published.Job == "" && !j.planned { // a mistyped first command leaves no trace
+	if j.unsteady || j.Store.Manifest().Job == "" && !j.planned { // a mistyped first command leaves no trace
 		return cause
 	}
-	j.next = store.Change{Settings: published.Settings, Inputs: published.Inputs}
+	j.abandon()
 	err := errors.Join(j.writeViews(), j.writeEnd(statusOf(ctx), cause.Error()))
 	if err == nil {
 		err = j.publish()
@@ -139,16 +148,20 @@ func (j *job) fail(ctx context.Context, cause error) error {
 // what earlier scans have left of the inputs that this one did not reach.
 func (j *job) endUnplanned() (*report.Result, error) {
 	j.Partial("the deadline came before any paper reached the model; the next run resumes the scan")
-	published := j.Store.Manifest()
-	j.next = store.Change{Settings: published.Settings, Inputs: published.Inputs}
+	j.abandon()
 	j.Metrics.Records, j.Metrics.Seconds = j.account(), time.Since(j.Metrics.StartedAt).Seconds()
-	if err := j.writeEnd(table.RunPartial, strings.Join(j.Metrics.Problems, "; ")); err != nil {
+	if err := errors.Join(j.writeViews(), j.writeEnd(table.RunPartial, strings.Join(j.Metrics.Problems, "; "))); err != nil {
 		return nil, err
 	}
 	metrics, err := json.MarshalIndent(j.Metrics, "", "  ")
 	if err != nil {
 		return nil, err
 	}
-	j.next.Summaries = map[string][]byte{store.MetricsFile: append(metrics, '\n')}
-	return &report.Result{Metrics: j.Metrics}, j.publish()
+	result := &report.Result{Metrics: j.Metrics, Log: j.Log}
+	page, err := result.HTML(j.next.Settings, j.next.Inputs)
+	if err != nil {
+		return nil, err
+	}
+	j.next.Summaries = map[string][]byte{store.MetricsFile: append(metrics, '\n'), store.ReportFile: page}
+	return result, j.publish()
 }

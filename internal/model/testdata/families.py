@@ -130,7 +130,7 @@ def make_tagger(kind: str, names: list[str], crf: bool, folder: Path) -> Answers
 
 @torch.enable_grad()
 def path_gradient(emissions: torch.Tensor, chain: dict[str, torch.Tensor], over: Any) -> torch.Tensor:
-    """The gradient of the best path's score settings that path; that of all paths' log-sum is the marginals."""
+    """The gradient of the best path's score marks it; that of all paths' log-sum is the marginals."""
     emissions = emissions.double().requires_grad_()
     scores = chain["start"] + emissions[0]
     for emission in emissions[1:]:
