@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"encoding/binary"
 	"math"
+	"math/bits"
+	"slices"
 	"strings"
 
 	"github.com/jdkato/prose/v3/tag/aptagmodel"
@@ -31,10 +33,16 @@ type weight struct {
 	value float32
 }
 
-// afterTag is a feature that counts only after a certain tag.
+// afterTag is some features of which one at most counts: that of the tag before.
 type afterTag struct {
-	tag Tag
-	weights
+	tags    uint64    // a bit for each that has one
+	weights []weights // in their order
+}
+
+func (a afterTag) place(t Tag) int { return bits.OnesCount64(a.tags & (1<<t - 1)) }
+
+func (a afterTag) with(t Tag, w weights) afterTag {
+	return afterTag{a.tags | 1<<t, slices.Insert(a.weights, a.place(t), w)}
 }
 
 // model is the perceptron. A feature's name is a letter for its kind, and then its value.
@@ -43,7 +51,7 @@ type model struct {
 	tags        map[string]Tag
 	unambiguous map[string]Tag
 	features    map[string]weights
-	afterTags   map[string][]afterTag                  // by the name less its tag
+	afterTags   map[string]afterTag                    // by the name less its tag
 	byTags      [undecided][undecided][classes]float32 // by the last tag and the one before
 	edges       [len(padding)]word
 }
@@ -51,7 +59,7 @@ type model struct {
 // load reads the embedded model, whose layout the library documents in its package flat.
 // It is no user's file, so another layout is a panic, which any test meets.
 func load() *model {
-	m := &model{tags: map[string]Tag{}, unambiguous: map[string]Tag{}, afterTags: map[string][]afterTag{}}
+	m := &model{tags: map[string]Tag{}, unambiguous: map[string]Tag{}, afterTags: map[string]afterTag{}}
 	rest := aptagmodel.English
 	take := func(n int) (taken []byte) { taken, rest = rest[:n], rest[n:]; return taken }
 	number := func() int { return int(binary.LittleEndian.Uint32(take(4))) }
@@ -78,7 +86,9 @@ func load() *model {
 		name, w := names[at(nameStarts, i):at(nameStarts, i+1)], all[at(weightStarts, i):at(weightStarts, i+1)]
 		if kind := name[:1]; kind == "h" || kind == "t" {
 			last, value, _ := strings.Cut(name[1:], " ")
-			m.afterTags[kind+value] = append(m.afterTags[kind+value], afterTag{m.tags[last], w})
+			if t, known := m.tags[last]; known {
+				m.afterTags[kind+value] = m.afterTags[kind+value].with(t, w)
+			}
 		} else {
 			m.features[name] = w
 		}

@@ -83,12 +83,9 @@ func (m *model) decide(w [5]*word, last, beforeLast Tag) Tag {
 	for t, own := range &w[2].own {
 		sums[t] = own + byTags[t]
 	}
-	for _, list := range &w[2].afterTag {
-		for i := range list {
-			if list[i].tag == last {
-				sums.add(list[i].weights)
-				break
-			}
+	for _, a := range &w[2].afterTag {
+		if a.tags>>last&1 != 0 {
+			sums.add(a.weights[a.place(last)])
 		}
 	}
 	sums.add(w[0].twoBefore)

@@ -14,7 +14,7 @@ type word struct {
 	twoBefore, twoAfter weights
 	before, after       [2]weights
 
-	afterTag [2][]afterTag // likewise
+	afterTag [2]afterTag // likewise
 	own      [classes]float32
 }
 
@@ -37,7 +37,7 @@ func (m *model) describe(text string) word {
 		w.fixed = t
 		return w
 	}
-	w.afterTag = [2][]afterTag{m.afterTags["h"+normal], m.afterTags["t"+last(text, 3)]}
+	w.afterTag = [2]afterTag{m.afterTags["h"+normal], m.afterTags["t"+last(text, 3)]}
 	var sums scores
 	for _, feature := range [...][2]string{
 		{"g", normal}, {"s", shape(text)}, {"o", last(text, 2)}, {"b", last(text, 3)}, {"p", last(text, 4)},
