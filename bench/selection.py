@@ -1,4 +1,4 @@
-"""What each source of --select adds on KP20k, with bootstrap intervals. It prints the table of docs/select.md.
+"""What each source of --select adds on KP20k, with bootstrap intervals: the table of docs/select.md.
 
 Usage: selection.py [--base MODEL]... [--work FOLDER]
 """
