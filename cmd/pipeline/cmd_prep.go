@@ -38,7 +38,7 @@ Layout and compression are recognised from content. A rerun does only what is mi
 	flags.StringVar(&o.Tokenizer, "tokenizer", "", "use the tokenizer at this `PATH` instead of training one")
 	choiceFlag(cmd, &o.ShardFormat, "shard-format", "format of the token shards", prep.Parquet, prep.Arrow)
 
-	return jobCommand(cmd, &o.Options, []string{"input", "output"}, func(ctx context.Context) (*report.Result, error) {
+	return spreadCommand(cmd, &o.Options, []string{"input", "output"}, func(ctx context.Context) (*report.Result, error) {
 		if o.Clean.MaxWords > 0 && o.Clean.MinWords > o.Clean.MaxWords {
 			return nil, jobs.Usagef("--min-words is above --max-words, which would reject everything")
 		}

@@ -68,6 +68,7 @@ type Run struct {
 	Store   *store.Store // nil when there is no Output
 	Sources []*source.Input
 	Metrics report.Metrics
+	Attempt int // on a worker, at the task in hand, from 1
 
 	ctx        context.Context // ends the hashing of an input
 	scratch    *vfs.Scratch    // unless the output is on disk

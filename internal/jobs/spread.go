@@ -1,6 +1,7 @@
 package jobs
 
 import (
+	"cmp"
 	"context"
 	"crypto/aes"
 	"crypto/cipher"
@@ -8,6 +9,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io/fs"
 	"strings"
 	"time"
 
@@ -39,7 +41,7 @@ const BatchVersion = 1
 
 const (
 	pageTasks = 64 // in one note
-	pollEvery = 250 * time.Millisecond
+	pollEvery = 500 * time.Millisecond
 )
 
 func (b Batch) planNote() string           { return b.ID + ".plan" }
@@ -67,8 +69,8 @@ type Kind[S, T, R any] struct {
 	Open func(ctx context.Context, r *Run, shared S) (do func(context.Context, *Run, T) (R, error), close func(), err error)
 }
 
-// Spread has the run's Executor do n tasks, and passes their results to done in
-// order as they come. If it is cut short, it passes on those that have come.
+// Spread has the run's Executor do n tasks, and passes their results to done
+// as they come, in any order. If it is cut short, it passes on those that have come.
 func (k Kind[S, T, R]) Spread(ctx context.Context, r *Run, shared S, n int, task func(i int) (T, error), done func(i int, result R) error) error {
 	if n == 0 {
 		return nil
@@ -96,66 +98,61 @@ func (k Kind[S, T, R]) Spread(ctx context.Context, r *Run, shared S, n int, task
 	// From then on, a worker that is still at it seals nothing.
 	defer func() { _ = r.Store.Retract(b.planNote()) }()
 
-	return b.follow(ctx, r.Executor, func(i int) (bool, error) {
+	return b.follow(ctx, r, func(i int) error {
 		var o outcome[R]
-		found, err := b.receive(r.Store, b.resultNote(i), &o)
-		if !found || err != nil {
-			return false, err
+		if err := b.receive(r.Store, b.resultNote(i), &o); err != nil {
+			return err
 		}
 		r.Store.Absorb(o.Usage)
-		return true, done(i, o.Result)
+		return done(i, o.Result)
 	})
 }
 
 // A folder that is shared over a network may show a new file this late.
 const sharedFolderLag = 2 * time.Minute
 
-// follow executes the batch, and calls take on each task until it finds its result.
-func (b Batch) follow(ctx context.Context, e Executor, take func(task int) (bool, error)) error {
+// follow executes the batch, and calls take on each task once its result is there.
+func (b Batch) follow(ctx context.Context, r *Run, take func(task int) error) error {
 	ctx, cancel := context.WithCancel(ctx)
 	var failure error
 	ended := make(chan struct{})
-	go func() { defer close(ended); failure = e.Execute(ctx, b) }()
+	go func() { defer close(ended); failure = r.Executor.Execute(ctx, b) }()
 	defer func() { cancel(); <-ended }()
 
-	running, giveUp := ended, (<-chan time.Time)(nil)
-	for next := 0; next < b.Tasks; {
-		if found, err := take(next); err != nil {
-			return err
-		} else if found {
-			next++
-			continue
-		}
+	left := make(map[string]int, b.Tasks)
+	for i := range b.Tasks {
+		left[b.resultNote(i)] = i
+	}
+	var endedAt time.Time
+	for running, pause := ended, pollEvery; ; {
 		select {
-		case <-time.After(pollEvery):
-		case <-giveUp:
-			return fmt.Errorf("task %d is done but its result is not in %s; the workers must see the same output as this machine", next, vfs.Display(b.Output))
+		case <-time.After(pause):
 		case <-running:
-			if running, giveUp = nil, time.After(sharedFolderLag); failure != nil {
-				return errors.Join(failure, b.glean(next, take))
+			running, endedAt = nil, time.Now()
+		}
+		start := time.Now()
+		notes, err := vfs.ReadDir(store.NotePath(b.Output, ""))
+		pause = max(pollEvery, 2*min(time.Since(start), 10*time.Second))
+		for i := 0; i < len(notes) && err == nil; i++ {
+			name := vfs.Base(notes[i].Path)
+			if task, due := left[name]; due {
+				delete(left, name)
+				err = take(task)
 			}
 		}
-		if running == nil && ctx.Err() != nil {
-			return errors.Join(context.Cause(ctx), b.glean(next, take))
+		switch {
+		case err != nil:
+			return err
+		case len(left) == 0:
+			<-ended // so that the executor shows the batch as done, not as stopped
+			return nil
+		case running != nil:
+		case failure != nil || ctx.Err() != nil:
+			return cmp.Or(context.Cause(ctx), r.Store.Lost(), failure)
+		case time.Since(endedAt) > sharedFolderLag:
+			return fmt.Errorf("the results of %d finished tasks are not in %s; the workers must see the same output as this machine", len(left), vfs.Display(b.Output))
 		}
 	}
-	<-ended // so that the executor shows the batch as done, not cancelled
-	return nil
-}
-
-// glean takes the results that have come, from some task on.
-func (b Batch) glean(from int, take func(task int) (bool, error)) error {
-	notes, err := vfs.ReadDir(store.NotePath(b.Output, ""))
-	posted := map[string]bool{}
-	for _, note := range notes {
-		posted[vfs.Base(note.Path)] = true
-	}
-	for i := from; i < b.Tasks && err == nil; i++ {
-		if posted[b.resultNote(i)] {
-			_, err = take(i)
-		}
-	}
-	return err
 }
 
 func (b Batch) cipher() (cipher.AEAD, error) {
@@ -178,18 +175,20 @@ func (b Batch) post(s *store.Store, name string, value any) error {
 	return s.Post(name, c.Seal(nil, nil, encoded, []byte(name)))
 }
 
-func (b Batch) receive(s *store.Store, name string, value any) (found bool, err error) {
+func (b Batch) receive(s *store.Store, name string, value any) error {
 	sealed, err := s.Receive(name)
-	if sealed == nil || err != nil {
-		return false, err
+	if errors.Is(err, fs.ErrNotExist) {
+		return b.missing()
+	} else if err != nil {
+		return err
 	}
 	c, err := b.cipher()
 	if err != nil {
-		return false, err
+		return err
 	}
 	encoded, err := c.Open(nil, nil, sealed, []byte(name))
 	if err != nil {
-		return false, fmt.Errorf("the note %s is damaged: %w", name, err)
+		return fmt.Errorf("the note %s is damaged: %w", name, err)
 	}
-	return true, json.Unmarshal(encoded, value)
+	return json.Unmarshal(encoded, value)
 }

@@ -74,9 +74,12 @@ type session struct {
 const idleSession = 30 * time.Second
 
 // Do does one task of a batch. Any number of attempts at it may run, and end in any order.
-func (w *Worker) Do(ctx context.Context, b Batch, task int) error {
+func (w *Worker) Do(ctx context.Context, b Batch, task, attempt int) error {
 	if b.FormatVersion != BatchVersion {
 		return fmt.Errorf("the task has format version %d and this worker reads %d; run one build everywhere", b.FormatVersion, BatchVersion)
+	}
+	if done, err := vfs.Exists(store.NotePath(b.Output, b.resultNote(task))); done || err != nil {
+		return err
 	}
 	s := w.enter(b.ID)
 	defer w.leave(s)
@@ -91,12 +94,10 @@ func (w *Worker) Do(ctx context.Context, b Batch, task int) error {
 		return errors.Join(err, context.Cause(ctx))
 	}
 	r := *s.run
-	r.ctx, r.Store = ctx, s.guest.Store(wanted)
+	r.ctx, r.Store, r.Attempt = ctx, s.guest.Store(wanted), attempt
 	var page []json.RawMessage
-	if found, err := b.receive(r.Store, b.pageNote(task), &page); err != nil {
+	if err := b.receive(r.Store, b.pageNote(task), &page); err != nil {
 		return err
-	} else if !found {
-		return b.missing()
 	}
 	if err := wanted(); err != nil {
 		return err
@@ -143,10 +144,8 @@ func (s *session) open(ctx context.Context, w *Worker, b Batch) (err error) {
 	s.closers = append(s.closers, func() { _ = guest.Close() })
 
 	var p plan[json.RawMessage]
-	if found, err := b.receive(guest.Store(nil), b.planNote(), &p); err != nil {
+	if err := b.receive(guest.Store(nil), b.planNote(), &p); err != nil {
 		return err
-	} else if !found {
-		return b.missing()
 	}
 	r.Fields, r.Seed, r.SegmentRecords = p.Fields, p.Seed, p.SegmentRecords
 	do, closeKind, err := w.Kinds[i].serve(ctx, r, p.Shared)

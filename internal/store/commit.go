@@ -66,10 +66,7 @@ func (s *Store) After(change Change) []File {
 func (s *Store) Publish(change Change) error {
 	c, manifest, err := s.prepare(change)
 	if err != nil {
-		if lost := s.medium.held(); errors.Is(lost, ErrLocked) { // which explains anything else
-			err = lost
-		}
-		return fmt.Errorf("publish: %w", err)
+		return fmt.Errorf("publish: %w", cmp.Or(s.Lost(), err))
 	}
 	s.commits++
 	if s.broken = s.medium.record(s.commits, c); s.broken == nil {
@@ -79,6 +76,14 @@ func (s *Store) Publish(change Change) error {
 		return fmt.Errorf("publish: %w", s.broken)
 	}
 	s.adopt(manifest)
+	return nil
+}
+
+// Lost returns an error if another run has taken the folder over, which explains any other failure.
+func (s *Store) Lost() error {
+	if err := s.medium.held(); errors.Is(err, ErrLocked) {
+		return err
+	}
 	return nil
 }
 

@@ -2,7 +2,6 @@ package store
 
 import (
 	"errors"
-	"io/fs"
 	"maps"
 	"slices"
 
@@ -74,12 +73,9 @@ func (s *Store) Post(name string, content []byte) error {
 	return s.medium.put(tempDir+"/"+name, content, vfs.Condition{})
 }
 
-// Receive reads a note, and returns nil if it is not there.
+// Receive reads a note.
 func (s *Store) Receive(name string) ([]byte, error) {
 	content, _, err := s.medium.load(tempDir + "/" + name)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
-	}
 	return content, err
 }
 
