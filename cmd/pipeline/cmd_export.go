@@ -36,8 +36,8 @@ func newExport() *cobra.Command {
 			return jobs.Usagef("--table is for jsonl and csv")
 		case format == "deepkpg" && output == "":
 			return jobs.Usagef("--format deepkpg writes three files; name their folder with --output")
-		case vfs.IsURL(output):
-			return jobs.Usagef("--output must be a local path")
+		case vfs.IsLink(output):
+			return jobs.Usagef("--output must be a local path or an s3:// URL")
 		}
 		folder, err := export.Open(args[0])
 		if err != nil {
@@ -61,7 +61,7 @@ func newExport() *cobra.Command {
 		case format == "deepkpg":
 			err = writeNew(output, export.DeepKPGFiles, write)
 		default:
-			err = writeNew(filepath.Dir(output), []string{filepath.Base(output)}, write)
+			err = writeNew(vfs.Dir(output), []string{vfs.Base(output)}, write)
 		}
 		if err == nil && folder.WithoutGold > 0 {
 			newConsole(cmd, false).Logger().Warn("some papers have no stored gold phrases, so their target is empty", "papers", folder.WithoutGold)
@@ -73,6 +73,9 @@ func newExport() *cobra.Command {
 
 // writeNew makes files that do not exist yet, and leaves none if it fails.
 func writeNew(dir string, names []string, write func([]io.Writer) error) (err error) {
+	if vfs.IsURL(dir) {
+		return uploadNew(dir, names, write)
+	}
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return err
 	}

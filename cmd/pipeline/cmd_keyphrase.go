@@ -37,8 +37,9 @@ already holds are skipped, and a revised paper replaces its old rows. Without
 	deadlineFlag(cmd, &o.Deadline)
 	flags.StringVar(&o.Prometheus, "prometheus", "", "also write the run's Prometheus metrics to this `FILE`, even if it fails")
 	protocolFlag(cmd, &o.Protocol)
+	define(cmd, "task-papers", "N", "", "papers in a worker's task (default: 20000 for an extractor, 1024 for a neural model)", count(1, 100_000, into(&o.TaskPapers)))
 
-	return jobCommand(cmd, &o.Options, []string{"input"}, func(ctx context.Context) (*report.Result, error) {
+	return spreadCommand(cmd, &o.Options, []string{"input"}, func(ctx context.Context) (*report.Result, error) {
 		if extract.Handles(o.Model) { // a neural model's buffers are outside the budget
 			holdToBudget(o.Memory)
 		}

@@ -107,7 +107,7 @@ func checkScheduled(args []string) error {
 	flags := job.Flags()
 	err := flags.ParseAll(args[1:], func(flag *pflag.Flag, value string) error {
 		kind, _ := pflag.UnquoteUsage(flag)
-		switch isPath := slices.Contains([]string{"PATH", "FILE", "DIR"}, kind); {
+		switch isPath := slices.Contains([]string{"PATH", "FILE", "DIR", "FOLDER"}, kind); {
 		case vfs.IsLink(value) && strings.ContainsAny(value, "?@"):
 			return fmt.Errorf("--%s: a schedule is stored in Temporal, so it takes no signed link; put the link in a --config file on the workers", flag.Name)
 		case isPath && !vfs.IsURL(value) && !filepath.IsAbs(value):

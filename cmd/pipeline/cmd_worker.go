@@ -16,6 +16,7 @@ import (
 
 	"paperpipe/internal/cluster"
 	"paperpipe/internal/jobs"
+	"paperpipe/internal/jobs/keyphrase"
 	"paperpipe/internal/jobs/prep"
 )
 
@@ -45,8 +46,7 @@ model by the same paths, and be of the same build.`,
 		if err != nil {
 			return err
 		}
-		holdToBudget(w.Options.Memory)
-		w.Kinds = prep.Kinds
+		w.Kinds = slices.Concat(prep.Kinds, keyphrase.Kinds(helperCommand()))
 		client, err := temporal.dial(cmd.Context(), w.Options.Console.Logger())
 		if err != nil {
 			return err

@@ -3,8 +3,11 @@ package main
 import (
 	"context"
 	"fmt"
+	"io"
+	"path/filepath"
 	"time"
 
+	"paperpipe/internal/jobs"
 	"paperpipe/internal/progress"
 	"paperpipe/internal/vfs"
 	_ "paperpipe/internal/vfs/s3" // for buckets
@@ -23,4 +26,36 @@ func timeSpan(least time.Duration, target *time.Duration) func(string) error {
 		}
 		return nil
 	}
+}
+
+// uploadNew is writeNew for a folder in a bucket.
+func uploadNew(dir string, names []string, write func([]io.Writer) error) error {
+	for _, name := range names {
+		if found, err := vfs.Exists(vfs.Join(dir, name)); err != nil {
+			return jobs.Named(err)
+		} else if found {
+			return jobs.Usagef("%s exists; delete it or choose another --output", vfs.Display(vfs.Join(dir, name)))
+		}
+	}
+	scratch, err := vfs.NewScratch()
+	if err != nil {
+		return err
+	}
+	defer scratch.Close()
+	local := filepath.Join(scratch.Dir, "files")
+	err = writeNew(local, names, write)
+	for i := 0; i < len(names) && err == nil; i++ {
+		err = upload(filepath.Join(local, names[i]), vfs.Join(dir, names[i]))
+	}
+	return err
+}
+
+func upload(path, url string) error {
+	f, err := vfs.Open(path)
+	if err != nil {
+		return err
+	}
+	defer f.Close()
+	_, err = vfs.Put(url, vfs.Content{Data: f, Size: f.Size(), Type: vfs.TypeOf(path)}, vfs.Condition{})
+	return err
 }

@@ -73,7 +73,9 @@ func (w *world) interrupt(t *testing.T) {
 	worker.await(t)
 	run.Signal(syscall.SIGTERM)
 	run.Exits(t, exitInterrupted)
-	ct.Await(t, "the workflow's end", func() bool { return len(w.temporal.Workflows(t, "TaskQueue='stop' AND ExecutionStatus='Terminated'")) == 1 })
+	ct.Await(t, "the workflow's end", func() bool {
+		return len(w.temporal.Workflows(t, "TaskQueue='stop' AND ExecutionStatus='Terminated'")) == 1
+	})
 	worker.letGo()
 
 	start(t, nil, args...).Exits(t, 0)

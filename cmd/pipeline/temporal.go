@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"log/slog"
 	"os"
 	"strconv"
@@ -12,7 +13,12 @@ import (
 
 	"paperpipe/internal/cluster"
 	"paperpipe/internal/jobs"
+	"paperpipe/internal/language"
 	"paperpipe/internal/report"
+	"paperpipe/internal/source"
+	"paperpipe/internal/staged"
+	"paperpipe/internal/table"
+	"paperpipe/internal/text"
 )
 
 // temporalFlags say how to reach Temporal.
@@ -57,7 +63,9 @@ func (t *temporalFlags) dial(ctx context.Context, log *slog.Logger) (*cluster.Cl
 	if c.APIKey = strings.TrimSpace(c.APIKey); c.Queue == "" {
 		return nil, jobs.Usagef("--task-queue needs a name")
 	}
-	return cluster.Dial(ctx, c, buildVersion(), log)
+	// A build from outside version control has no version of its own.
+	formats := []int{source.Version, text.Version, language.Version, staged.Version, table.Version}
+	return cluster.Dial(ctx, c, fmt.Sprint(buildVersion(), formats), log)
 }
 
 // spreadCommand is jobCommand for a job whose tasks can go to workers.

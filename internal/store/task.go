@@ -1,6 +1,7 @@
 package store
 
 import (
+	"bytes"
 	"crypto/rand"
 	"encoding/json"
 	"errors"
@@ -191,7 +192,10 @@ func (t *Task) Commit(result any) error {
 	if err := t.Seal(); err != nil {
 		return err
 	}
-	err = t.store.medium.put(t.receiptName(), encode(receipt{WorkVersion, t.name, t.key, t.files, encoded}), t.before)
+	ours, before := receipt{WorkVersion, t.name, t.key, t.files, encoded}, t.before
+	if !t.store.shared || !t.follows(ours) {
+		err = t.store.medium.put(t.receiptName(), encode(ours), before)
+	}
 	if errors.Is(err, vfs.ErrChanged) {
 		// Another attempt came first. Its receipt stands, and the files of both are good.
 		var first receipt
@@ -203,6 +207,17 @@ func (t *Task) Commit(result any) error {
 	}
 	t.record(&t.store.counts.Run)
 	return nil
+}
+
+// follows takes over the files of another attempt, if its receipt says the same as ours would.
+func (t *Task) follows(ours receipt) bool {
+	r, err := t.readReceipt()
+	same := func(a, b File) bool { return a.Path == b.Path && a.SHA256 == b.SHA256 }
+	if err != nil || r.FormatVersion != WorkVersion || !bytes.Equal(r.Result, ours.Result) || !slices.EqualFunc(r.Files, ours.Files, same) || t.holds(r) != nil {
+		return false
+	}
+	t.files = r.Files
+	return true
 }
 
 // Discard deletes the files that are not sealed. It is safe to defer.

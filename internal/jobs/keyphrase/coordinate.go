@@ -13,7 +13,7 @@ import (
 
 // keyphrase takes the units through the worker one by one, and commits each outcome.
 func (j *job) keyphrase(ctx context.Context) error {
-	if j.pending > 0 && j.history.lastWasKilled() && j.o.Helper != nil {
+	if j.pending > 0 && j.history.lastWasKilled() && j.o.Helper != nil && j.Executor == nil {
 		j.Log.Warn("the last run was killed, so the model runs in processes of its own, in case a paper is the cause")
 		if err := j.worker.isolate(j.o.Helper, j.o.ModelOptions); err != nil {
 			return err
@@ -21,15 +21,24 @@ func (j *job) keyphrase(ctx context.Context) error {
 	}
 	start := time.Now()
 	err := j.Phase("keyphrase", j.pending, func(meter *progress.Meter) error {
-		return j.cutUnits(ctx, func(u unit) error {
+		accept := func(u unit, out outcome) error {
+			if out.Done > 0 {
+				j.Metrics.PapersPerSecond = float64(j.done+int64(out.Done)) / time.Since(start).Seconds()
+			}
+			// What was done is good even if the model broke or the run was interrupted.
+			return j.accept(context.WithoutCancel(ctx), u, out)
+		}
+		if j.Executor != nil {
+			return j.spreadUnits(ctx, func(u unit, out outcome) error {
+				meter.Add(int64(out.Done), out.Done)
+				return accept(u, out)
+			})
+		}
+		return j.cutUnits(ctx, max(j.partSize(), batchSize), func(u unit) error {
 			for u.From < u.To {
 				u.Part = j.newPart(j.today())
 				out, stopped := j.worker.do(ctx, u, func(papers int) { meter.Add(int64(papers), papers) })
-				if out.Done > 0 {
-					j.Metrics.PapersPerSecond = float64(j.done+int64(out.Done)) / time.Since(start).Seconds()
-				}
-				// What was done is good even if the model broke or the run was interrupted.
-				if err := j.accept(context.WithoutCancel(ctx), u, out); err != nil {
+				if err := accept(u, out); err != nil {
 					return err
 				}
 				if u.From += out.Done; stopped != nil {

@@ -40,6 +40,7 @@ type Options struct {
 	Protocol   score.Protocol
 	Deadline   time.Time // zero for none
 	Prometheus string
+	TaskPapers int // with an Executor; 0 leaves it to the model
 
 	// Helper is a command that calls Serve. If the last run was killed, the model runs there.
 	Helper []string
@@ -180,7 +181,7 @@ func (j *job) load(ctx context.Context) (err error) {
 }
 
 func (j *job) scan(ctx context.Context) (err error) {
-	if j.inputs, err = j.Scan(ctx, store.Key{"--language": j.o.Language}, screen(j.o.Language)); err != nil {
+	if j.inputs, err = scanKind.Scan(ctx, j.Run, j.o.Language); err != nil {
 		return err
 	}
 

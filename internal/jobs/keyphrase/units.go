@@ -43,12 +43,12 @@ func (u unit) each(ctx context.Context, s *store.Store, visit func([]staged.Orde
 	})
 }
 
-// cutUnits passes the papers that are due to emit, in units of about a part that have no
+// cutUnits passes the papers that are due to emit, in units of about size that have no
 // Part yet. It holds no published file open meanwhile, so emit may commit.
-func (j *job) cutUnits(ctx context.Context, emit func(unit) error) error {
+func (j *job) cutUnits(ctx context.Context, size int64, emit func(unit) error) error {
 	c := &cutter{job: j, emit: emit}
 	defer c.discard()
-	full := func() bool { return int64(c.count) >= max(j.partSize(), batchSize) }
+	full := func() bool { return int64(c.count) >= size }
 	err := j.eachStaged(ctx, j.orders, func(f []string, p *paper.Paper) error {
 		hash := staged.TextHash(p)
 		err := c.add(staged.Order{

@@ -71,6 +71,9 @@ func (j *job) reuseTokenizer() error {
 	return err
 }
 
+// twins are the two files that come as a pair.
+var twins = map[string]string{tokenizerJSON: sentencePieceFile, sentencePieceFile: tokenizerJSON}
+
 // findTokenizer returns a local path of the tokenizer that the user means.
 func (j *job) findTokenizer(path string) (string, error) {
 	if !vfs.IsLink(path) {
@@ -86,8 +89,17 @@ func (j *job) findTokenizer(path string) (string, error) {
 		return "", err
 	}
 	if !info.IsDir() {
-		dir, err := fetch(j.Run, map[string]string{vfs.Base(path): path})
-		return filepath.Join(dir, vfs.Base(path)), err
+		name := vfs.Base(path)
+		files := map[string]string{name: path}
+		if twin := twins[name]; twin != "" && !vfs.IsLink(path) {
+			if found, err := vfs.Exists(vfs.Join(vfs.Dir(path), twin)); err != nil {
+				return "", err
+			} else if found {
+				files[twin] = vfs.Join(vfs.Dir(path), twin)
+			}
+		}
+		dir, err := fetch(j.Run, files)
+		return filepath.Join(dir, name), err
 	}
 	entries, err := vfs.ReadDir(path)
 	if err != nil {
