@@ -42,7 +42,7 @@ type world struct {
 }
 
 func TestServers(t *testing.T) {
-	w := &world{s3: ct.StartS3(t), temporal: ct.StartTemporal(t), dumps: t.TempDir()}
+	w := &world{temporal: ct.StartTemporal(t), s3: ct.StartS3(t), dumps: t.TempDir()}
 	for i := range 7 {
 		papers := slices.Concat(jt.Papers(fmt.Sprint("file", i, "-"), 120), jt.Papers("everywhere", 2), []jt.Record{{"id": fmt.Sprint("bare", i), "title": "No abstract"}})
 		jt.Write(t, filepath.Join(w.dumps, fmt.Sprintf("year=%d/papers %d.jsonl.gz", 2020+i%2, i)), jt.Lines(papers...))
@@ -59,7 +59,9 @@ func TestServers(t *testing.T) {
 	defer web.Close()
 	w.link = web.URL + "/release/linked.jsonl?Expires=1&Signature=" + signature
 
-	t.Run("three workers", w.threeWorkers) // alone, since it restarts the S3 server
+	if !t.Run("three workers", w.threeWorkers) { // alone, since it restarts the S3 server
+		return
+	}
 	t.Run("then", func(t *testing.T) {
 		for name, test := range map[string]func(*testing.T){
 			"stalled coordinator": w.stalledCoordinator, "interrupt": w.interrupt, "failed task": w.failedTask, "driver": w.driver,
@@ -151,7 +153,7 @@ func (w *world) threeWorkers(t *testing.T) {
 			*worker = w.catch(t, r.at, "worker", "--task-queue", r.phase, "--tasks", "1")
 		}
 		r.coordinator = start(t, nil, append(w.job(r.job, bucketURL+"dumps", bucketURL+r.phase, flags[r.job]...),
-			"--executor", "temporal", "--task-queue", r.phase, "--lease", "10s")...)
+			"--executor", "temporal", "--task-queue", r.phase, "--lease", "20s")...)
 	}
 	local := t.TempDir()
 	for job := range flags {

@@ -13,6 +13,7 @@ import (
 	"fmt"
 	"log/slog"
 	"os"
+	"time"
 
 	"go.temporal.io/sdk/client"
 
@@ -39,6 +40,7 @@ type Client struct {
 // Dial connects. A worker takes only the tasks of a coordinator with the same build.
 func Dial(ctx context.Context, c Connection, build string, log *slog.Logger) (*Client, error) {
 	o := client.Options{HostPort: c.Address, Namespace: c.Namespace, Logger: warnings{log}}
+	o.ConnectionOptions.GetSystemInfoTimeout = 30 * time.Second // a refused connection still fails at once
 	var err error
 	if o.ConnectionOptions.TLS, err = c.tls(); err != nil {
 		return nil, jobs.UsageError{Err: err}

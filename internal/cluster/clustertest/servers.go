@@ -105,9 +105,19 @@ func StartTemporal(t *testing.T) Temporal {
 	forget(t, "TEMPORAL_")
 	port := freePort()
 	command := strings.Fields(DevServer + " --headless --log-level error --ip 127.0.0.1 --port " + port +
+		" --dynamic-config-value matching.numTaskqueueReadPartitions=1 --dynamic-config-value matching.numTaskqueueWritePartitions=1" +
+		" --db-filename temporal.db --sqlite-pragma journal_mode=WAL --sqlite-pragma synchronous=OFF" +
 		" --dynamic-config-value frontend.enableServerVersionCheck=false")
 	command[0] = filepath.Join(Programs(t), command[0])
-	Start(t, t.TempDir(), []string{"TEMPORAL_VERSION_CHECK_DISABLED=1", "TEMPORAL_CONFIG_FILE=" + os.DevNull}, command...)
+	// It gives up if it takes a minute to start, as it may on a busy machine.
+	command = append([]string{"sh", "-c", `while :; do "$@"; echo "Temporal ended with $?"; sleep 1; done`, "sh"}, command...)
+	server := Start(t, t.TempDir(), []string{"TEMPORAL_VERSION_CHECK_DISABLED=1", "TEMPORAL_CONFIG_FILE=" + os.DevNull}, command...)
+	t.Cleanup(func() {
+		if before, _, ended := strings.Cut(server.Log(), "Temporal ended"); ended {
+			t.Logf("Temporal had to be restarted, after:\n%s", before[max(0, len(before)-3000):])
+		}
+	})
+	server.Says(t, "Metrics:") // it answers sooner, but is still starting
 	s := Temporal{Address: "127.0.0.1:" + port}
 	t.Setenv("TEMPORAL_ADDRESS", s.Address)
 	Await(t, "Temporal", func() bool {

@@ -136,7 +136,7 @@ func (d *driver) Put(ctx context.Context, key string, content vfs.Content, c vfs
 }
 
 func (d *driver) Copy(ctx context.Context, from, to string, c vfs.Condition) error {
-	return whereSupported(c, func(c vfs.Condition) error {
+	err := whereSupported(c, func(c vfs.Condition) error {
 		return classify(d.bucket.Copy(ctx, to, from, &blob.CopyOptions{BeforeCopy: func(as func(any) bool) error {
 			if in := new(*sdk.CopyObjectInput); as(in) {
 				(*in).IfMatch, (*in).IfNoneMatch = optional(c.Version), absent(c)
@@ -146,6 +146,12 @@ func (d *driver) Copy(ctx context.Context, from, to string, c vfs.Condition) err
 			return nil
 		}}))
 	})
+	if err != nil { // SeaweedFS calls a missing source a bad argument
+		if _, missing := d.Stat(ctx, from); errors.Is(missing, fs.ErrNotExist) {
+			return missing
+		}
+	}
+	return err
 }
 
 func (d *driver) Delete(ctx context.Context, key string, c vfs.Condition) error {
