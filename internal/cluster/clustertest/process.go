@@ -91,7 +91,9 @@ func (p *Process) Exits(t testing.TB, code int) string {
 // Says waits for the process to print a text.
 func (p *Process) Says(t testing.TB, text string) {
 	t.Helper()
-	Await(t, text, func() bool { return p.Ended() || strings.Contains(p.Log(), text) })
+	for said := ""; !p.Ended() && !strings.Contains(said, text); said = p.Log() { // patience starts afresh whenever it says something
+		Await(t, text, func() bool { return p.Ended() || p.Log() != said })
+	}
 	if !strings.Contains(p.Log(), text) {
 		t.Fatalf("%.200q ended without saying %q", p.cmd.Args, text)
 	}
