@@ -34,6 +34,10 @@ tasks:
     desc: Test the reports in headless Chromium, which it installs
     cmd: scripts/browser-tests
 
+  servers:
+    desc: Test buckets and workers against SeaweedFS and Temporal, which it installs
+    cmd: scripts/server-tests
+
   lint:
     desc: Lint all code, tests too
     cmds:
