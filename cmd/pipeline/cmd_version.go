@@ -45,6 +45,7 @@ func newVersion() *cobra.Command {
 				{"checkpoints", trainer.CheckpointVersion},
 				{"the ledger", ledger.Version},
 				{"the quarantine", keyphrase.QuarantineVersion},
+				{"workers' tasks", jobs.BatchVersion},
 				{"_work", store.WorkVersion},
 			} {
 				fmt.Fprintf(out, "  %-15s %d\n", format.name, format.version)

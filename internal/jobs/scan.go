@@ -99,6 +99,9 @@ func (r *Run) account(scanned []Scanned) {
 			r.Partial(in.Damage)
 		}
 	}
+	if judged == 0 { // with nothing new, it answers for all
+		r.CheckMalformed()
+	}
 	r.checkMalformed(malformed, judged)
 }
 
