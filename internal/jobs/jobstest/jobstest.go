@@ -13,6 +13,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"paperpipe/internal/jobs"
 	"paperpipe/internal/progress"
@@ -62,6 +63,13 @@ func Write(t testing.TB, path string, content []byte) string {
 	Must(t, os.MkdirAll(filepath.Dir(path), 0o777))
 	Must(t, os.WriteFile(path, content, 0o666))
 	return path
+}
+
+// Age dates a file an hour back, since the store trusts no digest of one that has just changed.
+func Age(t testing.TB, path string) {
+	t.Helper()
+	then := time.Now().Add(-time.Hour)
+	Must(t, os.Chtimes(path, then, then))
 }
 
 // Must ends the test on an error.

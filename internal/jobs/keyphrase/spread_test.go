@@ -28,10 +28,10 @@ func TestWorkersAndABucketGiveALocalRunsRows(t *testing.T) {
 			t.Errorf("%s: %d tasks, want %d", name, n, tasks)
 		}
 	}
-	drop(t, dir, "1.jsonl", papers[:100]...)
+	jt.Age(t, drop(t, dir, "1.jsonl", papers[:100]...))
 	night("the first night", 3, func(*Options) {})
 	papers[60]["title"], papers[99]["title"] = "A revised title", "Another revised title"
-	drop(t, dir, "2.jsonl", papers[50:]...)
+	jt.Age(t, drop(t, dir, "2.jsonl", papers[50:]...))
 	withdrawn := jt.Write(t, t.TempDir()+"/ids", []byte("p3\n"))
 	night("revisions and a withdrawal", 2, func(o *Options) { o.Block = []string{withdrawn} })
 	night("an empty night", 0, func(*Options) {})
