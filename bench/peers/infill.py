@@ -3,6 +3,7 @@
 Prints the seconds that it takes to make padded batches of that many tokens, loading aside.
 """
 
+import json
 import sys
 import time
 from collections.abc import Iterator
@@ -27,8 +28,8 @@ def infill(row: Ids, mask: int, rng: np.random.Generator) -> Ids:
     return np.insert(kept, gaps, stand_ins)
 
 
-def batches(rows: Ids) -> Iterator[tuple[Ids, ...]]:
-    rng, mask = np.random.default_rng(0), int(rows.max()) + 1
+def batches(rows: Ids, mask: int) -> Iterator[tuple[Ids, ...]]:
+    rng = np.random.default_rng(0)
     while True:
         labels = rows[rng.integers(len(rows), size=BATCH)]
         inputs = np.full_like(labels, PAD)
@@ -41,7 +42,8 @@ def batches(rows: Ids) -> Iterator[tuple[Ids, ...]]:
 def main(corpus: Path, tokens: int) -> None:
     ids = pq.read_table(corpus / "tokens/split=train", columns=["ids"])["ids"].combine_chunks().flatten()
     text = ids.to_numpy()[: len(ids) - len(ids) % (LENGTH - 2)].reshape(-1, LENGTH - 2)
-    stream = batches(np.pad(text, ((0, 0), (1, 1)), constant_values=((0, 0), (START, END))))
+    rows = np.pad(text, ((0, 0), (1, 1)), constant_values=((0, 0), (START, END)))
+    stream = batches(rows, json.loads((corpus / "metrics.json").read_text())["vocab_size"] - 1)
     start = time.perf_counter()
     while tokens > 0:
         tokens -= next(stream)[-1].size

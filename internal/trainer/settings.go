@@ -113,7 +113,7 @@ func oneOf(name, value string, choices ...string) error {
 }
 
 func within[T int | int64 | float64](name string, value, least, most T) error {
-	if !(least <= value && value <= most) {
+	if value < least || value > most || math.IsNaN(float64(value)) {
 		return fmt.Errorf("%s is %v; it must be from %v to %v", name, value, least, most)
 	}
 	return nil

@@ -44,7 +44,7 @@ class Seq2Seq(Learner):
 
     def export(self, folder: Path, validation: Iterable[Tensors]) -> None:
         # The base's own rules, such as beams or a least length, were for another task.
-        self.network.generation_config = GenerationConfig(
+        self.network.generation_config = GenerationConfig(  # type: ignore[no-untyped-call]
             decoder_start_token_id=self.job.marks.decoder_start,
             eos_token_id=self.job.marks.end[-1],
             pad_token_id=self.job.marks.pad,

@@ -37,7 +37,7 @@ def configure(job: Job, base: str) -> Config:
     return config
 
 
-def sized(job: Job) -> dict[str, object]:
+def sized(job: Job) -> dict[str, Any]:
     r, marks = job.recipe, job.marks
     common = {"model_type": r.architecture, "vocab_size": marks.size, "pad_token_id": marks.pad}
     common |= {"bos_token_id": marks.start[0] if marks.start else None, "eos_token_id": marks.end[-1]}

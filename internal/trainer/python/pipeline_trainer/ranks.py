@@ -6,6 +6,7 @@ from typing import TypeVar, cast
 
 import torch
 import torch.distributed as dist
+from torch.distributed import FileStore, Store, TCPStore  # type: ignore[attr-defined]
 
 from .job import Job
 from .parent import TrainingError
@@ -34,14 +35,14 @@ class Ranks:
             if self.share(job.identity) != job.identity:
                 raise TrainingError("this node's shards or settings differ from node 0's")
 
-    def meet(self, place: str) -> dist.Store:
+    def meet(self, place: str) -> Store:
         """Returns once every rank has come."""
-        store: dist.Store
+        store: Store
         if place.startswith("file://"):
-            store = dist.FileStore(place.removeprefix("file://"), self.count)
+            store = FileStore(place.removeprefix("file://"), self.count)
         else:
             host, _, port = place.rpartition(":")
-            store = dist.TCPStore(host.strip("[]"), int(port), self.count, self.leads, ARRIVAL)
+            store = TCPStore(host.strip("[]"), int(port), self.count, self.leads, ARRIVAL)
         store.set(f"came/{self.rank}", "yes")
         store.wait([f"came/{rank}" for rank in range(self.count)], ARRIVAL)
         return store
