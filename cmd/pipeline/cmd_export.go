@@ -13,8 +13,6 @@ import (
 	"paperpipe/internal/vfs"
 )
 
-func init() { commands = append(commands, newExport) }
-
 func newExport() *cobra.Command {
 	var format, rows, output string
 	cmd := &cobra.Command{

@@ -9,8 +9,6 @@ import (
 	"paperpipe/internal/jobs/keyphrase"
 )
 
-func init() { commands = append(commands, newHelper) }
-
 const helperName = "model-process"
 
 func newHelper() *cobra.Command {

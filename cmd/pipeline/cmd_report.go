@@ -13,8 +13,6 @@ import (
 	"paperpipe/internal/vfs"
 )
 
-func init() { commands = append(commands, newReport) }
-
 func newReport() *cobra.Command {
 	return &cobra.Command{
 		Use:   "report DIR",

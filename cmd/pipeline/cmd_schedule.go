@@ -16,8 +16,6 @@ import (
 	"paperpipe/internal/vfs"
 )
 
-func init() { commands = append(commands, newSchedule) }
-
 func newSchedule() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "schedule [flags] -- run keyphrase|prep [the run's flags]",

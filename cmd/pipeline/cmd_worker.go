@@ -20,8 +20,6 @@ import (
 	"paperpipe/internal/jobs/prep"
 )
 
-func init() { commands = append(commands, newWorker) }
-
 func newWorker() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "worker",

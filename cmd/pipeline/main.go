@@ -59,16 +59,11 @@ func exitCode(ctx context.Context, err error) int {
 	return exitFailed
 }
 
-// commands are those that add themselves from their own files.
-var commands []func() *cobra.Command
-
 func newRoot() *cobra.Command {
 	root := group("pipeline", "From raw dumps of papers and news to token shards, keyphrases and scores",
 		group("run", "Run a job", newDemo(), newPrep(), newExamples(), newKeyphrase(), newEval(), newTrain()),
-		newFeed(), newRecipes(), newInspect(), newVerify(), newSetup(), newVersion())
-	for _, command := range commands {
-		root.AddCommand(command())
-	}
+		newFeed(), newRecipes(), newInspect(), newVerify(),
+		newExport(), newHelper(), newReport(), newSchedule(), newWorker(), newSetup(), newVersion())
 	root.Long = root.Short + `.
 
 Results go to standard output, progress and logs to standard error.
