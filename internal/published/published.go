@@ -1,6 +1,6 @@
 // Package published holds the figures of Wu, Ahmad and Chang, "Pre-trained Language
 // Models for Keyphrase Generation: A Thorough Empirical Study": the test sets of
-// its Table 6 and the scores of its Tables 9 to 12.
+// its Table 6 and the scores of all its other tables.
 package published
 
 import (

@@ -10,15 +10,20 @@ import (
 	"paperpipe/internal/testenv"
 )
 
-// printed returns the rows of one of the paper's tables, below its heading.
-func printed(t *testing.T, heading string, number int) (rows [][]string) {
+// printed returns the rows of one of the paper's tables that name a method or a test set.
+func printed(t *testing.T, heading string, number int) [][]string {
+	return slices.DeleteFunc(printedWhole(t, heading, number), func(row []string) bool { return row[0] == "" || row[0][0] == '(' })
+}
+
+// printedWhole returns all the rows below a table's heading.
+func printedWhole(t *testing.T, heading string, number int) (rows [][]string) {
 	text, err := os.ReadFile(testenv.Shared(t, "reference/paper.txt"))
 	if err != nil {
 		t.Fatal(err)
 	}
 	before, _, _ := strings.Cut(string(text), fmt.Sprintf("\nTable %d:", number))
 	for _, line := range strings.Split(before[strings.LastIndex(before, "\n"+heading+"\t")+1:], "\n")[1:] {
-		if line != "" && line[0] != '\t' && line[0] != '(' {
+		if line != "" {
 			rows = append(rows, strings.Split(line, "\t"))
 		}
 	}

@@ -58,6 +58,14 @@ func Recognise(g Gold) (Match, bool) {
 	return Match{}, false
 }
 
+// As takes the gold for the paper's test set of a name, in any case, whatever its statistics say.
+func (g Gold) As(name string) (Match, bool) {
+	if i := slices.IndexFunc(TestSets, func(s TestSet) bool { return strings.EqualFold(s.Name, name) }); i >= 0 {
+		return Match{TestSets[i], "its name", g.differences(TestSets[i])}, true
+	}
+	return Match{}, false
+}
+
 // near compares the statistics: phrases as a share, the others as they are.
 func (g Gold) near(s TestSet, phrases, absent, words float64) bool {
 	raw := g.Normaliser == "kp20k" || g.Normaliser == "kptimes"

@@ -85,3 +85,12 @@ func countGold(gold []keyphrase) goldCounts {
 	}
 	return c
 }
+
+// Hits reports which of a document's predictions match one of its gold phrases.
+func Hits(protocol Protocol, gold *paper.Paper, predictions []string) []bool {
+	hits := make([]bool, len(predictions))
+	for i := range predictions {
+		hits[i] = Score(protocol, gold, predictions[i:i+1]).groups[all].at[atM].hits > 0
+	}
+	return hits
+}
