@@ -42,6 +42,7 @@ tasks:
     desc: Lint all code, tests too
     cmds:
       - scripts/tool golangci-lint run
+      - cd bench/peers/sugarme && ../../../scripts/tool golangci-lint run
       - '"$(scripts/python-env)" -m ruff check'
       - '"$(scripts/python-env)" -m ruff format --check'
 
@@ -49,6 +50,7 @@ tasks:
     desc: Check the types of the source
     cmds:
       - go vet -tags browser,servers ./...
+      - go -C bench/peers/sugarme vet
       - '"$(scripts/python-env)" -m mypy'
 
   install-check:

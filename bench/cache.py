@@ -25,6 +25,12 @@ def once(name: str, recipe: Path, build: Callable[[Path], object]) -> Path:
     return folder
 
 
+def model(name: str) -> Path:
+    """Returns the folder of one of the models that models.py makes."""
+    maker = HERE / "models.py"
+    return once(name, maker, lambda to: process.run([sys.executable, maker, name, to]))
+
+
 def run_peer(name: str, *arguments: str | int | Path) -> process.Usage:
     """Runs a module of peers/, with the libraries of requirements.txt on its path."""
     pins = HERE / "requirements.txt"

@@ -1,9 +1,9 @@
-"""What a row of the benchmark is, and how its two sides take turns."""
+"""What a row of the benchmark is, and how the sides of a group of rows take turns."""
 
 import shutil
 import sys
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from process import Usage
@@ -11,13 +11,18 @@ from process import Usage
 
 @dataclass(frozen=True)
 class Setting:
-    """What every row is given."""
+    """What every group of rows is given."""
 
     binary: Path
     files: list[Path]
     limit: int | None
     workers: int
-    scratch: Path  # an empty folder of the row's own
+    scratch: Path  # an empty folder of the group's own
+    own_input: bool = False  # whether the user chose the files
+    models: dict[str, Path] = field(default_factory=dict)  # the user's, in place of the trained ones
+
+    def at_most(self, documents: int) -> int:
+        return min(documents, self.limit or documents)
 
 
 @dataclass(frozen=True)
@@ -26,19 +31,23 @@ class Run:
     seconds: float  # the part of usage.seconds that the row compares
 
 
+Side = Callable[[Path], Run]  # writes into the folder that it is given, which is new
+
+
 @dataclass(frozen=True)
 class Row:
-    """One piece of work, done twice. Each side writes into the folder it is given, which is new."""
+    """One piece of work, done twice. Rows that name the same side share its runs."""
 
     work: str
     peer_name: str
     documents: int
-    target: float
-    ours: Callable[[Path], Run]
-    peer: Callable[[Path], Run]
+    target: float | None
+    ours: Side
+    peer: Side
     agreement: Callable[[Path, Path], str]  # of our folder and the peer's
     unit: str = "documents"  # what `documents` counts
-    least_rate: float | None = None  # a target for our own rate, in place of that for the ratio
+    least_rate: float | None = None  # a target for our own rate
+    most_memory: float | None = None  # a target, for our peak over the peer's
 
 
 @dataclass(frozen=True)
@@ -49,16 +58,22 @@ class Result:
     agreement: str
 
 
-def compare(name: str, row: Row, setting: Setting, repeats: int) -> Result:
-    """Runs the sides in pairs, swapping who goes first, so that a drifting machine favours neither."""
-    ours: list[Run] = []
-    peer: list[Run] = []
-    sides = [("ours", row.ours, ours), ("peer", row.peer, peer)]
+def compare(name: str, rows: list[Row], setting: Setting, repeats: int) -> list[Result]:
+    """Runs every side once a round, in an order that reverses, so that a drifting machine favours none."""
+    labels: dict[Side, str] = {}
+    for row in rows:
+        labels.setdefault(row.ours, row.work)
+        labels.setdefault(row.peer, row.peer_name)
+    folders = {side: setting.scratch / f"side-{number}" for number, side in enumerate(labels)}
+    runs: dict[Side, list[Run]] = {side: [] for side in labels}
+    order = list(labels)
     for repeat in range(repeats):
-        for side, work, runs in sides:
-            output = setting.scratch / side
-            shutil.rmtree(output, ignore_errors=True)  # or pipeline would find its work done
-            runs.append(work(output))
-            print(f"{name}: {side} {repeat + 1}/{repeats}: {runs[-1].seconds:.2f} s", file=sys.stderr)
-        sides.reverse()
-    return Result(row, ours, peer, row.agreement(setting.scratch / "ours", setting.scratch / "peer"))
+        for side in order:
+            shutil.rmtree(folders[side], ignore_errors=True)  # or pipeline would find its work done
+            runs[side].append(side(folders[side]))
+            seconds = runs[side][-1].seconds
+            print(f"{name}: {repeat + 1}/{repeats}: {labels[side]}: {seconds:.2f} s", file=sys.stderr)
+        order.reverse()
+    return [
+        Result(r, runs[r.ours], runs[r.peer], r.agreement(folders[r.ours], folders[r.peer])) for r in rows
+    ]

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from process import BenchError
 
+DATA = Path(__file__).resolve().parent.parent.parent / "shared/data"
 SUFFIXES = (".jsonl", ".json", ".jsonl.gz", ".json.gz")
 
 
@@ -41,7 +42,7 @@ def papers(files: Iterable[Path]) -> Iterator[tuple[str, str]]:
 
 def write_papers(path: Path, texts: Iterable[tuple[str, str]]) -> Path:
     """Writes titles and abstracts, numbered from 0."""
-    with path.open("w") as out:
+    with gzip.open(path, "wt", compresslevel=4) if path.suffix == ".gz" else path.open("w") as out:
         for number, (title, abstract) in enumerate(texts):
             print(json.dumps({"id": str(number), "title": title, "abstract": abstract}), file=out)
     return path

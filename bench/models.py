@@ -6,6 +6,7 @@ Usage: models.py NAME FOLDER
 import shutil
 import sys
 from pathlib import Path
+from typing import Any
 
 from huggingface_hub import hf_hub_download
 
@@ -15,9 +16,8 @@ def copy_from_hub(model: str, names: list[str], folder: Path) -> None:
         shutil.copyfile(hf_hub_download(model, name), folder / name)
 
 
-def flan_t5_small(folder: Path) -> None:
-    names = ["config.json", "generation_config.json", "tokenizer.json", "tokenizer_config.json"]
-    copy_from_hub("google/flan-t5-small", [*names, "model.safetensors"], folder)
+def gpt2_tokenizer(folder: Path) -> None:
+    copy_from_hub("openai-community/gpt2", ["tokenizer.json"], folder)
 
 
 def bart_base(folder: Path) -> None:
@@ -34,6 +34,27 @@ def bart_base(folder: Path) -> None:
     copy_from_hub("facebook/bart-large-cnn", ["tokenizer.json"], folder)
 
 
+def splits(folder: Path) -> None:
+    """A folder for each split of BERT-base's twelve layers, with random weights."""
+    import torch
+    from transformers import BertConfig, BertLMHeadModel, BertModel, EncoderDecoderModel
+
+    torch.manual_seed(0)
+    for layers in range(2, 12, 2):
+        reading = {"num_hidden_layers": layers}
+        writing = {"num_hidden_layers": 12 - layers, "is_decoder": True, "add_cross_attention": True}
+        halves: dict[str, Any] = {
+            "encoder": BertModel(BertConfig.from_dict(reading)),  # type: ignore[no-untyped-call]
+            "decoder": BertLMHeadModel(BertConfig.from_dict(writing)),  # type: ignore[no-untyped-call]
+        }
+        model: Any = EncoderDecoderModel(**halves)
+        model.generation_config.update(decoder_start_token_id=101, eos_token_id=102, pad_token_id=0)
+        model.save_pretrained(folder / f"{layers}+{12 - layers}")
+        copy_from_hub("google-bert/bert-base-uncased", ["tokenizer.json"], folder / f"{layers}+{12 - layers}")
+
+
 if __name__ == "__main__":
     Path(sys.argv[2]).mkdir()
-    {"flan-t5-small": flan_t5_small, "bart-base": bart_base}[sys.argv[1]](Path(sys.argv[2]))
+    {"gpt2-tokenizer": gpt2_tokenizer, "bart-base": bart_base, "splits": splits}[sys.argv[1]](
+        Path(sys.argv[2])
+    )

@@ -28,6 +28,11 @@ class Usage:
     stdout: str
 
 
+def pinned(cores: int) -> list[str | int | Path]:
+    """Returns the start of a command that keeps the rest of it to the first of our cores."""
+    return ["taskset", "--cpu-list", ",".join(map(str, sorted(os.sched_getaffinity(0))[:cores]))]
+
+
 def run(command: Command, env: Mapping[str, str] | None = None) -> Usage:
     """Runs command to its end, with env added to the environment. It must succeed."""
     words = [str(word) for word in command]

@@ -1,6 +1,6 @@
 """Quality beside speed, for choosing a model. It prints the table of docs/choosing.md.
 
-Usage: quality.py [--model NAME]... [--limit N]
+Usage: quality.py [--model NAME]... [--limit N] [--precision P]
 """
 
 import argparse
@@ -14,9 +14,9 @@ from itertools import islice
 from pathlib import Path
 
 import process
+from corpus import DATA
 
 ROOT = Path(__file__).resolve().parent.parent
-DATA = ROOT.parent / "shared/data"
 SETS = {
     "KP20k": "kp20k/first1000",
     "Inspec": "inspec",
@@ -45,9 +45,12 @@ class Result:
     scores: dict[str, Path]  # eval's output folder, by test set
 
     def f1(self, name: str, kind: str = "present", cut: str = "@5") -> float:
-        return 100 * float(
-            json.loads((self.scores[name] / "metrics.json").read_text())["scores"][kind][cut]["f1"]
-        )
+        return f1(self.scores[name], kind, cut)
+
+
+def f1(folder: Path, kind: str = "present", cut: str = "@5") -> float:
+    """Reads a score, times 100, from eval's output."""
+    return 100 * float(json.loads((folder / "metrics.json").read_text())["scores"][kind][cut]["f1"])
 
 
 def copy_sets(names: list[str], limit: int | None, scratch: Path) -> dict[str, Path]:
@@ -105,6 +108,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--model", action="append", help="what --model takes; by default those in pure Go")
     parser.add_argument("--limit", type=int, help="the first papers of each set only")
+    parser.add_argument("--precision", help="of neural models")
     parser.add_argument("--binary", type=Path, default=ROOT / "bin/pipeline")
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
@@ -112,12 +116,15 @@ def main() -> None:
         row("Model", *SETS, "KP20k, absent", "Papers per CPU second")
         print("|---" * (len(SETS) + 3) + "|")
         for model in args.model or PURE_GO:
-            result = measure(
-                args.binary, model, sets, Path(folder), ["--workers", "1", *enough_phrases(model)]
-            )
-            scores = [*(result.f1(name) for name in SETS), result.f1("KP20k", "absent")]
+            flags = ["--workers", "1", *enough_phrases(model)]
+            flags += ["--precision", args.precision] if args.precision else []
+            result = measure(args.binary, model, sets, Path(folder), flags)
+            # A neural model chooses how many phrases to give, so its F1@M means something too.
+            cuts = ["@5"] if model in PURE_GO + ON_AN_ENCODER else ["@5", "@M"]
+            cells = [*((name, "present") for name in SETS), ("KP20k", "absent")]
+            scores = [" / ".join(f"{result.f1(name, kind, cut):.1f}" for cut in cuts) for name, kind in cells]
             speed = float(f"{result.papers / result.cpu_seconds:.2g}")
-            row(f"`{model}`", *(f"{f1:.1f}" for f1 in scores), f"{speed:,g}")
+            row(f"`{model}`", *scores, f"{speed:,g}")
 
 
 if __name__ == "__main__":

@@ -32,9 +32,12 @@ def machine(cores: int, repeats: int) -> str:
     )
 
 
-def table(results: list[Result]) -> str:
-    lines = [COLUMNS, ["---"] * len(COLUMNS), *map(cells, results)]
-    return "\n".join(f"| {' | '.join(line)} |" for line in lines)
+def header() -> str:
+    return f"{line(COLUMNS)}\n{line(['---'] * len(COLUMNS))}"
+
+
+def line(cells: list[str]) -> str:
+    return f"| {' | '.join(cells)} |"
 
 
 def cells(result: Result) -> list[str]:
@@ -42,16 +45,20 @@ def cells(result: Result) -> list[str]:
     timed = ratios(result, lambda run: run.seconds)
     whole = ratios(result, lambda run: run.usage.seconds)
     rates = [row.documents / median(run.seconds for run in runs) for runs in sides]
-    target, met = f"{row.target:g}", median(timed) >= row.target
+    peaks = [max(run.usage.peak_bytes for run in runs) / 1e6 for runs in sides]
+    targets = []
+    if row.target:
+        targets.append((f"{row.target:g}", median(timed) >= row.target))
     if row.least_rate:
-        target, met = f"{row.least_rate:,.0f}/s", rates[0] >= row.least_rate
-    peaks = (max(run.usage.peak_bytes for run in runs) / 1e6 for runs in sides)
+        targets.append((f"{row.least_rate:,.0f}/s", rates[0] >= row.least_rate))
+    if row.most_memory:
+        targets.append((f"{row.most_memory:g} times the memory", peaks[0] <= row.most_memory * peaks[1]))
     return [
         f"{row.work}, {row.documents:,} {row.unit}",
         row.peer_name,
         " / ".join(f"{rate:,.0f}" if rate >= 100 else f"{rate:.2f}" for rate in rates),
         f"**{median(timed):.2f}** ({min(timed):.2f} to {max(timed):.2f})",
-        f"{target}: {'met' if met else 'missed'}",
+        "; ".join(f"{target}: {'met' if met else 'missed'}" for target, met in targets),
         f"{median(whole):.2f}",
         " / ".join(f"{peak:,.0f}" for peak in peaks),
         result.agreement,
@@ -59,5 +66,5 @@ def cells(result: Result) -> list[str]:
 
 
 def ratios(result: Result, seconds: Callable[[Run], float]) -> list[float]:
-    """Returns the peer's time over ours, for each pair of neighbouring runs."""
+    """Returns the peer's time over ours, for each round."""
     return [seconds(peer) / seconds(ours) for ours, peer in zip(result.ours, result.peer, strict=True)]

@@ -10,9 +10,11 @@ import corpus
 import report
 from compare import Setting, compare
 from process import BenchError
-from rows import ROWS
+from rows import GROUPS
+from trained import PLANS
 
 ROOT = Path(__file__).resolve().parent.parent
+ACM = corpus.DATA / "train/acm"
 
 
 def positive(text: str) -> int:
@@ -27,18 +29,19 @@ def arguments() -> argparse.Namespace:
     add(
         "--input",
         type=Path,
-        default=ROOT.parent / "shared/data/train/acm",
-        help="JSON Lines with title and abstract, plain or gzip: a file or a folder (default: %(default)s)",
+        help=f"JSON Lines with title and abstract, plain or gzip: a file or a folder (default: {ACM})",
     )
     add("--repeats", type=positive, default=3, help="timed runs of each side (default: %(default)s)")
     add(
         "--only",
         action="append",
         metavar="ROW",
-        help=f"run the rows whose names start so; repeatable ({', '.join(ROWS)})",
+        help=f"run the rows whose names start so; repeatable ({', '.join(GROUPS)})",
     )
     add("--limit", type=positive, help="use at most this many documents in any row")
     add("--workers", type=positive, help="cores for both sides (default: all)")
+    for name in PLANS:
+        add(f"--{name}", type=Path, metavar="FOLDER", help=f"your own trained {name}, in place of ours")
     add("--binary", type=Path, default=ROOT / "bin/pipeline", help="default: %(default)s")
     args = parser.parse_args()
 
@@ -49,8 +52,8 @@ def arguments() -> argparse.Namespace:
     if (args.workers or 0) > len(os.sched_getaffinity(0)):
         parser.error(f"--workers: there are only {len(os.sched_getaffinity(0))} cores")
     for prefix in args.only or []:
-        if not any(name.startswith(prefix) for name in ROWS):
-            parser.error(f"--only {prefix}: the rows are {', '.join(ROWS)}")
+        if not any(name.startswith(prefix) for name in GROUPS):
+            parser.error(f"--only {prefix}: the rows are {', '.join(GROUPS)}")
     return args
 
 
@@ -58,22 +61,27 @@ def main() -> int:
     args = arguments()
     cores = sorted(os.sched_getaffinity(0))[: args.workers]
     os.sched_setaffinity(0, cores)  # every process that we start inherits them
-    files = corpus.find(args.input)
+    files = corpus.find(args.input or ACM)
+    models = {name: folder for name in PLANS if (folder := getattr(args, name))}
     machine = report.machine(len(cores), args.repeats)
 
-    results, failed = [], False
-    for name, make_row in ROWS.items():
+    print(f"{machine}\n\n{report.header()}", flush=True)
+
+    failed = False
+    for name, make_rows in GROUPS.items():
         if not name.startswith(tuple(args.only or [""])):
             continue
         with tempfile.TemporaryDirectory(prefix="pipeline-bench-") as scratch:
-            setting = Setting(args.binary.resolve(), files, args.limit, len(cores), Path(scratch))
+            setting = Setting(
+                args.binary.resolve(), files, args.limit, len(cores), Path(scratch), bool(args.input), models
+            )
             print(f"{name}: setting up", file=sys.stderr)
             try:
-                results.append(compare(name, make_row(setting), setting, args.repeats))
+                for result in compare(name, make_rows(setting), setting, args.repeats):
+                    print(report.line(report.cells(result)), flush=True)
             except BenchError as error:  # the other rows are still worth having
                 print(f"{name}: {error}", file=sys.stderr)
                 failed = True
-    print(f"{machine}\n\n{report.table(results)}")
     return int(failed)
 
 

@@ -15,7 +15,7 @@ import numpy.typing as npt
 
 import process
 import quality
-from quality import DATA
+from corpus import DATA
 
 RESAMPLES = 2000
 TRAINING = ["train/acm", "train/kp20k_small/train_src.txt.gz", "train/kp20k_valid_taln_sample.jsonl.gz"]

@@ -1,3 +1,4 @@
+import os
 import sys
 import tempfile
 import unittest
@@ -5,7 +6,9 @@ from pathlib import Path
 
 import process
 import report
+import tuning
 from compare import Row, Run, Setting, compare
+from peers.timing import timed
 
 
 class Harness(unittest.TestCase):
@@ -33,19 +36,48 @@ os.write(release, b"...")
 
     def test_sides_take_turns_and_ratios_are_paired(self) -> None:
         order = []
-        seconds = {"ours": [1.0, 2.0, 4.0], "peer": [3.0, 2.0, 8.0]}
+        seconds = {"ours": [1.0, 2.0, 4.0], "peer": [3.0, 2.0, 8.0], "other": [1.0, 1.0, 1.0]}
 
-        def side(output: Path) -> Run:
-            output.mkdir()
-            order.append(output.name)
-            timed = seconds[output.name].pop(0)
-            return Run(process.Usage(timed + 1, int(timed * 1e6), ""), timed)
+        def side(name):
+            def run(output):
+                output.mkdir()
+                (output / "name").write_text(name)
+                order.append(name)
+                timed = seconds[name].pop(0)
+                return Run(process.Usage(timed + 1, int(timed * 1e6), ""), timed)
 
-        row = Row("Work", "peer", 10, 2.5, side, side, lambda ours, peer: f"{ours.name}={peer.name}")
+            return run
+
+        def names(*folders):
+            return "=".join((folder / "name").read_text() for folder in folders)
+
+        ours = side("ours")
+        rows = [
+            Row("Work", "peer", 10, 2.5, ours, side("peer"), names),
+            Row("Work", "other", 10, 0.5, ours, side("other"), names, most_memory=1),
+        ]
         with tempfile.TemporaryDirectory() as scratch:
-            result = compare("row", row, Setting(Path(), [], None, 1, Path(scratch)), 3)
-        self.assertEqual(order, ["ours", "peer", "peer", "ours", "ours", "peer"])
+            first, second = compare("rows", rows, Setting(Path(), [], None, 1, Path(scratch)), 3)
+        self.assertEqual(" ".join(order), "ours peer other other peer ours ours peer other")
         self.assertEqual(
-            report.cells(result)[2:],
+            report.cells(first)[2:],
             ["5.00 / 3.33", "**2.00** (1.00 to 3.00)", "2.5: missed", "1.80", "4 / 8", "ours=peer"],
         )
+        self.assertEqual(report.cells(second)[4], "0.5: met; 1 times the memory: missed")
+        self.assertEqual(second.agreement, "ours=other")
+
+    def test_a_peer_gets_the_best_of_each_option_and_no_trial_twice(self):
+        tried = []
+
+        def seconds(choice):
+            tried.append(tuple(choice.values()))
+            return abs(choice["batch"] - 30) + choice["processes"]
+
+        best = tuning.best("peer", {"processes": [2, 1, 1], "batch": [16, 32, 8]}, seconds)
+        self.assertEqual(best, {"processes": 1, "batch": 32})
+        self.assertEqual(tried, [(2, 16), (1, 16), (1, 32), (1, 8)])
+
+    def test_shared_work_comes_back_in_order_from_several_processes(self):
+        results, _ = timed(lambda: lambda items: [(n, os.getpid()) for n in items], list(range(7)), 3)
+        self.assertEqual([n for n, _ in results], list(range(7)))
+        self.assertEqual(len({pid for _, pid in results}), 3)

@@ -1,16 +1,23 @@
-"""The benchmark's rows. To add one, write a function from a Setting to a Row and name it here."""
+"""The benchmark's groups of rows. To add one, write a function from a Setting to Rows and name it here."""
 
 from collections.abc import Callable
 
 from compare import Row, Setting
-from rows import extract, feed, keyphrase, nightly, prep, scale
+from rows import extract, feed, keyphrase, nightly, prep, scale, splits, subwords
 
-ROWS: dict[str, Callable[[Setting], Row]] = {
-    "prep": prep.row,
-    "keyphrase-t5": keyphrase.flan_t5_small,
+GROUPS: dict[str, Callable[[Setting], list[Row]]] = {
+    "prep-whole": prep.whole,
+    "prep-foreign": prep.foreign,
+    "prep-datatrove": prep.datatrove,
+    "vocabulary": subwords.training,
+    "encode": subwords.encoding,
     "keyphrase-bart": keyphrase.bart_base,
-    "feed": feed.row,
-    "builtin": extract.row,
-    "scale": scale.row,
-    "nightly": nightly.row,
+    "keyphrase-t5": keyphrase.t5_small,
+    "keyphrase-tagger": keyphrase.tagger,
+    "scale-prep": scale.with_tokenizer,
+    "scale-near": scale.near_dedup,
+    "splits": splits.rows,
+    "feed": feed.rows,
+    "builtin": extract.rows,
+    "nightly": nightly.rows,
 }

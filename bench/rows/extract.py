@@ -1,21 +1,21 @@
 """`pipeline run keyphrase` with the built-in model against the `yake` package, as whole processes."""
 
-import json
 from itertools import islice
 from pathlib import Path
 
 import cache
 import corpus
 import process
+import quality
 from compare import Row, Run, Setting
 
 DOCUMENTS = 4000
 # Quality needs papers that the built-in model has not learned from, so it is not taken from --input.
-TEST_SET = cache.HERE.parent.parent / "shared/data/benchmarks/krapivin/test.jsonl.gz"
+TEST_SET = corpus.DATA / "benchmarks/krapivin/test.jsonl.gz"
 
 
-def row(setting: Setting) -> Row:
-    texts = list(islice(corpus.papers(setting.files), min(DOCUMENTS, setting.limit or DOCUMENTS)))
+def rows(setting: Setting) -> list[Row]:
+    texts = list(islice(corpus.papers(setting.files), setting.at_most(DOCUMENTS)))
     papers = corpus.write_papers(setting.scratch / "in.jsonl", texts)
 
     def ours(output: Path, file: Path = papers) -> Run:
@@ -31,9 +31,9 @@ def row(setting: Setting) -> Row:
         output = setting.scratch / f"scores-{predictions.name}"
         flags: process.Command = ["--gold", TEST_SET, "--predictions", predictions, "--output", output]
         process.run([setting.binary, "run", "eval", *flags])
-        return 100 * float(json.loads((output / "metrics.json").read_text())["scores"]["present"]["@5"]["f1"])
+        return quality.f1(output)
 
-    def quality(_ours: Path, _peer: Path) -> str:
+    def scores(_ours: Path, _peer: Path) -> str:
         if not TEST_SET.exists():
             return "not scored: no test set in ../shared"
         mine, theirs = setting.scratch / "test-ours", setting.scratch / "test-peer"
@@ -41,4 +41,4 @@ def row(setting: Setting) -> Row:
         peer(theirs, TEST_SET)
         return f"present F1@5 on raw Krapivin: {f1(mine):.1f} / {f1(theirs / 'phrases.jsonl'):.1f}"
 
-    return Row("Built-in model", "the yake package", len(texts), 10, ours, peer, quality)
+    return [Row("Built-in model", "the yake package", len(texts), 10, ours, peer, scores)]

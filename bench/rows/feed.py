@@ -1,7 +1,6 @@
 """`pipeline feed` on one core, against the same noise in NumPy."""
 
 import json
-import os
 import sys
 from pathlib import Path
 
@@ -13,8 +12,8 @@ TARGET_RATE = 5_000_000
 PEER = Path(__file__).parent.parent / "peers/infill.py"
 
 
-def row(setting: Setting) -> Row:
-    one_core: list[str | int | Path] = ["taskset", "--cpu-list", min(os.sched_getaffinity(0))]
+def rows(setting: Setting) -> list[Row]:
+    one_core = process.pinned(1)
 
     def prep(name: str, limit: int | None) -> tuple[Path, dict[str, int]]:
         corpus = setting.scratch / name
@@ -47,4 +46,4 @@ def row(setting: Setting) -> Row:
             f"({indexing[1].peak_bytes / 1e6:.0f} MB for a tenth)"
         )
 
-    return Row("Infilling on one core", "NumPy", tokens, 1, ours, peer, remark, "tokens", TARGET_RATE)
+    return [Row("Infilling on one core", "NumPy", tokens, None, ours, peer, remark, "tokens", TARGET_RATE)]

@@ -1,99 +1,115 @@
-"""`pipeline run keyphrase` in fp32 against PyTorch's greedy generate."""
+"""`pipeline run keyphrase` against PyTorch, CTranslate2 and transformers' pipeline."""
 
 import json
-import sys
-from dataclasses import dataclass
+import tempfile
+from collections.abc import Callable
 from itertools import islice
 from pathlib import Path
-from typing import Any
-
-import duckdb
 
 import cache
 import corpus
 import process
-from compare import Row, Run, Setting
+import quality
+import trained
+from compare import Row, Setting, Side
+from serving import Serving, equal_outputs, outputs
 
 OUTPUT_TOKENS = 30  # about what five keyphrases take
-PEER_BATCH_SIZES = (8, 16, 32)
+
+Agreement = Callable[[Path, Path], str]
 
 
-def flan_t5_small(setting: Setting) -> Row:
-    prompt = "List the keyphrases of this paper: {title}. {abstract}"
-    return row(setting, "flan-t5-small", "flan-t5-small, fp32", prompt, documents=96)
+def first_papers(setting: Setting, documents: int) -> Path:
+    sample = islice(corpus.papers(setting.files), setting.at_most(documents))
+    return corpus.write_papers(setting.scratch / "papers.jsonl", sample)
 
 
-def bart_base(setting: Setting) -> Row:
-    return row(setting, "bart-base", "BART-base shape, fp32", "{title}. {abstract}", documents=64)
+def ways_to_share(setting: Setting) -> list[int]:
+    """A copy of the work on each core, or one with a thread on each."""
+    return [setting.workers, 1]
 
 
-@dataclass(frozen=True)
-class Job:
-    setting: Setting
-    model: Path
-    prompt: str
-    papers: Path
+def ctranslate2(job: Serving) -> tuple[str, Side]:
+    converted = job.setting.scratch / "converted"
+    cache.run_peer("convert", job.model, converted)
+    options = {"mkl": [0, 1], "replicas": ways_to_share(job.setting), "batch": [16, 8, 32]}
+    return job.peer("CTranslate2 int8", "translate", options, converted)
 
-    def ours(self, output: Path, tokens: int = OUTPUT_TOKENS) -> Run:
-        flags = {
-            "model": self.model,
-            "input": self.papers,
-            "output": output,
-            "prompt": self.prompt,
-            "max-output-tokens": tokens,
-            "workers": self.setting.workers,
-            "precision": "fp32",
-            "language": "any",  # the peer filters nothing either
-        }
-        usage = process.run(
-            [self.setting.binary, "run", "keyphrase", *(f"--{k}={v}" for k, v in flags.items())]
+
+def more_cores(job: Serving, work: str, documents: int, ours: Side) -> list[Row]:
+    cores = job.setting.workers
+    one = job.ours("int8", cores=1)
+    return [Row(work, "itself on one core", documents, 0.9 * cores, ours, one, equal_outputs)] * (cores > 1)
+
+
+def bart_base(setting: Setting) -> list[Row]:
+    papers = first_papers(setting, 64)
+    job = Serving(setting, cache.model("bart-base"), papers, "{title}. {abstract}", 1024, OUTPUT_TOKENS)
+    documents, fp32, int8 = job.prepare(), job.ours("fp32"), job.ours("int8")
+    options = {"processes": ways_to_share(setting), "batch": [16, 8, 32]}
+    torch_name, torch = job.peer("PyTorch `generate` fp32", "generate", options)
+    ct2_name, ct2 = ctranslate2(job)
+    return [
+        Row("BART-base shape, fp32", torch_name, documents, 1.7, fp32, torch, equal_outputs),
+        Row("BART-base shape, int8", torch_name, documents, 3, int8, torch, equal_outputs),
+        Row("BART-base shape, int8", ct2_name, documents, 1.1, int8, ct2, equal_outputs),
+        *more_cores(job, "BART-base shape, int8", documents, int8),
+    ]
+
+
+def t5_small(setting: Setting) -> list[Row]:
+    job, agreement = trained_model(setting, "t5", 256)
+    documents, int8 = job.prepare(), job.ours("int8")
+    name, ct2 = ctranslate2(job)
+    work = "The trained t5-small, int8"
+    return [Row(work, name, documents, 1.1, int8, ct2, agreement), *more_cores(job, work, documents, int8)]
+
+
+def tagger(setting: Setting) -> list[Row]:
+    job, agreement = trained_model(setting, "tagger", 400)
+    documents, int8 = job.prepare(), job.ours("int8")
+    options = {"processes": ways_to_share(setting), "batch": [1, 8, 32]}
+    name, peer = job.peer("transformers' pipeline", "tag", options)
+    work = "The trained tagger, int8"
+    return [Row(work, name, documents, 3, int8, peer, agreement), *more_cores(job, work, documents, int8)]
+
+
+def trained_model(setting: Setting, name: str, documents: int) -> tuple[Serving, Agreement]:
+    """The peers have no normaliser, so ours is switched off and all read text that has its form already."""
+    source = setting.models.get(name) or trained.model(name, setting.binary)
+    model = setting.scratch / name
+    model.mkdir()
+    for file in source.resolve().iterdir():
+        if file.is_file() and file.name != "pipeline.json":
+            (model / file.name).symlink_to(file)
+    if not (source / "pipeline.json").exists():
+        raise process.BenchError(f"{source} has no pipeline.json; give a folder from `pipeline run train`")
+    settings = json.loads((source / "pipeline.json").read_text())
+    (model / "pipeline.json").write_text(json.dumps(settings | {"normalise": "none"}))
+
+    papers, agreement = setting.scratch / "papers.jsonl", equal_outputs
+    if setting.own_input:
+        texts = list(islice(corpus.papers(setting.files), setting.at_most(documents)))
+        if settings.get("normalise", "none") != "none":
+            texts = [(title.lower(), abstract.lower()) for title, abstract in texts]
+    else:  # the model learned from the default input
+        gold = quality.copy_sets(["KP20k"], setting.at_most(documents), setting.scratch)["KP20k"]
+        lines = (
+            line.replace("<digit>", "[digit]").partition(" <eos> ") for line in gold.read_text().splitlines()
         )
-        metrics = json.loads((output / "metrics.json").read_text())
-        loading = sum(phase["seconds"] for phase in metrics["phases"] if phase["name"] == "load")
-        return Run(usage, metrics["seconds"] - loading)
-
-    def peer(self, output: Path, *batch_sizes: int) -> Run:
-        usage = cache.run_peer(
-            "generate",
-            self.model,
-            self.papers,
-            output,
-            self.setting.workers,
-            self.prompt,
-            OUTPUT_TOKENS,
-            *batch_sizes,
-        )
-        return Run(usage, min(json.loads(usage.stdout).values()))
-
-    def best_peer_batch(self) -> int:
-        seconds = json.loads(self.peer(self.setting.scratch / "tuning", *PEER_BATCH_SIZES).usage.stdout)
-        return int(min(seconds, key=seconds.get))
+        texts, agreement = [(title, abstract) for title, _, abstract in lines], scored(setting, gold)
+    corpus.write_papers(papers, texts)
+    prompt = settings.get("prompt", "{title} {abstract}") if name != "tagger" else "{title} {abstract}"
+    output_tokens = 0 if name == "tagger" else settings.get("max_output_tokens", OUTPUT_TOKENS)
+    return Serving(setting, model, papers, prompt, settings["max_input_tokens"], output_tokens), agreement
 
 
-def row(setting: Setting, model: str, work: str, prompt: str, documents: int) -> Row:
-    maker = cache.HERE / "models.py"
-    folder = cache.once(model, maker, lambda to: process.run([sys.executable, maker, model, to]))
-    sample = islice(corpus.papers(setting.files), min(documents, setting.limit or documents))
-    job = Job(setting, folder, prompt, corpus.write_papers(setting.scratch / "papers.jsonl", sample))
+def scored(setting: Setting, gold: Path) -> Agreement:
+    def f1(folder: Path) -> float:
+        scratch = Path(tempfile.mkdtemp(dir=setting.scratch))
+        (scratch / "phrases.txt").write_text("".join(f"{text}\n" for text in outputs(folder)))
+        flags: process.Command = ["--gold", gold, "--predictions", scratch / "phrases.txt"]
+        process.run([setting.binary, "run", "eval", *flags, "--output", scratch / "scores"])
+        return quality.f1(scratch / "scores", cut="@M")
 
-    # An untimed run installs ONNX Runtime. It also repairs the texts, which the peer cannot do, so both
-    # sides go on with the repaired ones.
-    job.ours(setting.scratch / "first", tokens=2)
-    repaired = read_papers(setting.scratch / "first", "coalesce(title, ''), abstract")
-    corpus.write_papers(job.papers, repaired)
-
-    batch = job.best_peer_batch()
-    peer_name = f"PyTorch `generate`, batch {batch}"
-    return Row(work, peer_name, len(repaired), 1.3, job.ours, lambda to: job.peer(to, batch), agreement)
-
-
-def read_papers(folder: Path, columns: str) -> list[Any]:
-    query = f"select {columns} from read_parquet(?) order by id"
-    return duckdb.execute(query, [f"{folder}/papers/*/*.parquet"]).fetchall()
-
-
-def agreement(our_folder: Path, peer_folder: Path) -> str:
-    ours = {key: text.strip() for key, text in read_papers(our_folder, "id, coalesce(raw_output, '')")}
-    peer = {key: text.strip() for key, text in json.loads((peer_folder / "outputs.json").read_text()).items()}
-    same = sum(ours.get(key) == text for key, text in peer.items())
-    return f"{same} of {len(peer)} outputs equal ({len(set(peer.values()))} distinct)"
+    return lambda ours, peer: f"present F1@M on KP20k: {f1(ours):.1f} / {f1(peer):.1f}"

@@ -20,8 +20,8 @@ FILES = 50
 MODEL = "tfidf"  # the less the model costs, the more the stored papers show
 
 
-def row(setting: Setting) -> Row:
-    stored = min(STORED, setting.limit or STORED)
+def rows(setting: Setting) -> list[Row]:
+    stored = setting.at_most(STORED)
     drops, full = setting.scratch / "drops", setting.scratch / "full"
     drops.mkdir()
 
@@ -65,15 +65,17 @@ def row(setting: Setting) -> Row:
         costs.append(keyphrase("scattered revisions", drops, full)[1])
         return "; ".join([kept, *costs, f"revised {metrics(full)['kept']:,}"])
 
-    return Row(
-        f"A night on {stored:,} stored papers",
-        "itself into an empty folder",
-        len(texts),
-        0.5,  # at most twice as long
-        ours,
-        lambda output: keyphrase("into an empty folder", tonight, output)[0],
-        agreement,
-    )
+    return [
+        Row(
+            f"A night on {stored:,} stored papers",
+            "itself into an empty folder",
+            len(texts),
+            0.5,  # at most twice as long
+            ours,
+            lambda output: keyphrase("into an empty folder", tonight, output)[0],
+            agreement,
+        )
+    ]
 
 
 def write_short(path: Path, ids: range, word: str) -> None:

@@ -1,5 +1,8 @@
-"""The whole of `pipeline run prep`, with its defaults, against the paper's recipe."""
+"""`pipeline run prep` against the paper's recipe and against datatrove, as whole processes."""
 
+import gzip
+import json
+import random
 from itertools import islice
 from pathlib import Path
 
@@ -10,30 +13,90 @@ import corpus
 import process
 from compare import Row, Run, Setting
 
+FOREIGN = corpus.DATA / "language/scientific_abstracts.jsonl.gz"
+
 # By source file and line: the clean text, and its length in tokens.
 Prepared = dict[str, tuple[str, int]]
 
 
-def row(setting: Setting) -> Row:
-    files = setting.files
-    if setting.limit:
-        files = [
-            corpus.write_papers(setting.scratch / "in.jsonl", islice(corpus.papers(files), setting.limit))
-        ]
-    documents = sum(1 for _ in corpus.lines(files))  # which also brings the files into the page cache
+def prep(setting: Setting, files: list[Path], output: Path, *flags: str | int | Path) -> Run:
+    inputs = [f"--input={file}" for file in files]
+    command = [*process.pinned(setting.workers), setting.binary, "run", "prep", *inputs, *flags]
+    usage = process.run([*command, "--output", output, "--workers", setting.workers])
+    return Run(usage, usage.seconds)
 
-    def ours(output: Path) -> Run:
-        inputs = [f"--input={file}" for file in files]
-        usage = process.run(
-            [setting.binary, "run", "prep", *inputs, "--output", output, "--workers", setting.workers]
-        )
-        return Run(usage, usage.seconds)
 
+def chosen_files(setting: Setting) -> list[Path]:
+    if not setting.limit:
+        return setting.files
+    first = islice(corpus.papers(setting.files), setting.limit)
+    return [corpus.write_papers(setting.scratch / "in.jsonl", first)]
+
+
+def count(files: list[Path]) -> int:
+    """Counting also brings the files into the page cache."""
+    return sum(1 for _ in corpus.lines(files))
+
+
+def whole(setting: Setting) -> list[Row]:
+    return [against_recipe(setting, chosen_files(setting), "Whole prep", 50)]
+
+
+def foreign(setting: Setting) -> list[Row]:
+    """Every fifth paper gives way to a real abstract in another language."""
+    if not FOREIGN.exists():
+        raise process.BenchError(f"the foreign abstracts come from {FOREIGN}, which is missing")
+    records = [json.loads(line) for _, _, line in corpus.lines([FOREIGN])]
+    abstracts = [record for record in records if record["lang"] != "en"]
+    rng, files = random.Random(0), []
+    for part, file in enumerate(chosen_files(setting)):
+        files.append(setting.scratch / f"mixed-{part}.jsonl.gz")
+        with gzip.open(files[-1], "wb", compresslevel=6) as out:
+            for _, number, line in corpus.lines([file]):
+                if number % 5 == 0:
+                    other = rng.choice(abstracts)
+                    paper = {
+                        "id": f"foreign-{part}-{number}",
+                        "title": other["title"],
+                        "abstract": other["abstract"],
+                    }
+                    line = json.dumps(paper, ensure_ascii=False).encode() + b"\n"
+                out.write(line)
+    return [against_recipe(setting, files, "Whole prep, a fifth foreign", 40)]
+
+
+def against_recipe(setting: Setting, files: list[Path], work: str, target: float) -> Row:
     def peer(output: Path) -> Run:
         usage = cache.run_peer("recipe", output, setting.workers, *files)
         return Run(usage, usage.seconds)
 
-    return Row("Whole prep", "the paper's recipe", documents, 20, ours, peer, agreement)
+    return Row(
+        work, "the paper's recipe", count(files), target, lambda to: prep(setting, files, to), peer, agreement
+    )
+
+
+def datatrove(setting: Setting) -> list[Row]:
+    files = chosen_files(setting)
+    prep(setting, files, setting.scratch / "first")
+    tokenizer = setting.scratch / "first/tokenizer/tokenizer.json"
+
+    def ours(output: Path) -> Run:
+        return prep(setting, files, output, "--tokenizer", tokenizer, "--language=any", "--dedup=none")
+
+    def peer(output: Path) -> Run:
+        usage = cache.run_peer("trove", tokenizer, output, setting.workers, *files)
+        return Run(usage, usage.seconds)
+
+    def written(our_folder: Path, peer_folder: Path) -> str:
+        mine = [tokens for _, tokens in read_ours(our_folder).values()]
+        documents, tokens = (
+            sum(file.stat().st_size for file in peer_folder.glob(f"tokens/*.{suffix}")) // size
+            for suffix, size in (("index", 8), ("ds", 2))
+        )
+        ratio = sum(mine) / (tokens - 2 * documents)  # the peer writes the start and the end mark
+        return f"wrote {len(mine):,} / {documents:,}; ours take {ratio:.3f} times the tokens"
+
+    return [Row("Read, clean, tokenize, write", "datatrove", count(files), 10, ours, peer, written)]
 
 
 def agreement(our_folder: Path, peer_folder: Path) -> str:

@@ -1,4 +1,4 @@
-"""Prep with near-dedup under a memory budget, against itself on a tenth of the documents."""
+"""Prep against itself, on a tenth of the documents and on one core."""
 
 import json
 import random
@@ -8,33 +8,48 @@ from itertools import islice
 from pathlib import Path
 
 import corpus
-import process
-from compare import Row, Run, Setting
+from compare import Row, Run, Setting, Side
+from rows.prep import prep
 
 DOCUMENTS = 760_000
 BUDGET = "512MB"
+TENTH = "itself on a tenth, ten times"
 
 
-def row(setting: Setting) -> Row:
-    tenth = max(1, min(DOCUMENTS, setting.limit or DOCUMENTS) // 10)
+def with_tokenizer(setting: Setting) -> list[Row]:
+    large, small, documents = inputs(setting, ".jsonl.gz")
+    prep(setting, [small], setting.scratch / "first")
+    flags = f"--tokenizer={setting.scratch / 'first/tokenizer'}"
+    work, ours = "Prep with `--tokenizer`, one gzip file", side(setting, large, flags)
+    tenth, one_core = side(setting, small, flags, times=10), side(replace(setting, workers=1), large, flags)
+    rows = [Row(work, TENTH, documents, round(10 / 10.5, 3), ours, tenth, kept, most_memory=1.1)]
+    if setting.workers > 1:
+        rows.append(Row(work, "itself on one core", documents, 0.9 * setting.workers, ours, one_core, kept))
+    return rows
+
+
+def near_dedup(setting: Setting) -> list[Row]:
+    large, small, documents = inputs(setting, ".jsonl")
+    flags = "--dedup=near", f"--memory={BUDGET}"
+    ours, tenth = side(setting, large, *flags), side(setting, small, *flags, times=10)
+    return [Row(f"Prep, near-dedup, {BUDGET}", TENTH, documents, round(10 / 11, 2), ours, tenth, kept)]
+
+
+def inputs(setting: Setting, suffix: str) -> tuple[Path, Path, int]:
+    """Returns a large file, one with its first tenth, and the papers in the large one."""
+    tenth = max(1, setting.at_most(DOCUMENTS) // 10)
     real = list(islice(corpus.papers(setting.files), tenth))
-    large = corpus.write_papers(setting.scratch / "large.jsonl", islice(shuffled(real), 10 * tenth))
-    small = corpus.write_papers(setting.scratch / "small.jsonl", islice(shuffled(real), tenth))
+    large = corpus.write_papers(setting.scratch / f"large{suffix}", islice(shuffled(real), 10 * tenth))
+    small = corpus.write_papers(setting.scratch / f"small{suffix}", islice(shuffled(real), tenth))
+    return large, small, 10 * tenth
 
-    def prep(file: Path, output: Path, times: int) -> Run:
-        flags = ["--dedup", "near", "--memory", BUDGET, "--workers", str(setting.workers)]
-        usage = process.run([setting.binary, "run", "prep", "--input", file, "--output", output, *flags])
+
+def side(setting: Setting, file: Path, *flags: str, times: int = 1) -> Side:
+    def run(output: Path) -> Run:
+        usage = prep(setting, [file], output, *flags).usage
         return Run(replace(usage, seconds=times * usage.seconds), times * usage.seconds)
 
-    return Row(
-        f"Prep, near-dedup, {BUDGET}",
-        "itself on a tenth, ten times",
-        10 * tenth,
-        round(10 / 11, 2),  # at most eleven times as long
-        lambda output: prep(large, output, 1),
-        lambda output: prep(small, output, 10),
-        lambda ours, peer: f"kept {kept(ours):,} / {kept(peer):,}",
-    )
+    return run
 
 
 def shuffled(papers: list[tuple[str, str]]) -> Iterator[tuple[str, str]]:
@@ -45,5 +60,6 @@ def shuffled(papers: list[tuple[str, str]]) -> Iterator[tuple[str, str]]:
         yield rng.choice(papers)[0], ". ".join(rng.choices(sentences, k=round(len(sentences) / len(papers))))
 
 
-def kept(folder: Path) -> int:
-    return int(json.loads((folder / "metrics.json").read_text())["records"]["kept"])
+def kept(*folders: Path) -> str:
+    counts = (json.loads((folder / "metrics.json").read_text())["records"]["kept"] for folder in folders)
+    return "kept " + " / ".join(f"{count:,}" for count in counts)
