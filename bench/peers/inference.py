@@ -22,7 +22,6 @@ def serve(load: Callable[[argparse.Namespace], Work]) -> None:
         parser.add_argument(f"--{name}", type=int, required=True)
     parser.add_argument("--processes", type=int, default=1)
     parser.add_argument("--replicas", type=int, default=1)
-    parser.add_argument("--mkl", type=int, default=0)
     args = parser.parse_args()
 
     def warm() -> Work:

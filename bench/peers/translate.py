@@ -1,6 +1,5 @@
 """Greedy decoding in int8 with CTranslate2, which sorts its batches by length itself."""
 
-import os
 import sys
 from argparse import Namespace
 from pathlib import Path
@@ -12,8 +11,6 @@ from peers.timing import Work
 
 
 def load(args: Namespace) -> Work:
-    if args.mkl:  # left alone, it takes MKL on Intel only
-        os.environ.update(CT2_USE_MKL="1", CT2_PACKED_GEMM="1")
     # Its converters import these if they can, which would count against its memory.
     sys.modules.update(torch=None, transformers=None)  # type: ignore[call-overload]
     import ctranslate2  # type: ignore[import-not-found]

@@ -32,7 +32,7 @@ def ways_to_share(setting: Setting) -> list[int]:
 def ctranslate2(job: Serving) -> tuple[str, Side]:
     converted = job.setting.scratch / "converted"
     cache.run_peer("convert", job.model, converted)
-    options = {"mkl": [0, 1], "replicas": ways_to_share(job.setting), "batch": [16, 8, 32]}
+    options = {"replicas": ways_to_share(job.setting), "batch": [16, 8, 32]}
     return job.peer("CTranslate2 int8", "translate", options, converted)
 
 
