@@ -9,6 +9,7 @@ import (
 	"paperpipe/internal/jobs/prep"
 	"paperpipe/internal/report"
 	"paperpipe/internal/trainer"
+	"paperpipe/internal/words"
 )
 
 func newExamples() *cobra.Command {
@@ -19,12 +20,14 @@ func newExamples() *cobra.Command {
 words and BIO tags. The output is what 'run train' and 'feed' take.`,
 		Example: `  pipeline run examples --input kp20k/train.jsonl --valid kp20k/valid.jsonl --decontaminate kp20k/test.jsonl \
       --tokenizer facebook/bart-base --output kp20k-bart
-  pipeline run examples --input labelled.csv --tokenizer corpus --normalise none --output cased`,
+  pipeline run examples --input labelled.csv --tokenizer corpus --normalise none --output cased
+  pipeline run examples --input labelled.csv --words 50000 --prompt '{title} {abstract}' --output for-settrans`,
 	}
 	var o prep.ExampleOptions
 	flags := cmd.Flags()
 	inputFlags(cmd, &o.Options)
 	flags.StringVar(&o.Tokenizer, "tokenizer", "", "the model's tokenizer: a hub `NAME`, a folder, or prep's output")
+	define(cmd, "words", "N", "", "in place of a tokenizer, learn the N commonest whole words, for a generator that copies", count(1, words.MaxWords, into(&o.Words)))
 	validFlag(cmd, &o.Valid)
 	flags.StringVar(&o.Prompt, "prompt", example.DefaultPrompt, "a generator's input `TEMPLATE`")
 	choiceFlag(cmd, &o.Normalise, "normalise", "a benchmark's lower-cased form, or none for cased text", prep.AutoNormalise, "kp20k", "kptimes", "none")
@@ -34,7 +37,7 @@ words and BIO tags. The output is what 'run train' and 'feed' take.`,
 	decontaminateFlag(cmd, &o.Decontaminate)
 	blockFlags(cmd, &o.Block, &o.Unblock)
 
-	return jobCommand(cmd, &o.Options, []string{"input", "tokenizer", "output"}, func(ctx context.Context) (*report.Result, error) {
+	return jobCommand(cmd, &o.Options, []string{"input", "output"}, func(ctx context.Context) (*report.Result, error) {
 		holdToBudget(o.Memory)
 		return prep.Examples(ctx, o)
 	})

@@ -11,6 +11,7 @@ import (
 	"golang.org/x/term"
 
 	"paperpipe/internal/cache"
+	"paperpipe/internal/copier"
 	"paperpipe/internal/feed"
 	"paperpipe/internal/jobs"
 	"paperpipe/internal/progress"
@@ -41,7 +42,8 @@ on the shards, the flags and N, and has the same rows on any number of ranks.`,
 	flags.SortFlags = false
 	flags.StringVar(&c.Input, "input", "", "`DIR` that prep or examples wrote")
 	choiceFlag(cmd, &c.Split, "split", "the split to stream", "train", "valid", "test")
-	choiceFlag(cmd, &c.Objective, "objective", "auto is infill for prep's shards and seq2seq for examples", "auto", "infill", "seq2seq", "tagging", "masked")
+	choiceFlag(cmd, &c.Objective, "objective", "auto is infill for prep's shards and seq2seq for examples, or copy if those are of whole words",
+		"auto", "infill", "seq2seq", "tagging", "masked", "copy", "hierarchy", "set")
 	define(cmd, "batch", "N", "32", "rows in a step, over all ranks", count(1, 1<<16, into(&c.Batch)))
 	define(cmd, "micro-batch", "N", "", "most rows in a record batch (default: a rank's share)", count(0, 1<<16, into(&c.MicroBatch)))
 	define(cmd, "rank", "N", "0", "whose stream this is, from 0", count(0, 1<<16, into(&c.Rank)))
@@ -53,6 +55,8 @@ on the shards, the flags and N, and has the same rows on any number of ranks.`,
 	define(cmd, "limit", "N", "", "use only the first N rows", count(0, math.MaxInt64, into(&c.Limit)))
 	define(cmd, "max-source-tokens", "N", "", "pack or cut inputs to this (default 512; 464 for masked)", count(4, trainer.MaxTokens, into(&c.MaxSource)))
 	define(cmd, "max-target-tokens", "N", "", "cut targets to this (default 128; 48 for masked)", count(4, trainer.MaxTokens, into(&c.MaxTarget)))
+	define(cmd, "max-phrases", "N", "20", "most phrases in a row of hierarchy, and the slots in one of set", count(1, copier.MaxPhrases, into(&c.MaxPhrases)))
+	define(cmd, "max-phrase-words", "N", "6", "hierarchy and set leave out longer phrases", count(1, copier.MaxPhrases, into(&c.MaxPhraseWords)))
 	define(cmd, "decoder-start", "ID", "", "the decoder's first token (default: by the tokenizer)", count(0, far, optional(&c.DecoderStart)))
 	define(cmd, "mask-ratio", "X", "", "share of tokens to hide (default 0.3; 0.8 for masked)", share(optional(&c.maskRatio)))
 	define(cmd, "span-mean", "X", "3.5", "mean length of an infilled span", func(text string) (err error) {
@@ -108,8 +112,13 @@ func (c *feedCommand) run(cmd *cobra.Command) error {
 // complete fills in the defaults.
 func (c *feedCommand) complete(shards *feed.Shards) (err error) {
 	if c.Objective == "auto" {
-		if c.Objective = feed.Infill; shards.Labelled() {
+		switch {
+		case shards.Words != nil:
+			c.Objective = feed.Copy
+		case shards.Labelled():
 			c.Objective = feed.Seq2Seq
+		default:
+			c.Objective = feed.Infill
 		}
 	}
 	source, target := 512, 128

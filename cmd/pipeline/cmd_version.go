@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"paperpipe/internal/copier"
 	"paperpipe/internal/extract"
 	"paperpipe/internal/extract/bank"
 	"paperpipe/internal/extract/ranker"
@@ -19,6 +20,7 @@ import (
 	"paperpipe/internal/store"
 	"paperpipe/internal/table"
 	"paperpipe/internal/trainer"
+	"paperpipe/internal/words"
 )
 
 func newVersion() *cobra.Command {
@@ -39,6 +41,8 @@ func newVersion() *cobra.Command {
 				{"tables", table.Version},
 				{"blocklist.json", jobs.BlockListVersion},
 				{"pipeline.json", model.SettingsVersion},
+				{words.File, words.Version},
+				{"copying models", copier.Version},
 				{"ranker.bin", ranker.FormatVersion},
 				{"bank.bin", bank.FormatVersion},
 				{"selectors", extract.SelectorVersion},

@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"paperpipe/internal/copier"
 	"paperpipe/internal/extract"
 	"paperpipe/internal/jobs/keyphrase"
 )
@@ -23,6 +24,8 @@ func modelFlags(cmd *cobra.Command, o *keyphrase.ModelOptions) {
 	flags.StringArrayVar(&o.Frequencies, "frequencies", nil, "take an extractor's document frequencies from the corpus at this `PATH`")
 	flags.StringVar(&o.Generator.Prompt, "prompt", "", "a generator's input `TEMPLATE`, with {title} and {abstract}")
 	define(cmd, "max-output-tokens", "N", "", "most tokens that a generator writes for a paper", count(1, 1<<16, into(&o.Generator.MaxOutputTokens)))
+	define(cmd, "exclusion-window", "N", "", "ExHiRD starts no phrase with the first word of one of the last N (default: the model's own)",
+		count(0, copier.MaxPhrases, optional(&o.Generator.ExclusionWindow)))
 	choiceFlag(cmd, &o.Generator.Precision, "precision", "a neural model's arithmetic; this version has fp32", "fp32", "int8", "fp16")
 	choiceFlag(cmd, &o.Generator.Device, "device", "where a neural model runs; this version has cpu", "cpu", "cuda")
 	runtimeFlag(cmd, &o.Generator.Runtime)

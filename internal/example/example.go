@@ -100,7 +100,7 @@ func (m *Maker) Make(p *paper.Paper) (row Row, err error) {
 	words := tagging.Words(p, m.normaliser)
 	text := tagging.NewText(words)
 	var present [][]string
-	for _, g := range m.gold(p, text) {
+	for _, g := range gold(p, m.normaliser, text) {
 		if g.first == absent {
 			row.Absent = append(row.Absent, g.text)
 		} else {
@@ -117,31 +117,32 @@ const absent = math.MaxInt
 
 type goldPhrase struct {
 	text  string
+	words []tagging.Word
 	stems []string
 	first int // the word at which it first occurs, or absent
 }
 
 // gold returns the distinct phrases in target order: the present ones, then the absent ones.
-func (m *Maker) gold(p *paper.Paper, text *tagging.Text) (phrases []goldPhrase) {
+func gold(p *paper.Paper, normaliser normalise.Normaliser, text *tagging.Text) (phrases []goldPhrase) {
 	seen := map[string]bool{"": true}
-	tokenised := p.Tokenised || m.normaliser != normalise.None
+	tokenised := p.Tokenised || normaliser != normalise.None
 	for _, phrase := range p.Gold {
 		if phrase == presentEnd {
 			continue
 		}
 		if !p.Tokenised {
-			phrase = m.normaliser.Phrase(phrase)
+			phrase = normaliser.Phrase(phrase)
 		}
 		words := tagging.Split(strings.ReplaceAll(phrase, Separator, ","), tokenised)
-		g := goldPhrase{tagging.Spell(words), tagging.Stems(words), absent}
+		g := goldPhrase{tagging.Spell(words), words, tagging.Stems(words), absent}
 		key := strings.Join(g.stems, " ")
-		if seen[key] || m.normaliser == normalise.KP20k && len(words) > maxPhraseWords {
+		if seen[key] || normaliser == normalise.KP20k && len(words) > maxPhraseWords {
 			continue
 		}
 		seen[key] = true
 		if starts := text.Find(g.stems); len(starts) > 0 {
 			g.first = starts[0]
-			if m.normaliser == normalise.KPTimes {
+			if normaliser == normalise.KPTimes {
 				g.first = 0 // news keeps its editors' order
 			}
 		}

@@ -72,6 +72,7 @@ type maker struct {
 	input, labels                *Tensor
 	attention, decoder           *Tensor
 	segments, positions, visible *Tensor
+	copies, slots                *Tensor
 }
 
 func newMaker(marks Marks, o Options) maker {
@@ -87,7 +88,13 @@ func newMaker(marks Marks, o Options) maker {
 	} else {
 		m.attention = tensor("attention_mask", 0)
 	}
-	if o.Objective == Infill || o.Objective == Seq2Seq {
+	if o.Objective.Copies() {
+		m.copies = tensor("copy_ids", marks.Pad)
+	}
+	if o.Objective == Set {
+		m.slots, m.positions = tensor("slot_ids", 0), tensor("position_ids", 0)
+	}
+	if o.Objective == Infill || o.Objective == Seq2Seq || o.Objective.Copies() {
 		m.decoder = tensor("decoder_input_ids", marks.Pad)
 	}
 	m.labels = tensor("labels", NoLabel)
@@ -118,6 +125,8 @@ func (m *maker) add(epoch, row int64, first, second []int32) {
 		m.labels.add(m.marks.cut(second, m.MaxSource)...)
 	case Masked:
 		m.addShadowed(m.marks.cut(first, m.MaxSource), m.marks.cut(second[len(m.marks.Start):], m.MaxTarget))
+	case Copy, Hierarchy, Set:
+		m.addCopying(first, second)
 	}
 	if m.attention != nil {
 		m.attention.repeat(1, len(m.input.ragged)-before)

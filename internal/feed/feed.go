@@ -14,6 +14,8 @@ import (
 	"fmt"
 	"log/slog"
 	"slices"
+
+	"paperpipe/internal/copier"
 )
 
 // Objective says what a batch teaches.
@@ -24,16 +26,21 @@ const (
 	Seq2Seq Objective = "seq2seq" // write the target, with an encoder and a decoder
 	Tagging Objective = "tagging" // tag each word
 	Masked  Objective = "masked"  // write the target, with one encoder and UniLM's masks
+
+	// These are for shards of whole words, which a model may copy from its source.
+	Copy      Objective = "copy"      // write the phrases as one sequence
+	Hierarchy Objective = "hierarchy" // write one phrase after another, each from a new start
+	Set       Objective = "set"       // write each phrase in a slot of its own
 )
 
 // Objectives lists them all.
-var Objectives = []Objective{Infill, Seq2Seq, Tagging, Masked}
+var Objectives = []Objective{Infill, Seq2Seq, Tagging, Masked, Copy, Hierarchy, Set}
 
 // Options are the feed's settings; see the flags of the same names.
 type Options struct {
 	Input      string
 	Split      string
-	Objective  Objective // default: Infill for prep's shards, and Seq2Seq for examples
+	Objective  Objective // default: Infill for prep's shards, and Seq2Seq or Copy for examples
 	Seed       uint64
 	Limit      int64
 	Batch      int
@@ -45,6 +52,9 @@ type Options struct {
 	MaxTarget    int
 	DecoderStart *int // default: the tokenizer's habit; see Marks
 	Noise        Noise
+
+	MaxPhrases     int // for Hierarchy and Set
+	MaxPhraseWords int
 
 	// Recheck verifies the shards even if the index stands, and so has no need of them.
 	Recheck bool
@@ -88,6 +98,10 @@ func (o Options) Validate() error {
 		return errors.New("infilling can hide at most 0.9 of the tokens")
 	case o.Objective == Masked && n.MaskRatio+n.RandomShare > 1+1e-9:
 		return errors.New("the mask ratio and the random share add up to more than 1")
+	case (o.Objective == Hierarchy || o.Objective == Set) && (min(o.MaxPhrases, o.MaxPhraseWords) < 1 || max(o.MaxPhrases, o.MaxPhraseWords) > copier.MaxPhrases):
+		return fmt.Errorf("the most phrases, and the most words in one, must be from 1 to %d", copier.MaxPhrases)
+	case o.Objective == Set && o.MaxPhrases%2 != 0:
+		return errors.New("the most phrases must be even, since half are present and half absent")
 	case !(n.SpanMean >= 1 && n.SpanMean <= MaxSpanMean):
 		return fmt.Errorf("the mean span must be from 1 to %d tokens", MaxSpanMean)
 	}

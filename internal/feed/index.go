@@ -37,6 +37,8 @@ type index struct {
 const (
 	indexLayout = 1
 	entrySize   = 20
+	// maxOwnWords bounds the ids past a vocabulary of words, since no source is longer.
+	maxOwnWords = 4096
 )
 
 var castagnoli = crc32.MakeTable(crc32.Castagnoli)
@@ -47,6 +49,9 @@ func openIndex(ctx context.Context, s *Shards, o Options) (*index, error) {
 		key = append(key, o.MaxSource)
 	}
 	x := &index{dir: filepath.Join(o.Cache, store.Fingerprint(key)[:32]), codec: codec{wide: s.Marks.Size > narrowIDs}}
+	if s.Words != nil {
+		x.codec.wide = s.Marks.Size+maxOwnWords > narrowIDs
+	}
 	if err := x.ensure(ctx, s, o); err != nil {
 		return nil, err
 	}

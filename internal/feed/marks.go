@@ -16,6 +16,9 @@ type Marks struct {
 	// DecoderStart is [CLS] for BERT, the padding for T5, and the end mark for the others, as for BART.
 	DecoderStart int32 `json:"decoder_start"`
 	Size         int   `json:"size"` // of the vocabulary
+	// Only a vocabulary of whole words has these.
+	Unknown int32 `json:"unknown"`
+	Null    int32 `json:"null"`
 
 	ordinary []int32 // the tokens that noise may draw
 }

@@ -13,6 +13,7 @@ import (
 	"paperpipe/internal/store"
 	"paperpipe/internal/table"
 	"paperpipe/internal/tokenizer"
+	"paperpipe/internal/words"
 )
 
 // ErrNotShards means that a path is not the output of prep or examples.
@@ -22,7 +23,8 @@ var ErrNotShards = errors.New("is not the output of `pipeline run prep` or `pipe
 type Shards struct {
 	Dir       string
 	Manifest  *store.Manifest
-	Tokenizer *tokenizer.Tokenizer
+	Tokenizer *tokenizer.Tokenizer // nil if there are Words
+	Words     *words.Vocabulary
 	Marks     Marks
 }
 
@@ -46,6 +48,13 @@ func OpenShards(dir string) (*Shards, error) {
 		if err := s.verify(f); err != nil {
 			return nil, err
 		}
+	}
+	if files := s.Files(TokenizerDir + "/" + words.File); len(files) > 0 {
+		if s.Words, err = words.Load(files[0].In(dir)); err != nil {
+			return nil, err
+		}
+		s.Marks = wordMarks(s.Words)
+		return s, nil
 	}
 	if s.Tokenizer, err = tokenizer.Load(filepath.Join(dir, TokenizerDir)); err != nil {
 		return nil, err
@@ -79,6 +88,10 @@ func (s *Shards) Suit(o Options) error {
 		return fmt.Errorf("infilling needs the output of `pipeline run prep`, and %s holds examples", s.Dir)
 	case o.Objective != Infill && !s.Labelled():
 		return fmt.Errorf("%s needs the output of `pipeline run examples`, and %s holds prep's", o.Objective, s.Dir)
+	case o.Objective.Copies() && s.Words == nil:
+		return fmt.Errorf("%s holds subwords, and a generator that copies needs whole words; make them with `pipeline run examples --words N`", s.Dir)
+	case !o.Objective.Copies() && s.Words != nil:
+		return fmt.Errorf("%s holds whole words, and %s needs subwords; make them with `pipeline run examples --tokenizer NAME`", s.Dir, o.Objective)
 	case (o.Objective == Infill || o.Objective == Masked) && s.Marks.Mask < 0:
 		return fmt.Errorf("%s needs a tokenizer with a mask token, and that of %s has none", o.Objective, s.Dir)
 	case min(o.MaxSource, o.MaxTarget) <= marks:

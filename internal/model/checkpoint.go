@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"paperpipe/internal/copier"
 	"paperpipe/internal/hub"
 	"paperpipe/internal/model/crf"
 	"paperpipe/internal/model/decode"
@@ -18,6 +19,7 @@ import (
 	"paperpipe/internal/model/safetensors"
 	"paperpipe/internal/ortlib"
 	"paperpipe/internal/tokenizer"
+	"paperpipe/internal/words"
 )
 
 // formats lists the forms that weights come in, the preferred one first.
@@ -35,6 +37,10 @@ type checkpoint struct {
 	// A model that writes has these.
 	network *network.Seq2Seq
 	rules   decode.Rules
+
+	// One that copies has these, and no tokenizer.
+	copier *network.Copier
+	words  *words.Vocabulary
 
 	// A tagger has these, and an encoder the first.
 	reader     *network.Reader
@@ -66,6 +72,11 @@ func loadCheckpoint(folder string, o Options) (*checkpoint, error) {
 	if err := c.openFiles(); err != nil {
 		return nil, err
 	}
+	if family == familyCopy {
+		return c, c.loadCopier(o)
+	} else if o.ExclusionWindow != nil {
+		return nil, errNoExclusion
+	}
 	switch family {
 	case familyTagger:
 		return c, c.loadTagger(o)
@@ -95,7 +106,7 @@ func (c *checkpoint) openFiles() (err error) {
 	}
 	if errors.Is(err, safetensors.ErrNone) {
 		return fmt.Errorf("the folder has %w and no %s; copy the whole of what save_pretrained wrote", err, pickled.Format.Single)
-	} else if err != nil {
+	} else if err != nil || copier.Is(c.config.ModelType) {
 		return err
 	}
 	c.tokenizer, err = tokenizer.Load(c.folder)

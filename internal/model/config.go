@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"paperpipe/internal/copier"
 	"paperpipe/internal/model/network"
 )
 
@@ -36,7 +37,7 @@ func readConfig(folder string) (*config, error) {
 	if err := unmarshal(text, c); err != nil {
 		return nil, fmt.Errorf("%s: %w", configFile, err)
 	}
-	if !network.Supported(c.ModelType) {
+	if !network.Supported(c.ModelType) && !copier.Is(c.ModelType) {
 		return nil, fmt.Errorf("its architecture, model_type %.40q, is not supported; %s", c.ModelType, instead)
 	}
 	return c, nil
@@ -53,6 +54,8 @@ func (c *config) hasClass(suffixes ...string) bool {
 func (c *config) family(stated string) (string, error) {
 	var family string
 	switch unnamed := len(c.Architectures) == 0; {
+	case copier.Is(c.ModelType):
+		family = familyCopy
 	case c.hasClass("ForTokenClassification") || unnamed && stated == familyTagger:
 		family = familyTagger
 		if _, err := c.labels(); err != nil {

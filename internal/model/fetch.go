@@ -13,6 +13,7 @@ import (
 	"paperpipe/internal/hub"
 	"paperpipe/internal/model/ort"
 	"paperpipe/internal/model/safetensors"
+	"paperpipe/internal/words"
 )
 
 const cardFile = "README.md"
@@ -24,7 +25,7 @@ var optionalFiles = []string{
 
 // vocabularies lists the forms that a tokenizer comes in, in the order that package tokenizer prefers them.
 var vocabularies = [][]string{
-	{"tokenizer.json"}, {"sentencepiece.bpe.model"}, {"spiece.model"}, {"vocab.json", "merges.txt"}, {"vocab.txt"},
+	{"tokenizer.json"}, {"sentencepiece.bpe.model"}, {"spiece.model"}, {"vocab.json", "merges.txt"}, {"vocab.txt"}, {words.File},
 }
 
 // Fetch downloads the files that Open or OpenEncoder needs of a model on the

@@ -60,6 +60,8 @@ func open(ctx context.Context, nameOrFolder string, o Options, rows int) (*Gener
 	g.name, err = c.start(ctx, o, func() (closer func() error, err error) {
 		if c.reader != nil {
 			g.engine, err = newTagger(c, o.Threads)
+		} else if c.copier != nil {
+			g.engine, err = newWordWriter(c, o.Threads, rows)
 		} else {
 			g.engine, err = newWriter(c, o.Threads, rows)
 		}
@@ -74,8 +76,8 @@ func (g *Generator) Name() string { return g.name }
 
 // Writes reports whether the model writes text, so that its outputs have a Raw. A tagger does not.
 func (g *Generator) Writes() bool {
-	_, ok := g.engine.(*writer)
-	return ok
+	_, tags := g.engine.(*tagger)
+	return !tags
 }
 
 // Generate returns an output for each paper. A paper's output does not depend

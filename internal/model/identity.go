@@ -17,10 +17,16 @@ import (
 // is one that reads gigabytes in the time they take to load.
 func (c *checkpoint) identity(ctx context.Context, precision string) (string, error) {
 	h := xxh3.New()
-	if err := json.NewEncoder(h).Encode([]any{c.config.text, c.settings, c.rules, precision}); err != nil {
+	facts, files := []any{c.config.text, c.settings, c.rules, precision}, slices.Concat(c.weights.Files, c.chainFiles)
+	if c.copier != nil {
+		facts = append(facts, c.copier.Config) // which has a digest of the words
+	} else {
+		files = append(c.tokenizer.Files(), files...)
+	}
+	if err := json.NewEncoder(h).Encode(facts); err != nil {
 		return "", err
 	}
-	for _, path := range slices.Concat(c.tokenizer.Files(), c.weights.Files, c.chainFiles) {
+	for _, path := range files {
 		if err := copyFile(ctx, h, path); err != nil {
 			return "", err
 		}

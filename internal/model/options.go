@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"paperpipe/internal/copier"
 	"paperpipe/internal/model/network"
 	"paperpipe/internal/prompt"
 )
@@ -20,6 +21,7 @@ type Options struct {
 	Device          string       // "cpu"
 	Prompt          string       // a template with {title} and {abstract}; default: the model's own
 	MaxOutputTokens int          // default: the model's own
+	ExclusionWindow *int         `json:",omitempty"` // ExHiRD's; default: the model's own
 	Runtime         string       // the ONNX Runtime library; default: PIPELINE_ONNXRUNTIME, else installed on first use
 	Log             *slog.Logger // default: silence
 }
@@ -33,6 +35,9 @@ func (o Options) Validate() error {
 	}
 	if o.Threads < 0 {
 		errs = append(errs, fmt.Errorf("the number of threads is %d; it cannot be negative", o.Threads))
+	}
+	if w := o.ExclusionWindow; w != nil && (*w < 0 || *w > copier.MaxPhrases) {
+		errs = append(errs, fmt.Errorf("--exclusion-window is %d; it must be from 0 to %d", *w, copier.MaxPhrases))
 	}
 	if o.Prompt != "" {
 		if err := prompt.Check(o.Prompt); err != nil {

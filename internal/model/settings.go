@@ -26,9 +26,10 @@ const (
 	familySeq2Seq = "seq2seq" // an encoder, and a decoder that writes
 	familyTagger  = "tagger"  // an encoder that marks phrases in the text
 	familyMasked  = "masked"  // an encoder that writes by filling in one mask after another
+	familyCopy    = "copy"    // a generator of whole words, which it can copy from the paper
 )
 
-var families = []string{familySeq2Seq, familyTagger, familyMasked}
+var families = []string{familySeq2Seq, familyTagger, familyMasked, familyCopy}
 
 // Defaults, for a model that says nothing. The lengths are those of the SciBART paper.
 const (

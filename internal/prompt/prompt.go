@@ -102,12 +102,7 @@ func New(t *tokenizer.Tokenizer, s Settings) (*Prompter, error) {
 
 // Encode returns the ids for a paper, and whether some of its text was left out.
 func (p *Prompter) Encode(doc *paper.Paper) (ids []int32, cut bool, err error) {
-	title, abstract := p.clip(doc.Title), p.clip(doc.Abstract)
-	cut = len(title) < len(doc.Title) && slices.Contains(p.template, "{title}") ||
-		len(abstract) < len(doc.Abstract) && slices.Contains(p.template, "{abstract}")
-	if !doc.Tokenised {
-		title, abstract = p.normaliser.Title(title), p.normaliser.Body(abstract)
-	}
+	title, abstract, cut := p.template.read(doc, p.normaliser, p.room)
 	ids = p.tokenise(title, abstract)
 	if len(ids) > p.room {
 		// An instruction that follows the paper must still reach the model.
@@ -117,9 +112,20 @@ func (p *Prompter) Encode(doc *paper.Paper) (ids []int32, cut bool, err error) {
 	return ids, cut, p.checkKnown(ids)
 }
 
+// read normalises as much of a paper as might fill that many tokens, and says whether the template misses the rest.
+func (t template) read(doc *paper.Paper, n normalise.Normaliser, tokens int) (title, abstract string, cut bool) {
+	title, abstract = clip(doc.Title, tokens), clip(doc.Abstract, tokens)
+	cut = len(title) < len(doc.Title) && slices.Contains(t, "{title}") ||
+		len(abstract) < len(doc.Abstract) && slices.Contains(t, "{abstract}")
+	if !doc.Tokenised {
+		title, abstract = n.Title(title), n.Body(abstract)
+	}
+	return title, abstract, cut
+}
+
 // clip drops the part of a long text that could not fit in the input anyway.
-func (p *Prompter) clip(text string) string {
-	end := p.room * maxBytesPerToken
+func clip(text string, tokens int) string {
+	end := tokens * maxBytesPerToken
 	if len(text) <= end {
 		return text
 	}

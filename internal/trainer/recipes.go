@@ -95,7 +95,7 @@ func (c Choice) Resolve() (*Recipe, error) {
 	if err != nil {
 		return nil, fmt.Errorf("--set: %w", err)
 	}
-	if r.Base == "" && (published != "" || r.Family == Pretrain) {
+	if r.Base == "" && (published != "" || r.Family == Pretrain || r.Family == Copy) {
 		r.Random = "all"
 	}
 	if r.Family == Bert2Bert {

@@ -29,7 +29,7 @@ func write(t *testing.T, content string) string {
 }
 
 func TestEveryRecipeResolvesAndPrintsItself(t *testing.T) {
-	if len(Names()) != 35 {
+	if len(Names()) != 39 {
 		t.Errorf("there are %d recipes", len(Names()))
 	}
 	for _, name := range Names() {
@@ -39,7 +39,7 @@ func TestEveryRecipeResolvesAndPrintsItself(t *testing.T) {
 				c.Base = "generator"
 			}
 			r := resolve(t, c)
-			if tiny && c.Base == "" && (r.Base != "" || r.Random != "all" || r.Width != 128 || r.Tokenizer == "" && r.Family != Pretrain) {
+			if tiny && c.Base == "" && (r.Base != "" || r.Random != "all" || r.Width != 128 || r.Tokenizer == "" && r.Family != Pretrain && r.Family != Copy) {
 				t.Errorf("tiny %s is %+v", name, r)
 			}
 			printed, _ := yaml.Marshal(r)
@@ -96,20 +96,24 @@ func TestPretrainingGoesOnFromABase(t *testing.T) {
 func TestMistakesAreNamed(t *testing.T) {
 	set := func(pair string) Choice { return Choice{Recipe: "bart", Set: []string{pair}} }
 	for want, c := range map[string]Choice{
-		`"brat" is neither a recipe nor a file`:    {Recipe: "brat"},
-		`"_defaults" is neither`:                   {Recipe: "_defaults"},
-		"give that as --base":                      {Recipe: "tagger-encoder", Tiny: true},
-		`mine.yaml: line 2: "bacth" is no setting`: {Recipe: write(t, "extends: bart\nbacth: 3")},
-		"`extends` must name":                      {Recipe: write(t, "")},
-		"already defined":                          {Recipe: write(t, "extends: bart\nbatch: 3\nbatch: 4")},
-		"line 2: prompt must be text, in quotes":   {Recipe: write(t, "extends: bart\nprompt: {title}")},
-		"is not KEY=VALUE":                         set("batch"),
-		"batch must be a whole number":             set("batch=1.5"),
-		"dropout must be a number":                 set("dropout="),
-		"dropout is NaN":                           set("dropout=.nan"),
-		"batch is 0":                               set("batch=0"),
-		"are for taggers":                          set("crf=true"),
-		"multiple of heads":                        set("heads=7"),
+		`"brat" is neither a recipe nor a file`:        {Recipe: "brat"},
+		`"_defaults" is neither`:                       {Recipe: "_defaults"},
+		"give that as --base":                          {Recipe: "tagger-encoder", Tiny: true},
+		`mine.yaml: line 2: "bacth" is no setting`:     {Recipe: write(t, "extends: bart\nbacth: 3")},
+		"`extends` must name":                          {Recipe: write(t, "")},
+		"already defined":                              {Recipe: write(t, "extends: bart\nbatch: 3\nbatch: 4")},
+		"line 2: prompt must be text, in quotes":       {Recipe: write(t, "extends: bart\nprompt: {title}")},
+		"is not KEY=VALUE":                             set("batch"),
+		"batch must be a whole number":                 set("batch=1.5"),
+		"dropout must be a number":                     set("dropout="),
+		"dropout is NaN":                               set("dropout=.nan"),
+		"batch is 0":                                   set("batch=0"),
+		"are for taggers":                              set("crf=true"),
+		"multiple of heads":                            set("heads=7"),
+		"vocab_words is for the recipes [catseq":       set("vocab_words=7"),
+		"exclusion_window is for the recipes [exhird]": {Recipe: "catseq", Set: []string{"exclusion_window=4"}},
+		"max_phrases must be even":                     {Recipe: "settrans", Set: []string{"max_phrases=5"}},
+		"decoder_layers must be 1":                     {Recipe: "exhird", Set: []string{"decoder_layers=2"}},
 	} {
 		if _, err := c.Resolve(); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %s", err, want)

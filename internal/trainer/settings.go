@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"paperpipe/internal/copier"
 	"paperpipe/internal/feed"
 	"paperpipe/internal/prompt"
 )
@@ -35,6 +36,16 @@ type Recipe struct {
 	CRF        bool `yaml:"crf" json:"crf"`
 	Freeze     bool `yaml:"freeze" json:"freeze"`
 	TuneCutoff bool `yaml:"tune_cutoff" json:"tune_cutoff"`
+
+	// These are Copy's alone; see Unused.
+	VocabWords      int     `yaml:"vocab_words" json:"vocab_words"`
+	Embedding       int     `yaml:"embedding" json:"embedding"`
+	MaxPhrases      int     `yaml:"max_phrases" json:"max_phrases"`
+	MaxPhraseWords  int     `yaml:"max_phrase_words" json:"max_phrase_words"`
+	ExclusionWindow int     `yaml:"exclusion_window" json:"exclusion_window"`
+	AssignSteps     int     `yaml:"assign_steps" json:"assign_steps"`
+	NullPresent     float64 `yaml:"null_present" json:"null_present"`
+	NullAbsent      float64 `yaml:"null_absent" json:"null_absent"`
 
 	Prompt      string  `yaml:"prompt" json:"prompt"`
 	Normalise   string  `yaml:"normalise" json:"normalise"`
@@ -76,6 +87,7 @@ const (
 	Bert2Bert = "bert2bert"
 	Masked    = "masked"
 	Tagger    = "tagger"
+	Copy      = "copy"
 )
 
 // Family is what follows from a recipe's family.
@@ -94,13 +106,14 @@ var Families = map[string]Family{
 	Bert2Bert: {feed.Seq2Seq, Seq2Seq, encoders},
 	Masked:    {feed.Masked, Masked, encoders},
 	Tagger:    {feed.Tagging, Tagger, append([]string{"bart", "t5", "encoder-decoder"}, encoders...)},
+	Copy:      {feed.Copy, Copy, copier.Architectures},
 }
 
 // Feed returns the options of the recipe's training feed, for one rank.
 func (r *Recipe) Feed() feed.Options {
 	return feed.Options{
-		Split: "train", Objective: Families[r.Family].Objective, Batch: r.Batch, MicroBatch: r.MicroBatch, Ranks: 1,
-		MaxSource: r.MaxSource, MaxTarget: r.MaxTarget,
+		Split: "train", Objective: cmp.Or(copyObjectives[r.Architecture], Families[r.Family].Objective), Batch: r.Batch, MicroBatch: r.MicroBatch, Ranks: 1,
+		MaxSource: r.MaxSource, MaxTarget: r.MaxTarget, MaxPhrases: r.MaxPhrases, MaxPhraseWords: r.MaxPhraseWords,
 		Noise: feed.Noise{MaskRatio: r.MaskRatio, SpanMean: r.SpanMean, RandomShare: r.RandomShare},
 	}
 }
@@ -131,12 +144,12 @@ const MaxTokens = 4096
 
 func (r *Recipe) validate() error {
 	const many = math.MaxInt32
-	if err := oneOf("family", r.Family, Pretrain, Seq2Seq, Bert2Bert, Masked, Tagger); err != nil {
+	if err := oneOf("family", r.Family, Pretrain, Seq2Seq, Bert2Bert, Masked, Tagger, Copy); err != nil {
 		return err
 	}
 	architectures, random, decoder := []string{"bert", "roberta"}, []string{"none", "all"}, 1
 	switch r.Family {
-	case Pretrain, Seq2Seq:
+	case Pretrain, Seq2Seq, Copy:
 		architectures = Families[r.Family].Bases
 	case Bert2Bert:
 		random = append(random, "encoder", "decoder")
@@ -150,7 +163,7 @@ func (r *Recipe) validate() error {
 		oneOf("architecture", r.Architecture, architectures...),
 		oneOf("random", r.Random, random...),
 		oneOf("normalise", r.Normalise, "auto", "kp20k", "kptimes", "none"),
-		oneOf("schedule", r.Schedule, "linear", "polynomial", "constant"),
+		oneOf("schedule", r.Schedule, "linear", "polynomial", "constant", "halving"),
 		oneOf("precision", r.Precision, "auto", "fp32", "bf16"),
 		unless(r.Base != "" || r.Random == "all", "it starts from a trained model; give that as --base"),
 		unless(r.Family == Tagger || !r.CRF && !r.Freeze && !r.TuneCutoff, "crf, freeze and tune_cutoff are for taggers"),
@@ -170,6 +183,6 @@ func (r *Recipe) validate() error {
 		within("clip_norm", r.ClipNorm, 0, math.MaxFloat32),
 		within("eval_steps", r.EvalSteps, 0, many), within("valid_rows", r.ValidRows, 0, many), within("patience", r.Patience, 0, many),
 		within("checkpoint_minutes", r.CheckpointMinutes, 0, many), within("score_papers", r.ScorePapers, 0, many),
-		r.Feed().Validate(),
+		r.validateCopy(), r.Feed().Validate(),
 	)
 }

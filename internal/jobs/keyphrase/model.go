@@ -32,10 +32,14 @@ type ModelOptions struct {
 // settings are the manifest's, for the model of this name.
 func (o ModelOptions) settings(name string) map[string]any {
 	g := o.Generator
-	return map[string]any{
+	settings := map[string]any{
 		"model": name, "top-k": o.TopK, "min-score": o.MinScore,
 		"precision": g.Precision, "device": g.Device, "prompt": g.Prompt, "max-output-tokens": g.MaxOutputTokens,
 	}
+	if g.ExclusionWindow != nil {
+		settings["exclusion-window"] = *g.ExclusionWindow
+	}
+	return settings
 }
 
 // loaded is an open model with its cut-off.
@@ -90,6 +94,8 @@ func (o ModelOptions) checkModel() error {
 		return fmt.Errorf("--encoder is for %s", strings.Join(extract.EmbedderNames(), ", "))
 	case len(o.Frequencies) > 0 && (!extractor || folder != ""):
 		return errors.New("--frequencies is for extractors such as tfidf")
+	case g.ExclusionWindow != nil && extractor && folder == "":
+		return fmt.Errorf("--exclusion-window is for ExHiRD, and %s is an extractor", o.Model)
 	case folder != "":
 		return o.checkSelector()
 	case extractor && (g.Prompt != "" || g.MaxOutputTokens != 0):

@@ -39,8 +39,8 @@ func (o ModelOptions) checkSelector() error {
 		return nil //nolint:nilerr // a damaged folder is no mistake of usage, and opening it will say so
 	case neural != "":
 		return fmt.Errorf("%s was tuned without a neural model; leave out --model, or train it again with --base %s", folder, neural)
-	case g.Prompt != "" || g.MaxOutputTokens != 0:
-		return fmt.Errorf("--prompt and --max-output-tokens are for generators, and %s was tuned without one", folder)
+	case g.Prompt != "" || g.MaxOutputTokens != 0 || g.ExclusionWindow != nil:
+		return fmt.Errorf("--prompt, --max-output-tokens and --exclusion-window are for generators, and %s was tuned without one", folder)
 	}
 	return nil
 }

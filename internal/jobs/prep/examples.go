@@ -31,6 +31,7 @@ type ExampleOptions struct {
 	jobs.Options
 	example.Settings
 	Tokenizer     string
+	Words         int
 	Valid         []string
 	Dedup         string
 	Decontaminate []string
@@ -45,14 +46,22 @@ type examplesJob struct {
 	valid    []*source.Input
 	given    []selection // the papers of valid, once staged
 	makers   sync.Pool
+	words    *wording // nil unless whole words stand in place of a tokenizer
 }
 
 // Examples turns labelled papers into fine-tuning shards.
 //
 //	scan:   read -> repair -> staged papers and keys
 //	decide: as in prep; a twin of a validation paper counts as contaminated
+//	vocab:  for whole words, count those of the training split
 //	write:  normalise -> present and absent -> targets and tags -> shards
 func Examples(ctx context.Context, o ExampleOptions) (*report.Result, error) {
+	switch {
+	case o.Tokenizer == "" && o.Words == 0:
+		return nil, jobs.Usagef("--tokenizer is required, or else --words")
+	case o.Tokenizer != "" && o.Words > 0:
+		return nil, jobs.Usagef("give --tokenizer or --words, not both")
+	}
 	run, err := jobs.Start(ctx, "examples", o.Options)
 	if err != nil {
 		return nil, err
@@ -61,9 +70,12 @@ func Examples(ctx context.Context, o ExampleOptions) (*report.Result, error) {
 	j := &examplesJob{settings: o.Settings, job: &job{Run: run, heldOut: validationShare, o: Options{
 		Tokenizer: o.Tokenizer, Dedup: o.Dedup, Decontaminate: o.Decontaminate, Block: o.Block, Unblock: o.Unblock,
 	}}}
+	if o.Words > 0 {
+		j.words = &wording{size: o.Words}
+	}
 	findValid := func(ctx context.Context) error { return j.findValid(ctx, o.Valid) }
 	for _, step := range []func(context.Context) error{
-		j.fetchTokenizer, j.load, findValid, j.check, j.scan, j.decide, j.guard, j.stageValid, j.chooseNormaliser, j.write,
+		j.fetchTokenizer, j.findWords, j.load, findValid, j.check, j.scan, j.decide, j.guard, j.stageValid, j.chooseNormaliser, j.keepWords, j.write,
 	} {
 		if err := step(ctx); err != nil {
 			return nil, err
@@ -76,9 +88,17 @@ func Examples(ctx context.Context, o ExampleOptions) (*report.Result, error) {
 	return j.publish(map[string]any{
 		"prompt": j.settings.Prompt, "normalise": j.settings.Normalise,
 		"max-source-tokens": j.settings.MaxSource, "max-target-tokens": j.settings.MaxTarget,
-		"tokenizer": j.tokens.digest, "valid": validInputs, "dedup": o.Dedup,
+		"tokenizer": j.digest(), "valid": validInputs, "dedup": o.Dedup,
 		"decontaminate": j.decision.TestSets[:len(j.testSets)-len(j.valid)], "limit": j.Limit, "field": j.Fields,
 	})
+}
+
+// digest tells tokenizers apart.
+func (j *examplesJob) digest() string {
+	if j.words != nil {
+		return j.words.vocabulary.Digest()
+	}
+	return j.tokens.digest
 }
 
 // validationShare holds out a twentieth of the papers, at least one and at most 2,000.
@@ -109,12 +129,17 @@ func (j *examplesJob) findValid(ctx context.Context, paths []string) (err error)
 }
 
 // check tries the settings on the tokenizer before any paper is read.
-func (j *examplesJob) check(context.Context) error {
+func (j *examplesJob) check(context.Context) (err error) {
 	trial := j.settings
 	if trial.Normalise == AutoNormalise {
 		trial.Normalise = normalise.None.Name()
 	}
-	if _, err := example.NewMaker(j.tokens.Tokenizer, trial); err != nil {
+	if j.words != nil {
+		_, err = example.NewWordMaker(trial)
+	} else {
+		_, err = example.NewMaker(j.tokens.Tokenizer, trial)
+	}
+	if err != nil {
 		return jobs.UsageError{Err: err}
 	}
 	return nil
@@ -197,7 +222,7 @@ func (j *examplesJob) exampleShard(name string, from selection, meter *progress.
 	s := shard{
 		path: fmt.Sprintf("examples/split=%s/%s.parquet", from.split, name), split: from.split,
 		key: store.Key{
-			"its documents": from.fingerprint, "the tokenizer": j.tokens.digest,
+			"its documents": from.fingerprint, "the tokenizer": j.digest(),
 			"--prompt": j.settings.Prompt, "--normalise": j.settings.Normalise, "the example maker": fmt.Sprint(example.Version),
 			"--max-source-tokens": fmt.Sprint(j.settings.MaxSource), "--max-target-tokens": fmt.Sprint(j.settings.MaxTarget),
 		},
@@ -218,6 +243,9 @@ func (j *examplesJob) exampleShard(name string, from selection, meter *progress.
 }
 
 func (j *examplesJob) make(_ context.Context, papers []paper.Paper) (rows []example.Row, err error) {
+	if j.words != nil {
+		return j.words.make(papers), nil
+	}
 	maker, warm := j.makers.Get().(*example.Maker)
 	if !warm {
 		if maker, err = example.NewMaker(j.tokens.Tokenizer, j.settings); err != nil {

@@ -102,3 +102,32 @@ func TestNoFailedDiskOperationLosesExamples(t *testing.T) {
 		return err
 	})
 }
+
+func TestWordsAreLearnedFromTheTrainingSplitAlone(t *testing.T) {
+	dir, held := t.TempDir(), withGold(jt.Papers("v", 1))
+	held[0]["abstract"] = strings.Repeat("held ", 100) + "out"
+	options := func(workers int) ExampleOptions {
+		o := ExampleOptions{
+			Options: jt.Options(t, nil, jt.Write(t, dir+"/in.jsonl", jt.Lines(withGold(jt.Papers("p", 40))...))), Words: 50, Dedup: DedupExact,
+			Valid:    []string{jt.Write(t, dir+"/valid.jsonl", jt.Lines(held...))},
+			Settings: example.Settings{Prompt: example.DefaultPrompt, Normalise: AutoNormalise, MaxSource: 128, MaxTarget: 32},
+		}
+		o.Workers = workers
+		return o
+	}
+	first, second := options(1), options(3)
+	runExamples(t, first)
+	runExamples(t, second)
+	learned, err := os.ReadFile(first.Output + "/tokenizer/words.json")
+	jt.Must(t, err)
+	if text := string(learned); !strings.Contains(text, `"elsewhere"`) || !strings.Contains(text, `"[sep]"`) || strings.Contains(text, `"held"`) {
+		t.Errorf("the words are %s", text)
+	}
+	if !maps.Equal(jt.Snapshot(t, first.Output), jt.Snapshot(t, second.Output)) || runExamples(t, first).Tasks.Run != 0 {
+		t.Error("the shards depend on the workers, or a rerun made them again")
+	}
+	second.Words, second.Tokenizer = 0, first.Output
+	if runExamples(t, second); !maps.Equal(jt.Snapshot(t, first.Output), jt.Snapshot(t, second.Output)) {
+		t.Error("the same words, given as --tokenizer, make other shards")
+	}
+}

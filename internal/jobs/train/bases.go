@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"paperpipe/internal/copier"
 	"paperpipe/internal/jobs"
 	"paperpipe/internal/model"
 	"paperpipe/internal/store"
@@ -65,6 +66,11 @@ func (n *neural) fetch(ctx context.Context, b *base) (err error) {
 	if !slices.Contains(fit, kind) {
 		return jobs.Usagef("the base %s has model_type %.40q, and recipe %s takes %s", given, kind, n.recipe.Name, strings.Join(fit, ", "))
 	}
+	if n.recipe.Family == trainer.Copy {
+		if err := n.recipe.TakeShape(config); err != nil {
+			return jobs.Usagef("the base %s: %w", given, err)
+		}
+	}
 	sums := []string{store.Fingerprint(config)}
 	if b.weights {
 		if b.folder, err = model.FetchBase(ctx, given, true, n.Log); err != nil {
@@ -116,6 +122,9 @@ func (b *base) licence() string {
 
 // checkTokenizers refuses shards that a base's weights would read as nonsense.
 func (n *neural) checkTokenizers(context.Context) error {
+	if n.recipe.Family == trainer.Copy || n.shards.Words != nil {
+		return n.checkWords()
+	}
 	for _, b := range n.bases {
 		if b.folder == "" {
 			continue
@@ -128,6 +137,25 @@ func (n *neural) checkTokenizers(context.Context) error {
 			return jobs.Usagef("the shards were made with another tokenizer than that of %s; make them with `pipeline run %s --tokenizer` and that model",
 				b.name, n.shards.Manifest.Job)
 		}
+	}
+	return nil
+}
+
+// checkWords is checkTokenizers for a recipe or shards of whole words.
+func (n *neural) checkWords() error {
+	if err := n.shards.Suit(n.recipe.Feed()); err != nil {
+		return jobs.UsageError{Err: err}
+	}
+	b := n.bases[0]
+	if b.folder == "" {
+		return nil
+	}
+	config, err := os.ReadFile(filepath.Join(b.folder, "config.json"))
+	if err != nil {
+		return err
+	}
+	if c, err := copier.ParseConfig(config); err != nil || c.Words != n.shards.Words.Digest() {
+		return jobs.Usagef("the shards were made with other words than those of %s; make them with `pipeline run examples --tokenizer` and that model", b.name)
 	}
 	return nil
 }

@@ -61,7 +61,9 @@ func (n *neural) makeExamples(ctx context.Context) error {
 		Dedup: prep.DedupExact, Decontaminate: n.o.Decontaminate,
 		Settings: example.Settings{Prompt: r.Prompt, Normalise: r.Normalise, MaxSource: r.MaxSource, MaxTarget: r.MaxTarget},
 	}
-	if o.Tokenizer == "" {
+	if o.Tokenizer == "" && r.Family == trainer.Copy {
+		o.Words = r.VocabWords
+	} else if o.Tokenizer == "" {
 		return jobs.Usagef("recipe %s has neither a base nor a tokenizer; give --base, or --set tokenizer=NAME", r.Name)
 	}
 	o.Output = n.work("examples")
@@ -157,6 +159,9 @@ func (n *neural) index(ctx context.Context, o feed.Options) (steps int64, comman
 		"decoder-start": n.job.Marks.DecoderStart,
 	} {
 		command = append(command, fmt.Sprintf("--%s=%v", flag, value))
+	}
+	if o.MaxPhrases > 0 {
+		command = append(command, fmt.Sprint("--max-phrases=", o.MaxPhrases), fmt.Sprint("--max-phrase-words=", o.MaxPhraseWords))
 	}
 	return f.StepsPerEpoch(), command, err
 }

@@ -43,7 +43,11 @@ func (n *neural) finishFolder(ctx context.Context, t *store.Task, result *outcom
 	if err := os.CopyFS(dir, os.DirFS(filepath.Join(n.pinned(), feed.TokenizerDir))); err != nil {
 		return err
 	}
-	if err := cmp.Or(n.nameTokenizer(), writeJSON(filepath.Join(dir, "pipeline.json"), n.servingSettings())); err != nil {
+	describe := n.nameTokenizer
+	if v := n.shards.Words; v != nil { // transformers has no part in such a model
+		describe = func() error { return writeJSON(filepath.Join(dir, "config.json"), n.recipe.CopyConfig(v)) }
+	}
+	if err := cmp.Or(describe(), writeJSON(filepath.Join(dir, "pipeline.json"), n.servingSettings())); err != nil {
 		return err
 	}
 	var scored int64

@@ -12,11 +12,13 @@ import (
 	"slices"
 	"strings"
 
+	"paperpipe/internal/copier"
 	"paperpipe/internal/example"
 	"paperpipe/internal/feed"
 	"paperpipe/internal/jobs"
 	"paperpipe/internal/store"
 	"paperpipe/internal/trainer"
+	"paperpipe/internal/words"
 )
 
 // free lists the settings that a run may change as it resumes. The tokenizer counts through the shards.
@@ -24,7 +26,7 @@ var free = []string{"micro_batch", "checkpoint_minutes", "score_papers", "tokeni
 
 // fixed lists those that not even --force-resume may change.
 var fixed = strings.Fields(`recipe family base decoder_base vocabulary random crf freeze
-	architecture encoder_layers decoder_layers width heads feed_forward positions`)
+	architecture encoder_layers decoder_layers width heads feed_forward positions embedding`)
 
 // started is the record, beside the checkpoints, of what they were made with.
 type started struct {
@@ -43,7 +45,10 @@ func (n *neural) identify(context.Context) error {
 		if made.Prompt != r.Prompt && r.Family != trainer.Tagger || !slices.Contains([]string{"auto", made.Normalise}, r.Normalise) {
 			n.Log.Warn("the shards' prompt and normaliser stand in place of the recipe's", "prompt", made.Prompt, "normalise", made.Normalise)
 		}
-		if r.Family != trainer.Tagger && made.MaxTarget > r.MaxTarget {
+		if v := n.shards.Words; v != nil && !n.ownsData && v.Size()-int(words.First) > r.VocabWords {
+			n.Log.Warn("the shards' vocabulary stands, though it is larger than vocab_words", "words", v.Size()-int(words.First))
+		}
+		if r.Family != trainer.Tagger && r.Family != trainer.Copy && made.MaxTarget > r.MaxTarget {
 			n.Log.Warn("longer targets will be cut inside a phrase; make the shards with the recipe's limit to avoid that", "max_target_tokens", r.MaxTarget)
 		}
 		r.Prompt, r.Normalise = made.Prompt, made.Normalise
@@ -51,7 +56,7 @@ func (n *neural) identify(context.Context) error {
 	}
 	n.recipe = &r
 	n.settings = plain(r)
-	maps.DeleteFunc(n.settings, func(key string, _ any) bool { return slices.Contains(free, key) })
+	maps.DeleteFunc(n.settings, func(key string, _ any) bool { return slices.Contains(free, key) || slices.Contains(r.Unused(), key) })
 	maps.Copy(n.settings, plain(map[string]any{
 		"recipe": r.Name, "seed": fmt.Sprint(n.Seed), "limit": n.Limit, "feed_version": feed.Version,
 		"base": n.bases[0].digest, "decoder_base": n.bases[1].digest,
@@ -74,7 +79,10 @@ func (n *neural) identify(context.Context) error {
 		return store.TooNew("the checkpoint", before.FormatVersion, trainer.CheckpointVersion)
 	case noCheckpoint == nil:
 		network := maps.Clone(n.settings)
-		maps.DeleteFunc(network, func(key string, _ any) bool { return !slices.Contains(fixed, key) })
+		maps.DeleteFunc(network, func(key string, _ any) bool {
+			codes := key == "max_phrases" && r.Architecture == copier.SetTrans
+			return !slices.Contains(fixed, key) && !codes
+		})
 		if changed := differences(before.Settings, network); changed != "" {
 			return jobs.Usagef("the checkpoint in %s is of another network (%s); choose another --output, or add --restart to discard it", n.Output, changed)
 		}

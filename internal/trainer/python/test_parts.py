@@ -58,6 +58,12 @@ class Parts(unittest.TestCase):
             recipe = SimpleNamespace(learning_rate=4, warmup_steps=2, schedule=schedule, power=2)
             self.assertEqual([learning_rate(recipe, done, 6) for done in range(6)], want)
 
+    def test_halving_counts_the_validations_without_a_new_least_loss(self):
+        recipe = SimpleNamespace(learning_rate=4, warmup_steps=0, schedule="halving")
+        progress = Progress(valid_loss={1: 3.0, 2: 3.5, 3: 3.2, 4: 2.0, 5: 2.0, 6: 1.0})
+        self.assertEqual(learning_rate(recipe, 6, 9, progress.setbacks), 0.5)
+        self.assertEqual(learning_rate(recipe, 0, 9, Progress().setbacks), 4)
+
     def test_checkpoints_keep_the_best_and_notice_damage(self):
         with tempfile.TemporaryDirectory() as name:
             folder, progress = Path(name), Progress()

@@ -4,6 +4,7 @@ import os
 import pickle
 import zipfile
 from dataclasses import asdict, dataclass, field
+from itertools import accumulate, pairwise
 from pathlib import Path
 from typing import Any
 
@@ -33,6 +34,11 @@ class Progress:
     @property
     def evaluations_since_best(self) -> int:
         return sum(step > self.best_step for step in self.valid_loss)
+
+    @property
+    def setbacks(self) -> int:
+        """Counts the validations that brought no new least loss."""
+        return sum(now == before for before, now in pairwise(accumulate(self.valid_loss.values(), min)))
 
 
 class Checkpoints:

@@ -19,6 +19,11 @@ class Recipe:
     crf: bool
     freeze: bool
     tune_cutoff: bool
+    embedding: int
+    max_phrases: int
+    assign_steps: int
+    null_present: float
+    null_absent: float
     max_source_tokens: int
     max_target_tokens: int
     dropout: float
@@ -45,6 +50,8 @@ class Marks:
     mask: int
     decoder_start: int
     size: int
+    unknown: int  # only a vocabulary of whole words has this and the next
+    null: int
 
 
 @dataclass(frozen=True)

@@ -12,23 +12,26 @@ from torch.nn.parallel import DistributedDataParallel
 from torch.utils.tensorboard import SummaryWriter
 
 from .checkpoints import Checkpoints, Progress
+from .copiers import make_copier
 from .feed import Feed, MicroBatch, Tensors
-from .generators import Masked, Seq2Seq
 from .job import Job
 from .learner import Learner
 from .optimizer import learning_rate, make_optimizer
 from .parent import Parent, TrainingError
 from .ranks import Ranks
-from .tagger import Tagger
 
-FAMILIES: dict[str, Callable[[Job], Learner]] = {
-    "pretrain": Seq2Seq,
-    "seq2seq": Seq2Seq,
-    "bert2bert": Seq2Seq,
-    "masked": Masked,
-    "tagger": Tagger,
-}
 CURVE_POINTS = 500
+
+
+def make_learner(job: Job) -> Learner:
+    if job.recipe.family == "copy":
+        return make_copier(job)
+    # Only the others need transformers, which takes seconds to import.
+    from .generators import Masked, Seq2Seq
+    from .tagger import Tagger
+
+    families: dict[str, Callable[[Job], Learner]] = {"masked": Masked, "tagger": Tagger}
+    return families.get(job.recipe.family, Seq2Seq)(job)
 
 
 class Training:
@@ -36,7 +39,7 @@ class Training:
         self.job, self.parent, self.ranks = job, parent, Ranks(job)
         device = self.ranks.device
         torch.manual_seed(job.seed)
-        self.learner = FAMILIES[job.recipe.family](job).to(device)
+        self.learner = make_learner(job).to(device)
         self.optimizer = make_optimizer(self.learner, job.recipe)
         self.checkpoints, self.progress = Checkpoints(Path(job.checkpoints)), Progress()
         if last := self.ranks.share(self.checkpoints.last() if self.ranks.leads else None):
@@ -121,7 +124,7 @@ class Training:
         )
         (mean,) = self.ranks.total(float(summed))
         self.check_finite("the loss or its gradient", mean + norm, progress.step + 1)
-        rate = learning_rate(job.recipe, progress.step, job.steps)
+        rate = learning_rate(job.recipe, progress.step, job.steps, progress.setbacks)
         for group in self.optimizer.param_groups:
             group["lr"] = rate
         self.optimizer.step()

@@ -17,9 +17,11 @@ def make_optimizer(model: torch.nn.Module, recipe: Recipe) -> torch.optim.AdamW:
     )
 
 
-def learning_rate(recipe: Recipe, done: int, steps: int) -> float:
-    """Returns the rate of the step after `done`: a linear rise, and then the schedule's fall to zero."""
+def learning_rate(recipe: Recipe, done: int, steps: int, setbacks: int = 0) -> float:
+    """Returns the rate of the step after `done`: a linear rise, and then the schedule's fall."""
     if done < recipe.warmup_steps:
         return recipe.learning_rate * (done + 1) / recipe.warmup_steps
+    if recipe.schedule == "halving":
+        return recipe.learning_rate * 0.5**setbacks
     power = {"constant": 0.0, "linear": 1.0, "polynomial": recipe.power}[recipe.schedule]
     return recipe.learning_rate * float(((steps - done) / (steps - recipe.warmup_steps)) ** power)
