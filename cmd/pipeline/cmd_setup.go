@@ -7,7 +7,6 @@ import (
 
 	"paperpipe/internal/extract"
 	"paperpipe/internal/model"
-	"paperpipe/internal/ortlib"
 	"paperpipe/internal/progress"
 	"paperpipe/internal/trainer"
 )
@@ -25,7 +24,7 @@ network. Jobs do the same on first use.`,
 		Args:    noArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			log := progress.New(cmd.ErrOrStderr(), false).Logger()
-			path, err := ortlib.Ensure(cmd.Context(), library, log)
+			path, err := model.Options{Runtime: library, Device: device, Log: log}.Library(cmd.Context())
 			if err != nil {
 				return err
 			}
@@ -53,7 +52,7 @@ network. Jobs do the same on first use.`,
 	}
 	runtimeFlag(cmd, &library)
 	cmd.Flags().BoolVar(&withTrainer, "trainer", false, "also make the Python environment that 'run train' uses")
-	choiceFlag(cmd, &device, "device", "with --trainer: cuda makes the environment for a GPU, though this machine has none", "auto", "cuda")
+	choiceFlag(cmd, &device, "device", "cuda installs the builds for a GPU, though this machine may have none", "auto", "cuda")
 	cmd.Flags().StringArrayVar(&models, "model", nil, "also download the model of this hub `NAME` (repeatable)")
 	return cmd
 }

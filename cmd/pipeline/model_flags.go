@@ -9,6 +9,7 @@ import (
 	"paperpipe/internal/copier"
 	"paperpipe/internal/extract"
 	"paperpipe/internal/jobs/keyphrase"
+	"paperpipe/internal/model"
 )
 
 // modelFlags adds the flags that choose a model and say how to run it.
@@ -26,7 +27,8 @@ func modelFlags(cmd *cobra.Command, o *keyphrase.ModelOptions) {
 	define(cmd, "max-output-tokens", "N", "", "most tokens that a generator writes for a paper", count(1, 1<<16, into(&o.Generator.MaxOutputTokens)))
 	define(cmd, "exclusion-window", "N", "", "ExHiRD starts no phrase with the first word of one of the last N (default: the model's own)",
 		count(0, copier.MaxPhrases, optional(&o.Generator.ExclusionWindow)))
-	choiceFlag(cmd, &o.Generator.Precision, "precision", "a neural model's arithmetic; this version has fp32", "fp32", "int8", "fp16")
-	choiceFlag(cmd, &o.Generator.Device, "device", "where a neural model runs; this version has cpu", "cpu", "cuda")
+	choiceFlag(cmd, &o.Generator.Precision, "precision", "a neural model's arithmetic: int8 is faster on the CPU, and fp16 on a GPU", "fp32", "int8", "fp16")
+	choiceFlag(cmd, &o.Generator.Device, "device", "where a neural model runs", "cpu", "cuda")
+	define(cmd, "batch", "N", "", "most papers in a neural model at once; no effect on results (default: 32 a worker, or 128 on a GPU)", count(1, model.MaxBatch, into(&o.Generator.Batch)))
 	runtimeFlag(cmd, &o.Generator.Runtime)
 }

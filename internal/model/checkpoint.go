@@ -2,22 +2,17 @@ package model
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"path/filepath"
-
-	"golang.org/x/sync/errgroup"
 
 	"paperpipe/internal/copier"
 	"paperpipe/internal/hub"
 	"paperpipe/internal/model/crf"
 	"paperpipe/internal/model/decode"
 	"paperpipe/internal/model/network"
-	"paperpipe/internal/model/ort"
 	"paperpipe/internal/model/pickled"
 	"paperpipe/internal/model/safetensors"
-	"paperpipe/internal/ortlib"
 	"paperpipe/internal/tokenizer"
 	"paperpipe/internal/words"
 )
@@ -33,6 +28,7 @@ type checkpoint struct {
 	known        bool // whether it has a pipeline.json or a preset
 	weights      *safetensors.Checkpoint
 	tokenizer    *tokenizer.Tokenizer
+	target       *network.Target
 
 	// A model that writes has these.
 	network *network.Seq2Seq
@@ -69,6 +65,7 @@ func loadCheckpoint(folder string, o Options) (*checkpoint, error) {
 	if err != nil {
 		return nil, err
 	}
+	c.target = o.target()
 	if err := c.openFiles(); err != nil {
 		return nil, err
 	}
@@ -87,11 +84,12 @@ func loadCheckpoint(folder string, o Options) (*checkpoint, error) {
 }
 
 // loadEncoder reads a model for its encoder alone.
-func loadEncoder(folder string) (*checkpoint, error) {
+func loadEncoder(folder string, o Options) (*checkpoint, error) {
 	c, err := describe(folder)
 	if err != nil {
 		return nil, err
 	}
+	c.target = o.target()
 	if err := c.openFiles(); err != nil {
 		return nil, err
 	}
@@ -114,7 +112,7 @@ func (c *checkpoint) openFiles() (err error) {
 }
 
 func (c *checkpoint) loadSeq2Seq(o Options) (err error) {
-	if c.network, err = network.Build(c.config.text, c.weights); err != nil {
+	if c.network, err = network.Build(c.config.text, c.weights, c.target); err != nil {
 		return err
 	}
 	generation, err := readGeneration(c.folder, c.config)
@@ -138,7 +136,7 @@ func (c *checkpoint) loadSeq2Seq(o Options) (err error) {
 }
 
 func (c *checkpoint) loadMasked(o Options) (err error) {
-	if c.network, err = network.BuildMasked(c.config.text, c.weights); err != nil {
+	if c.network, err = network.BuildMasked(c.config.text, c.weights, c.target); err != nil {
 		return err
 	}
 	if c.settings, err = c.settings.resolveMasked(o, c.network.Positions); err != nil {
@@ -170,38 +168,13 @@ func (c *checkpoint) loadTagger(o Options) (err error) {
 }
 
 func (c *checkpoint) loadReader(labels int) (err error) {
-	if c.reader, err = network.BuildReader(c.config.text, c.weights, labels); err != nil {
+	if c.reader, err = network.BuildReader(c.config.text, c.weights, c.target, labels); err != nil {
 		return err
 	}
 	if c.settings, err = c.settings.resolveReader(c.reader.Positions); err != nil {
 		return err
 	}
 	return checkFit(c.tokenizer, c.reader.Vocab, nil)
-}
-
-// start makes ONNX Runtime ready and calls load, while it works out the
-// model's identity. If that fails, it calls the closer that load returned.
-func (c *checkpoint) start(ctx context.Context, o Options, load func() (closer func() error, err error)) (identity string, err error) {
-	library, err := ortlib.Ensure(ctx, o.Runtime, o.Log)
-	if err != nil {
-		return "", err
-	}
-	if err := ort.Load(library); err != nil {
-		return "", err
-	}
-	var group errgroup.Group
-	group.Go(func() (err error) {
-		identity, err = c.identity(ctx, o.Precision)
-		return err
-	})
-	closer, err := load()
-	if err != nil {
-		return "", errors.Join(err, group.Wait())
-	}
-	if err := group.Wait(); err != nil {
-		return "", errors.Join(err, closer())
-	}
-	return identity, nil
 }
 
 // nameOf returns what to call the model in an absolute folder.

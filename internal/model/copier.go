@@ -11,7 +11,9 @@ import (
 
 	"paperpipe/internal/copier"
 	"paperpipe/internal/model/copying"
+	"paperpipe/internal/model/decode"
 	"paperpipe/internal/model/network"
+	"paperpipe/internal/model/ort"
 	"paperpipe/internal/phrase"
 	"paperpipe/internal/prompt"
 	"paperpipe/internal/words"
@@ -47,7 +49,11 @@ func (c *checkpoint) loadCopier(o Options) error {
 	if c.settings, err = c.settings.resolve(o, 0, network.MaxTokens); err != nil {
 		return err
 	}
-	c.copier, err = network.BuildCopier(config, c.weights)
+	if c.target.Precision == network.FP16 {
+		return errors.New("a generator that copies words has no fp16 graphs; use --precision fp32")
+	}
+	c.target.Resident = false // on a GPU too, its tensors are the host's
+	c.copier, err = network.BuildCopier(config, c.weights, c.target)
 	return err
 }
 
@@ -59,7 +65,7 @@ type wordWriter struct {
 	separator  string
 }
 
-func newWordWriter(c *checkpoint, threads, rows int) (*wordWriter, error) {
+func newWordWriter(c *checkpoint, o Options) (*wordWriter, error) {
 	w := &wordWriter{vocabulary: c.words, separator: " " + c.settings.Separator + " "}
 	normaliser, err := c.settings.normaliser()
 	if err != nil {
@@ -68,7 +74,7 @@ func newWordWriter(c *checkpoint, threads, rows int) (*wordWriter, error) {
 	if w.prompter, err = prompt.NewWords(prompt.Settings{Template: c.settings.Prompt, Normaliser: normaliser, MaxTokens: c.settings.MaxInputTokens}); err != nil {
 		return nil, err
 	}
-	w.decoder, err = copying.New(c.copier, c.settings.MaxOutputTokens, threads, rows)
+	w.decoder, err = copying.New(c.copier, c.settings.MaxOutputTokens, decode.Options{Device: ort.Device(o.Device), Threads: o.Threads, Batch: o.Batch})
 	return w, err
 }
 

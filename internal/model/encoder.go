@@ -1,7 +1,9 @@
 package model
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -15,7 +17,7 @@ const maxEncodedTokens = 1 << 14
 // Encoder is a loaded BERT or the like, which turns text into vectors. Several
 // goroutines may use it at once, and share its threads.
 type Encoder struct {
-	name   string
+	started
 	reader *window.Reader
 }
 
@@ -24,7 +26,7 @@ type Vectors window.Text
 
 // OpenEncoder is Open for the encoder of a model of any family, or for a bare one such as bert-base-uncased.
 func OpenEncoder(ctx context.Context, nameOrFolder string, o Options) (*Encoder, error) {
-	if err := o.Validate(); err != nil {
+	if err := cmp.Or(o.Validate(), o.CheckDevice()); err != nil {
 		return nil, err
 	}
 	e, err := openEncoder(ctx, nameOrFolder, o.withDefaults())
@@ -39,13 +41,13 @@ func openEncoder(ctx context.Context, nameOrFolder string, o Options) (*Encoder,
 	if err != nil {
 		return nil, err
 	}
-	c, err := loadEncoder(folder)
+	c, err := loadEncoder(folder, o)
 	if err != nil {
 		return nil, err
 	}
 	e := new(Encoder)
-	e.name, err = c.start(ctx, o, func() (closer func() error, err error) {
-		e.reader, err = window.New(c.reader, c.tokenizer, c.settings.MaxInputTokens, maxEncodedTokens, o.Threads)
+	e.started, err = c.start(ctx, o, func() (closer func() error, err error) {
+		e.reader, err = c.openReader(o, maxEncodedTokens)
 		return e.Close, err
 	})
 	return e, err
@@ -69,7 +71,7 @@ func (e *Encoder) Encode(ctx context.Context, texts [][]tagging.Word) ([]Vectors
 }
 
 // Close frees the model's memory.
-func (e *Encoder) Close() error { return e.reader.Close() }
+func (e *Encoder) Close() error { return errors.Join(e.reader.Close(), e.converted.Close()) }
 
 // Span returns the rows of the words from start up to end, as far as they were read.
 func (v Vectors) Span(start, end int) [][]float32 {

@@ -7,7 +7,9 @@
 package model
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 
 	"paperpipe/internal/phrase"
@@ -16,7 +18,7 @@ import (
 
 // Generator is a loaded model of any family. It serves one goroutine at a time.
 type Generator struct {
-	name   string
+	started
 	engine interface {
 		generate(ctx context.Context, papers []paper.Paper) ([]Output, error)
 		close() error
@@ -37,17 +39,17 @@ type Output struct {
 // Open loads the model in a folder, or the one that has that name on the hub.
 // It downloads the model and ONNX Runtime if they are not in the cache.
 func Open(ctx context.Context, nameOrFolder string, o Options) (*Generator, error) {
-	if err := o.Validate(); err != nil {
+	if err := cmp.Or(o.Validate(), o.CheckDevice()); err != nil {
 		return nil, err
 	}
-	g, err := open(ctx, nameOrFolder, o.withDefaults(), batchRows)
+	g, err := open(ctx, nameOrFolder, o.withDefaults())
 	if err != nil {
 		return nil, fmt.Errorf("model %s: %w", nameOrFolder, err)
 	}
 	return g, nil
 }
 
-func open(ctx context.Context, nameOrFolder string, o Options, rows int) (*Generator, error) {
+func open(ctx context.Context, nameOrFolder string, o Options) (*Generator, error) {
 	folder, err := locateToRun(ctx, nameOrFolder, checkGenerator, o.Log)
 	if err != nil {
 		return nil, err
@@ -57,13 +59,13 @@ func open(ctx context.Context, nameOrFolder string, o Options, rows int) (*Gener
 		return nil, err
 	}
 	g := new(Generator)
-	g.name, err = c.start(ctx, o, func() (closer func() error, err error) {
+	g.started, err = c.start(ctx, o, func() (closer func() error, err error) {
 		if c.reader != nil {
-			g.engine, err = newTagger(c, o.Threads)
+			g.engine, err = newTagger(c, o)
 		} else if c.copier != nil {
-			g.engine, err = newWordWriter(c, o.Threads, rows)
+			g.engine, err = newWordWriter(c, o)
 		} else {
-			g.engine, err = newWriter(c, o.Threads, rows)
+			g.engine, err = newWriter(c, o)
 		}
 		return g.Close, err
 	})
@@ -74,6 +76,9 @@ func open(ctx context.Context, nameOrFolder string, o Options, rows int) (*Gener
 // setting that bears on its output. It is the same on every machine.
 func (g *Generator) Name() string { return g.name }
 
+// ExactName returns the Name that the model has in fp32.
+func (g *Generator) ExactName() string { return g.exactName }
+
 // Writes reports whether the model writes text, so that its outputs have a Raw. A tagger does not.
 func (g *Generator) Writes() bool {
 	_, tags := g.engine.(*tagger)
@@ -81,7 +86,7 @@ func (g *Generator) Writes() bool {
 }
 
 // Generate returns an output for each paper. A paper's output does not depend
-// on the others, beyond floating-point error. Calls of about 128 papers keep the batches full.
+// on the others, beyond floating-point error, and in int8 not at all. Calls of about 128 papers keep the batches full.
 func (g *Generator) Generate(ctx context.Context, papers []paper.Paper) ([]Output, error) {
 	outputs, err := g.engine.generate(ctx, papers)
 	if err != nil {
@@ -91,4 +96,4 @@ func (g *Generator) Generate(ctx context.Context, papers []paper.Paper) ([]Outpu
 }
 
 // Close frees the model's memory.
-func (g *Generator) Close() error { return g.engine.close() }
+func (g *Generator) Close() error { return errors.Join(g.engine.close(), g.converted.Close()) }

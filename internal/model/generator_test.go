@@ -131,6 +131,7 @@ func TestNameFollowsWeightsAndSettingsOnly(t *testing.T) {
 	}
 	for what, got := range map[string]string{
 		"prompt":    name(Options{Prompt: "{abstract}"}, same),
+		"precision": name(Options{Precision: "int8"}, same),
 		"limit":     name(Options{MaxOutputTokens: 9}, same),
 		"weights":   name(Options{}, func(m *toy) { m.seed++ }),
 		"tokenizer": name(Options{}, func(m *toy) { slices.Reverse(m.pieces[20:]) }),
@@ -216,15 +217,15 @@ func TestValidate(t *testing.T) {
 	must(t, Options{}.Validate())
 	must(t, Options{Threads: 2, Precision: "fp32", Device: "cpu", Prompt: `{"text": "{title}"}`, MaxOutputTokens: 1}.Validate())
 	for want, o := range map[string]Options{
-		"--precision int8 is not in this version": {Precision: "int8"},
-		"--precision fp16 is not in this version": {Precision: "fp16"},
-		"--device cuda is not in this version":    {Device: "cuda"},
-		`--device "tpu" is unknown`:               {Device: "tpu"},
-		"--prompt: {body} is unknown":             {Prompt: "{title} {body}"},
-		"neither {title} nor {abstract}":          {Prompt: "keyphrases:"},
-		"--max-output-tokens is -1":               {MaxOutputTokens: -1},
-		"from 1 to 4096":                          {MaxOutputTokens: 5000},
-		"threads is -1":                           {Threads: -1},
+		"--precision int8 is for the CPU":       {Precision: "int8", Device: "cuda"},
+		"--precision fp16 is for --device cuda": {Precision: "fp16"},
+		"--batch is -1":                         {Batch: -1},
+		`--device "tpu" is unknown`:             {Device: "tpu"},
+		"--prompt: {body} is unknown":           {Prompt: "{title} {body}"},
+		"neither {title} nor {abstract}":        {Prompt: "keyphrases:"},
+		"--max-output-tokens is -1":             {MaxOutputTokens: -1},
+		"from 1 to 4096":                        {MaxOutputTokens: 5000},
+		"threads is -1":                         {Threads: -1},
 	} {
 		wantError(t, o.Validate(), want)
 		_, err := Open(t.Context(), "./unread", o)

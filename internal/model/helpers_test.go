@@ -23,6 +23,9 @@ import (
 // maxLanesAndMore is enough threads for every lane and for helpers inside operators.
 const maxLanesAndMore = 10
 
+// batchRows is the default size of a lane's batch.
+const batchRows = 32
+
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
 func must(t testing.TB, err error) {
@@ -49,7 +52,8 @@ func newLog() (*bytes.Buffer, *slog.Logger) {
 
 func openRows(t *testing.T, name string, o Options, rows int) *Generator {
 	t.Helper()
-	g, err := open(t.Context(), name, o.withDefaults(), rows)
+	o.Batch = rows
+	g, err := Open(t.Context(), name, o)
 	must(t, err)
 	t.Cleanup(func() { must(t, g.Close()) })
 	return g

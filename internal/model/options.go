@@ -2,6 +2,7 @@ package model
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -11,19 +12,27 @@ import (
 
 	"paperpipe/internal/copier"
 	"paperpipe/internal/model/network"
+	"paperpipe/internal/model/ort"
+	"paperpipe/internal/ortlib"
 	"paperpipe/internal/prompt"
 )
+
+// MaxBatch bounds Options.Batch.
+const MaxBatch = 4096
 
 // Options says how to run a model. The zero value of each field is its default.
 type Options struct {
 	Threads         int          // default: one for each core
-	Precision       string       // "fp32"
-	Device          string       // "cpu"
+	Precision       string       // "fp32"; on the CPU also "int8", and on a GPU "fp16"
+	Device          string       // "cpu" or "cuda"
+	Batch           int          `json:",omitempty"` // the most papers at once; it has no effect on the results
 	Prompt          string       // a template with {title} and {abstract}; default: the model's own
 	MaxOutputTokens int          // default: the model's own
 	ExclusionWindow *int         `json:",omitempty"` // ExHiRD's; default: the model's own
 	Runtime         string       // the ONNX Runtime library; default: PIPELINE_ONNXRUNTIME, else installed on first use
 	Log             *slog.Logger // default: silence
+
+	resident bool // tests run a GPU's graphs and loops on the CPU
 }
 
 // Validate reports wrong usage, without touching any file.
@@ -32,6 +41,15 @@ func (o Options) Validate() error {
 		checkChoice("--precision", o.Precision, "fp32", "int8", "fp16"),
 		checkChoice("--device", o.Device, "cpu", "cuda"),
 		checkLength("--max-output-tokens", o.MaxOutputTokens),
+	}
+	switch cuda := o.Device == string(ort.CUDA); {
+	case o.Precision == string(network.Int8) && cuda:
+		errs = append(errs, errors.New("--precision int8 is for the CPU; with --device cuda use fp16"))
+	case o.Precision == string(network.FP16) && !cuda && !o.resident:
+		errs = append(errs, errors.New("--precision fp16 is for --device cuda; on the CPU use int8"))
+	}
+	if o.Batch < 0 || o.Batch > MaxBatch {
+		errs = append(errs, fmt.Errorf("--batch is %d; it must be from 1 to %d", o.Batch, MaxBatch))
 	}
 	if o.Threads < 0 {
 		errs = append(errs, fmt.Errorf("the number of threads is %d; it cannot be negative", o.Threads))
@@ -47,15 +65,11 @@ func (o Options) Validate() error {
 	return errors.Join(errs...)
 }
 
-// checkChoice accepts the one value that works, and tells a planned value from a mistyped one.
-func checkChoice(flag, value, working string, planned ...string) error {
-	switch {
-	case value == "" || value == working:
+func checkChoice(flag, value string, choices ...string) error {
+	if value == "" || slices.Contains(choices, value) {
 		return nil
-	case slices.Contains(planned, value):
-		return fmt.Errorf("%s %s is not in this version; use %s", flag, value, working)
 	}
-	return fmt.Errorf("%s %q is unknown; use %s (%s: not in this version)", flag, value, working, strings.Join(planned, ", "))
+	return fmt.Errorf("%s %q is unknown; use one of %s", flag, value, strings.Join(choices, ", "))
 }
 
 // checkLength checks a limit in tokens, for which 0 means the default.
@@ -69,6 +83,27 @@ func checkLength(name string, tokens int) error {
 func (o Options) withDefaults() Options {
 	o.Threads = cmp.Or(o.Threads, runtime.GOMAXPROCS(0))
 	o.Precision = cmp.Or(o.Precision, "fp32")
+	o.Device = cmp.Or(o.Device, string(ort.CPU))
 	o.Log = cmp.Or(o.Log, slog.New(slog.DiscardHandler))
 	return o
+}
+
+func (o Options) target() *network.Target {
+	return &network.Target{Precision: network.Precision(o.Precision), Resident: o.resident || o.Device == string(ort.CUDA)}
+}
+
+// CheckDevice returns an error if this machine lacks the device. It is quick, and downloads nothing.
+func (o Options) CheckDevice() error {
+	if o.Device == string(ort.CUDA) {
+		return ort.CheckCUDA()
+	}
+	return nil
+}
+
+// Library returns the path of an ONNX Runtime for the device, which it installs if need be.
+func (o Options) Library(ctx context.Context) (string, error) {
+	if o.Device == string(ort.CUDA) {
+		return ortlib.EnsureCUDA(ctx, o.Runtime, o.Log)
+	}
+	return ortlib.Ensure(ctx, o.Runtime, o.Log)
 }

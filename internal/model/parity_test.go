@@ -63,35 +63,45 @@ func needsPython(t *testing.T) {
 	}
 }
 
+const tolerance = 2e-3
+
+// clearAnswers returns a fixture's answers and their papers. Rounding may turn a choice that was within the tolerance, so it leaves those out.
+func clearAnswers(t *testing.T, folder string) ([]paper.Paper, []answer) {
+	t.Helper()
+	answers := slices.DeleteFunc(readJSON[[]answer](t, folder, "answers.json"), func(a answer) bool { return a.Margin < tolerance })
+	papers, distinct := make([]paper.Paper, len(answers)), map[string]bool{}
+	for i, a := range answers {
+		papers[i].Abstract = a.Prompt
+		distinct[fmt.Sprint(a.Tokens)] = true
+	}
+	if len(distinct) < 25 {
+		t.Fatalf("%s has only %d distinct clear answers, too few to show a fault", folder, len(distinct))
+	}
+	return papers, answers
+}
+
+func checkAnswers(t *testing.T, g *Generator, papers []paper.Paper, answers []answer) {
+	t.Helper()
+	for i, r := range decodePapers(t, g, papers, answers) {
+		if !slices.Equal(r.Tokens, answers[i].Tokens) {
+			t.Fatalf("prompt %d: tokens\n%v, want\n%v", i, r.Tokens, answers[i].Tokens)
+		}
+		if d := drift(r, answers[i]); d > tolerance {
+			t.Fatalf("prompt %d: log-probabilities differ by %g", i, d)
+		}
+	}
+}
+
 func TestTinyModelsMatchTransformers(t *testing.T) {
 	needsPython(t)
-	const tolerance = 2e-3
 	for _, name := range []string{
 		"bart", "bart-rules", "bart-old", "scibart", "t5", "flan", "flan-resaved", "pair-bert", "pair-roberta", "masked-bert", "masked-roberta",
 	} {
 		folder := modeltest.Folder(t, name)
-		answers := readJSON[[]answer](t, folder, "answers.json")
-		// Rounding may turn a choice that was within the tolerance.
-		answers = slices.DeleteFunc(answers, func(a answer) bool { return a.Margin < tolerance })
-		papers, distinct := make([]paper.Paper, len(answers)), map[string]bool{}
-		for i, a := range answers {
-			papers[i].Abstract = a.Prompt
-			distinct[fmt.Sprint(a.Tokens)] = true
-		}
-		if len(distinct) < 25 {
-			t.Fatalf("%s has only %d distinct clear answers, too few to show a fault", name, len(distinct))
-		}
-		for _, run := range []struct{ rows, threads int }{{1, 1}, {batchRows, 1}, {5, maxLanesAndMore}} {
+		papers, answers := clearAnswers(t, folder)
+		for _, run := range []struct{ rows, threads int }{{1, 1}, {batchRows, 1}, {40, maxLanesAndMore}} {
 			t.Run(fmt.Sprintf("%s/rows=%d,threads=%d", name, run.rows, run.threads), func(t *testing.T) {
-				g := openRows(t, folder, Options{Prompt: "{abstract}", Threads: run.threads}, run.rows)
-				for i, r := range decodePapers(t, g, papers, answers) {
-					if !slices.Equal(r.Tokens, answers[i].Tokens) {
-						t.Fatalf("prompt %d: tokens\n%v, want\n%v", i, r.Tokens, answers[i].Tokens)
-					}
-					if d := drift(r, answers[i]); d > tolerance {
-						t.Fatalf("prompt %d: log-probabilities differ by %g", i, d)
-					}
-				}
+				checkAnswers(t, openRows(t, folder, Options{Prompt: "{abstract}", Threads: run.threads}, run.rows), papers, answers)
 			})
 		}
 	}

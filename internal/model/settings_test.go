@@ -93,13 +93,14 @@ func FuzzSettings(f *testing.F) {
 		if l, err := (&config{text: []byte(text)}).labels(); err == nil && !slices.Equal(slices.Sorted(slices.Values(l[:])), []int{0, 1, 2}) {
 			t.Fatalf("accepted the labels %v", l)
 		}
-		if _, err := network.BuildMasked([]byte(text), weights); err == nil {
+		target := &network.Target{Precision: network.Int8}
+		if _, err := network.BuildMasked([]byte(text), weights, target); err == nil {
 			t.Fatal("took BART's weights for a masked model's")
 		}
-		if net, err := network.BuildReader([]byte(text), weights, 0); err == nil && net.Vocab != tok.Size() {
+		if net, err := network.BuildReader([]byte(text), weights, target, 0); err == nil && net.Vocab != tok.Size() {
 			t.Fatalf("accepted an encoder's vocabulary of %d", net.Vocab)
 		}
-		if net, err := network.Build([]byte(text), weights); err == nil && net.Vocab != tok.Size() {
+		if net, err := network.Build([]byte(text), weights, target); err == nil && net.Vocab != tok.Size() {
 			t.Fatalf("accepted a vocabulary of %d", net.Vocab)
 		}
 	})

@@ -39,13 +39,13 @@ type tagger struct {
 	chain      crf.Chain
 }
 
-func newTagger(c *checkpoint, threads int) (*tagger, error) {
+func newTagger(c *checkpoint, o Options) (*tagger, error) {
 	t := &tagger{labels: c.labels, chain: c.chain}
 	var err error
 	if t.normaliser, err = c.settings.normaliser(); err != nil {
 		return nil, err
 	}
-	t.reader, err = window.New(c.reader, c.tokenizer, c.settings.MaxInputTokens, maxTaggedTokens, threads)
+	t.reader, err = c.openReader(o, maxTaggedTokens)
 	return t, err
 }
 

@@ -5,12 +5,10 @@ import (
 	"fmt"
 
 	"paperpipe/internal/model/decode"
+	"paperpipe/internal/model/ort"
 	"paperpipe/internal/prompt"
 	"paperpipe/paper"
 )
-
-// batchRows is how many papers are decoded together. More rows hardly gain.
-const batchRows = 32
 
 // writer is a model that writes its phrases: an encoder-decoder, or a masked one.
 type writer struct {
@@ -19,13 +17,13 @@ type writer struct {
 	splitter *splitter
 }
 
-func newWriter(c *checkpoint, threads, rows int) (*writer, error) {
+func newWriter(c *checkpoint, o Options) (*writer, error) {
 	w := &writer{splitter: newSplitter(c.tokenizer, c.settings.Separator)}
 	var err error
 	if w.prompter, err = newPrompter(c.tokenizer, c.settings, c.network.Vocab); err != nil {
 		return nil, err
 	}
-	w.decoder, err = decode.New(c.network, c.rules, threads, rows)
+	w.decoder, err = decode.New(c.network, c.rules, decode.Options{Device: ort.Device(o.Device), Threads: o.Threads, Batch: o.Batch, Log: o.Log})
 	return w, err
 }
 

@@ -20,28 +20,31 @@ type client struct {
 	unpack  func(folder string, save saver) error
 }
 
-// wheel picks the Python package for one interpreter version, whichever the
-// user has: the library in it does not use Python.
-var wheel = []string{"--quiet", "--no-deps", "--only-binary", ":all:", "--python-version", "3.12", "onnxruntime==" + Version}
-
-// clients lists the ways to fetch the library, smallest download first.
-var clients = []client{
-	{append([]string{"pip3", "download"}, wheel...), fromWheel},
-	{append([]string{"pip", "download"}, wheel...), fromWheel},
-	{append([]string{"python3", "-m", "pip", "download"}, wheel...), fromWheel},
-	{append([]string{"uv", "pip", "install", "--target", "."}, wheel...), fromSitePackages},
-	{[]string{"npm", "pack", "--loglevel=error", "--ignore-scripts", "onnxruntime-node@" + Version}, fromTarball},
+// clients lists the ways to fetch the build, smallest download first.
+func (b build) clients() []client {
+	// The package is for one interpreter version, whichever the user has: the library in it does not use Python.
+	wheel := []string{"--quiet", "--no-deps", "--only-binary", ":all:", "--python-version", "3.12", b.wheel + "==" + Version}
+	clients := []client{
+		{append([]string{"pip3", "download"}, wheel...), fromWheel},
+		{append([]string{"pip", "download"}, wheel...), fromWheel},
+		{append([]string{"python3", "-m", "pip", "download"}, wheel...), fromWheel},
+		{append([]string{"uv", "pip", "install", "--target", "."}, wheel...), fromSitePackages},
+	}
+	if b.node != "" {
+		clients = append(clients, client{[]string{"npm", "pack", "--loglevel=error", "--ignore-scripts", b.node + "@" + Version}, fromTarball})
+	}
+	return clients
 }
 
 // install tries each client that the user has, until one delivers. The caller holds the lock.
-func install(ctx context.Context, library string, log *slog.Logger) error {
+func (b build) install(ctx context.Context, library string, log *slog.Logger) error {
 	var failures []error
-	for _, c := range clients {
+	for _, c := range b.clients() {
 		if _, err := exec.LookPath(c.command[0]); err != nil {
 			continue
 		}
 		log.Info("installing ONNX Runtime, once", "version", Version, "with", c.command[0], "into", filepath.Dir(library))
-		err := c.fetch(ctx, library)
+		err := c.fetch(ctx, library, b.providers)
 		if err == nil {
 			return nil
 		}
@@ -52,12 +55,16 @@ func install(ctx context.Context, library string, log *slog.Logger) error {
 	}
 	const byHand = "download the library from Microsoft and pass --onnxruntime PATH"
 	if len(failures) == 0 {
-		return errors.New("it comes through pip, uv or npm, and none is on the PATH; install one, or " + byHand)
+		through := "pip, uv or npm"
+		if b.node == "" {
+			through = "pip or uv"
+		}
+		return errors.New("it comes through " + through + ", and none is on the PATH; install one, or " + byHand)
 	}
 	return fmt.Errorf("no package client could fetch it; check the network, or %s\n%w", byHand, errors.Join(failures...))
 }
 
-func (c client) fetch(ctx context.Context, library string) error {
+func (c client) fetch(ctx context.Context, library string, providers []string) error {
 	// The name is fixed, so what a killed process left is cleared by the next.
 	work := filepath.Join(filepath.Dir(library), "download")
 	if err := errors.Join(os.RemoveAll(work), os.Mkdir(work, 0o755)); err != nil {
@@ -70,7 +77,7 @@ func (c client) fetch(ctx context.Context, library string) error {
 	if output, err := cmd.CombinedOutput(); err != nil {
 		return fmt.Errorf("%w: %s", err, lastLines(output, 3))
 	}
-	return c.unpack(work, saver{temporary: filepath.Join(work, "library.partial"), final: library})
+	return c.unpack(work, saver{temporary: filepath.Join(work, "library.partial"), final: library, providers: providers})
 }
 
 func lastLines(output []byte, n int) string {

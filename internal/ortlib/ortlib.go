@@ -13,6 +13,8 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
+
+	"paperpipe/internal/cache"
 )
 
 // Version is the release that Ensure installs.
@@ -26,18 +28,38 @@ var libraryName = regexp.MustCompile(`^(libonnxruntime(\.so[.0-9]*|[.0-9]*\.dyli
 // library comes from the user's cache, where it is installed if need be.
 // Several processes may call Ensure at once. A nil log is silent.
 func Ensure(ctx context.Context, path string, log *slog.Logger) (libraryPath string, err error) {
+	return cpuBuild.ensure(ctx, path, log)
+}
+
+// EnsureCUDA is Ensure for the build that can use NVIDIA's GPUs.
+func EnsureCUDA(ctx context.Context, path string, log *slog.Logger) (libraryPath string, err error) {
+	return cudaBuild.ensure(ctx, path, log)
+}
+
+// build is one of Microsoft's builds of the library.
+type build struct {
+	wheel, node string   // its packages; node is empty if there is none
+	suffix      string   // of its folder in the cache
+	providers   []string // libraries that it loads from beside itself
+}
+
+var (
+	cpuBuild  = build{wheel: "onnxruntime", node: "onnxruntime-node"}
+	cudaBuild = build{wheel: "onnxruntime-gpu", suffix: "-cuda", providers: []string{"onnxruntime_providers_shared", "onnxruntime_providers_cuda"}}
+)
+
+func (b build) ensure(ctx context.Context, path string, log *slog.Logger) (string, error) {
 	if path = cmp.Or(path, os.Getenv("PIPELINE_ONNXRUNTIME")); path != "" {
 		return existing(path)
 	}
-	folder, err := cacheFolder()
+	library, err := cache.Dir("onnxruntime", Version+"-"+runtime.GOOS+"-"+runtime.GOARCH+b.suffix, fileName("onnxruntime"))
 	if err != nil {
-		return "", err
+		return "", fmt.Errorf("ONNX Runtime: %w", err)
 	}
-	library := filepath.Join(folder, installedName())
 	if _, err := os.Stat(library); err == nil {
 		return library, nil
 	}
-	if err := installOnce(ctx, library, cmp.Or(log, slog.New(slog.DiscardHandler))); err != nil {
+	if err := b.installOnce(ctx, library, cmp.Or(log, slog.New(slog.DiscardHandler))); err != nil {
 		return "", fmt.Errorf("installing ONNX Runtime %s: %w", Version, err)
 	}
 	return library, nil
@@ -65,33 +87,22 @@ func existing(path string) (string, error) {
 			}
 		}
 	}
-	return "", fmt.Errorf("%s holds no ONNX Runtime library; give --onnxruntime the path of %s", path, installedName())
+	return "", fmt.Errorf("%s holds no ONNX Runtime library; give --onnxruntime the path of %s", path, fileName("onnxruntime"))
 }
 
-func cacheFolder() (string, error) {
-	root := os.Getenv("PIPELINE_CACHE")
-	if root == "" {
-		user, err := os.UserCacheDir()
-		if err != nil {
-			return "", fmt.Errorf("no cache folder for ONNX Runtime: %w; set PIPELINE_CACHE", err)
-		}
-		root = filepath.Join(user, "pipeline")
-	}
-	return filepath.Abs(filepath.Join(root, "onnxruntime", Version+"-"+runtime.GOOS+"-"+runtime.GOARCH))
-}
-
-func installedName() string {
+// fileName returns what this system calls a shared library.
+func fileName(library string) string {
 	switch runtime.GOOS {
 	case "windows":
-		return "onnxruntime.dll"
+		return library + ".dll"
 	case "darwin":
-		return "libonnxruntime.dylib"
+		return "lib" + library + ".dylib"
 	}
-	return "libonnxruntime.so"
+	return "lib" + library + ".so"
 }
 
 // installOnce installs the library unless another process does so first.
-func installOnce(ctx context.Context, library string, log *slog.Logger) error {
+func (b build) installOnce(ctx context.Context, library string, log *slog.Logger) error {
 	folder := filepath.Dir(library)
 	if err := os.MkdirAll(folder, 0o755); err != nil {
 		return fmt.Errorf("%w; set PIPELINE_CACHE to a folder that can be written", err)
@@ -104,5 +115,5 @@ func installOnce(ctx context.Context, library string, log *slog.Logger) error {
 	if _, err := os.Stat(library); err == nil {
 		return nil
 	}
-	return install(ctx, library, log)
+	return b.install(ctx, library, log)
 }

@@ -17,7 +17,10 @@ import (
 var errNoLibrary = errors.New("the package has no library for " + runtime.GOOS + "/" + runtime.GOARCH)
 
 // saver writes the library under names of our own, so no path in an archive is ever followed.
-type saver struct{ temporary, final string }
+type saver struct {
+	temporary, final string
+	providers        []string
+}
 
 func (s saver) from(r io.Reader) error {
 	f, err := os.OpenFile(s.temporary, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o755)
@@ -31,6 +34,15 @@ func (s saver) from(r io.Reader) error {
 	return os.Rename(s.temporary, s.final)
 }
 
+func (s saver) fromFile(files fs.FS, name string) error {
+	f, err := files.Open(name)
+	if err != nil {
+		return err
+	}
+	defer f.Close()
+	return s.from(f)
+}
+
 // downloaded returns the path of the archive that a client left in folder.
 func downloaded(folder, pattern string) (string, error) {
 	names, err := fs.Glob(os.DirFS(folder), pattern)
@@ -41,7 +53,7 @@ func downloaded(folder, pattern string) (string, error) {
 }
 
 func fromWheel(folder string, save saver) error {
-	name, err := downloaded(folder, "onnxruntime-*.whl")
+	name, err := downloaded(folder, "onnxruntime*.whl")
 	if err != nil {
 		return err
 	}
@@ -58,18 +70,21 @@ func fromSitePackages(folder string, save saver) error {
 }
 
 func fromPythonPackage(files fs.FS, save saver) error {
+	// The library comes last, so that whoever finds it finds the others.
+	for _, provider := range save.providers {
+		name := fileName(provider)
+		beside := saver{temporary: save.temporary, final: filepath.Join(filepath.Dir(save.final), name)}
+		if err := beside.fromFile(files, "onnxruntime/capi/"+name); err != nil {
+			return err
+		}
+	}
 	names, err := fs.Glob(files, "onnxruntime/capi/*")
 	if err != nil {
 		return err
 	}
 	for _, name := range names {
 		if libraryName.MatchString(path.Base(name)) {
-			f, err := files.Open(name)
-			if err != nil {
-				return err
-			}
-			defer f.Close()
-			return save.from(f)
+			return save.fromFile(files, name)
 		}
 	}
 	return errNoLibrary

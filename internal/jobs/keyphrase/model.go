@@ -98,10 +98,20 @@ func (o ModelOptions) checkModel() error {
 		return fmt.Errorf("--exclusion-window is for ExHiRD, and %s is an extractor", o.Model)
 	case folder != "":
 		return o.checkSelector()
+	case extract.Handles(o.Model) && o.tunesNeural():
+		return fmt.Errorf("%s are for neural models, and %s is not one; name one with --model", neuralFlags, o.Model)
 	case extractor && (g.Prompt != "" || g.MaxOutputTokens != 0):
 		return fmt.Errorf("--prompt and --max-output-tokens are for generators, and %s is an extractor", o.Model)
 	}
 	return nil
+}
+
+const neuralFlags = "--precision, --device and --batch"
+
+// tunesNeural reports whether any of neuralFlags is off its default.
+func (o ModelOptions) tunesNeural() bool {
+	g := o.Generator
+	return cmp.Or(g.Precision, "fp32") != "fp32" || cmp.Or(g.Device, "cpu") != "cpu" || g.Batch != 0
 }
 
 func (o ModelOptions) openPredictor(ctx context.Context, run *jobs.Run) (predictor, error) {

@@ -39,6 +39,8 @@ func (o ModelOptions) checkSelector() error {
 		return nil //nolint:nilerr // a damaged folder is no mistake of usage, and opening it will say so
 	case neural != "":
 		return fmt.Errorf("%s was tuned without a neural model; leave out --model, or train it again with --base %s", folder, neural)
+	case o.tunesNeural():
+		return fmt.Errorf("%s are for neural models, and %s was tuned without one", neuralFlags, folder)
 	case g.Prompt != "" || g.MaxOutputTokens != 0 || g.ExclusionWindow != nil:
 		return fmt.Errorf("--prompt, --max-output-tokens and --exclusion-window are for generators, and %s was tuned without one", folder)
 	}
@@ -71,7 +73,7 @@ func (o ModelOptions) openSelector(ctx context.Context) (predictor, error) {
 	case s.neural.Writes() == s.Base.Tagger:
 		s.close()
 		return nil, jobs.Usagef("%s was tuned with %s, and of that and %s only one is a tagger; train it again with that --base", folder, s.Base.Name, s.neural.Name())
-	case extract.DigestOf(s.neural.Name()) != extract.DigestOf(s.Base.Name):
+	case extract.DigestOf(s.neural.ExactName()) != extract.DigestOf(s.Base.Name):
 		o.Generator.Log.Warn("the selector was tuned with another model, or other settings of it, so its scores may be off; train it again with this --base",
 			"tuned_with", s.Base.Name, "running", s.neural.Name())
 	}

@@ -14,16 +14,13 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"paperpipe/internal/copier"
+	"paperpipe/internal/model/decode"
 	"paperpipe/internal/model/network"
 	"paperpipe/internal/model/ort"
 )
 
-const (
-	// maxLanes bounds the batches at work. Further threads help inside the matrix products.
-	maxLanes = 8
-	// maxBatchFloats bounds a batch's memory, states and scores together, unless one paper needs more.
-	maxBatchFloats = 64 << 20
-)
+// maxBatchFloats bounds a batch's memory, states and scores together, unless one paper needs more.
+const maxBatchFloats = 64 << 20
 
 // Word is one that a model wrote.
 type Word struct {
@@ -50,19 +47,19 @@ type Decoder struct {
 	lanes            []*lane
 }
 
-// New loads net, to decode batches of at most that many papers on that many threads.
-// ONNX Runtime must have been loaded.
-func New(net *network.Copier, maxTokens, threads, papers int) (*Decoder, error) {
+// New loads net. ONNX Runtime must have been loaded.
+func New(net *network.Copier, maxTokens int, o decode.Options) (*Decoder, error) {
+	lanes, papers := decode.Lanes(o.Threads, o.Batch)
 	d := &Decoder{net: net, maxTokens: maxTokens, maxPapers: papers, codes: 1}
 	if net.Architecture == copier.SetTrans {
 		d.codes, d.maxTokens = net.MaxPhrases, min(maxTokens, net.MaxPhraseWords+1)
 	}
-	for range min(threads, maxLanes) {
+	for range lanes {
 		d.lanes = append(d.lanes, &lane{Decoder: d})
 	}
 	var err error
-	if d.encoder, err = ort.NewSession(net.Encoder, net.Folder, threads-len(d.lanes)); err == nil {
-		d.decoder, err = ort.NewSession(net.Decoder, net.Folder, threads-len(d.lanes))
+	if d.encoder, err = ort.NewSessionOn(o.Device, net.Encoder, net.Folder, o.Threads-lanes); err == nil {
+		d.decoder, err = ort.NewSessionOn(o.Device, net.Decoder, net.Folder, o.Threads-lanes)
 	}
 	if err != nil {
 		return nil, errors.Join(fmt.Errorf("ONNX Runtime could not load the model: %w", err), d.Close())

@@ -2,30 +2,20 @@ package decode
 
 import (
 	"context"
-	"math"
-	"slices"
 
 	"paperpipe/internal/model/ort"
 )
-
-// row is a document on its way through the decoder.
-type row struct {
-	source []int32
-	tokens []int32 // from the start token on
-	done   bool
-	result *Result
-}
 
 // lane decodes one batch at a time. Row i of every buffer belongs to rows[i].
 type lane struct {
 	*Decoder
 	rows []*row
 
-	memory           *ort.Memory // holds the caches and the scores
-	self, cross      *cache      // a masked model uses only cross
-	last             *cache      // the cross entries of each row's last source token
-	encoded          []float32   // the encoder's output, on its way into cross
-	logits, logProbs []float32
+	chooser     *chooser
+	memory      *ort.Memory // holds the caches
+	self, cross *cache      // a masked model uses only cross
+	last        *cache      // the cross entries of each row's last source token
+	encoded     []float32   // the encoder's output, on its way into cross
 }
 
 // allocate makes the buffers on first use, so that an idle lane costs nothing.
@@ -34,23 +24,22 @@ func (l *lane) allocate() (err error) {
 		return nil
 	}
 	selfTokens := l.maxRows * l.rules.MaxTokens
-	if l.masked {
+	if l.net.Masked {
 		selfTokens = 0
 	}
-	crossTokens := max(l.shape.Positions, min(l.cacheTokens, l.maxRows*l.shape.Positions))
-	scores := l.maxRows * l.shape.Vocab
-	if l.memory, err = ort.Allocate((selfTokens+crossTokens+l.maxRows)*l.shape.Parts*l.shape.Width() + 2*scores); err != nil {
+	crossTokens := max(l.net.Positions, min(l.cacheTokens, l.maxRows*l.net.Positions))
+	if l.memory, err = ort.Allocate((selfTokens + crossTokens + l.maxRows) * l.net.Parts * l.net.Width()); err != nil {
 		return err
 	}
-	l.self = newCache(l.memory, l.shape, selfTokens, l.rules.MaxTokens)
-	l.cross = newCache(l.memory, l.shape, crossTokens, l.shape.Positions)
-	l.last = newCache(l.memory, l.shape, l.maxRows, 1)
-	l.logits, l.logProbs = l.memory.Take(scores), l.memory.Take(scores)
+	l.self = newCache(l.memory, l.net.Shape, selfTokens, l.rules.MaxTokens)
+	l.cross = newCache(l.memory, l.net.Shape, crossTokens, l.net.Positions)
+	l.last = newCache(l.memory, l.net.Shape, l.maxRows, 1)
+	l.chooser = newChooser(&l.rules, l.net.Vocab)
 	return nil
 }
 
-// run decodes documents from a closed queue until none is left.
-func (l *lane) run(ctx context.Context, queue <-chan *row) error {
+// decode takes documents from a closed queue until none is left.
+func (l *lane) decode(ctx context.Context, queue <-chan *row) error {
 	if err := l.allocate(); err != nil {
 		return err
 	}
@@ -101,14 +90,6 @@ func (l *lane) refill(ctx context.Context, queue <-chan *row) error {
 	return nil
 }
 
-// needs returns the capacity that a row needs in the cross cache.
-func (l *lane) needs(r *row) int {
-	if l.masked {
-		return len(r.source) + l.rules.MaxTokens
-	}
-	return len(r.source)
-}
-
 // rowsAt returns how many rows fit when each has room for that many source tokens.
 func (l *lane) rowsAt(capacity int) int { return min(l.maxRows, l.cacheTokens/capacity) }
 
@@ -129,7 +110,7 @@ func (l *lane) remove(i int) {
 	end := len(l.rows) - 1
 	if i < end {
 		r := l.rows[end]
-		if !l.masked {
+		if !l.net.Masked {
 			l.self.move(i, end, len(r.tokens)-1)
 			l.last.move(i, end, 1)
 		}
@@ -145,10 +126,10 @@ func (l *lane) admit(ctx context.Context, i int, r *row) error {
 	for j, id := range r.source {
 		ids[j] = int64(id)
 	}
-	width := l.shape.Width()
+	width := l.net.Width()
 	size := len(ids) * width
-	l.encoded = slices.Grow(l.encoded[:0], l.shape.Parts*size)[:l.shape.Parts*size]
-	outputs := make([]ort.Tensor, l.shape.Parts)
+	l.encoded = resized(l.encoded, l.net.Parts*size)
+	outputs := make([]ort.Tensor, l.net.Parts)
 	for part := range outputs {
 		outputs[part] = ort.View(l.encoded[part*size:], len(ids), width)
 	}
@@ -170,19 +151,5 @@ func (l *lane) step(ctx context.Context) error {
 	if err := l.decoder.Run(ctx, inputs, outputs); err != nil {
 		return err
 	}
-	vocab := l.shape.Vocab
-	for i, r := range l.rows {
-		token, forced := l.rules.choose(l.logits[i*vocab:][:vocab], r.source, r.tokens)
-		logProb := l.logProbs[i*vocab+int(token)]
-		if math.IsNaN(float64(logProb)) {
-			return ort.ErrNotNumbers
-		}
-		r.tokens = append(r.tokens, token)
-		r.result.LogProbs = append(r.result.LogProbs, logProb)
-		ended := slices.Contains(l.rules.End, token)
-		if r.done = ended || len(r.tokens) > l.rules.MaxTokens; r.done {
-			r.result.Tokens, r.result.Truncated = r.tokens[1:], forced || !ended
-		}
-	}
-	return nil
+	return l.chooser.advance(l.rows)
 }

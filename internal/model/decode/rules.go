@@ -58,19 +58,44 @@ func (r *Rules) Validate(vocab int) error {
 	return nil
 }
 
+// named returns the tokens that a rule may bear on in any row. Token 0 is one, since it wins when all are banned.
+func (r *Rules) named() []int32 {
+	tokens := slices.Concat([]int32{0}, r.End, r.ForcedFirst, r.ForcedLast, r.Suppress, r.SuppressFirst)
+	for _, word := range r.BadWords {
+		tokens = append(tokens, word[len(word)-1])
+	}
+	for _, bias := range r.Biases {
+		tokens = append(tokens, bias.Tokens[len(bias.Tokens)-1])
+	}
+	slices.Sort(tokens)
+	return slices.Compact(tokens)
+}
+
+// counted returns those of a row's source and output that a rule may bear on.
+func (r *Rules) counted(source, written []int32) (_, _ []int32) {
+	if r.NoSourceRepeat == 0 && !penalises(r.SourcePenalty) {
+		source = nil
+	}
+	if r.NoRepeat == 0 && !penalises(r.RepetitionPenalty) {
+		written = nil
+	}
+	return source, written
+}
+
+func penalises(penalty float32) bool { return penalty != 0 && penalty != 1 }
+
 var banned = float32(math.Inf(-1))
 
 // choose returns the token to follow written, which begins with the start
 // token, and whether the length limit forced an end that the model did not
-// want. It changes logits, applying the rules in transformers' order.
-func (r *Rules) choose(logits []float32, source, written []int32) (token int32, forced bool) {
+// want. It changes logits, applying the rules in transformers' order. It reads
+// only those of the listed tokens, which must include the named and the counted ones.
+func (r *Rules) choose(logits []float32, listed, source, written []int32) (token int32, forced bool) {
 	r.reweigh(logits, source, written)
 	r.ban(logits, source, written)
 	n := len(written) - 1
 	if n == 0 && len(r.ForcedFirst) > 0 {
-		for i := range logits {
-			logits[i] = banned
-		}
+		banAll(logits, listed)
 		logits[r.ForcedFirst[0]] = 0
 	}
 	r.favourEnd(logits, n)
@@ -78,7 +103,7 @@ func (r *Rules) choose(logits []float32, source, written []int32) (token int32, 
 	if n == len(r.ForcedFirst) {
 		banAll(logits, r.SuppressFirst)
 	}
-	token = argMax(logits)
+	token = argMax(logits, listed)
 	if n == r.MaxTokens-1 && len(r.ForcedLast) > 0 {
 		return r.ForcedLast[0], !slices.Contains(r.End, token)
 	}
@@ -91,10 +116,10 @@ func (r *Rules) reweigh(logits []float32, source, written []int32) {
 			logits[token] += bias.Value
 		}
 	}
-	if r.SourcePenalty != 0 {
+	if penalises(r.SourcePenalty) {
 		penalise(logits, source, 1/r.SourcePenalty)
 	}
-	if r.RepetitionPenalty != 0 {
+	if penalises(r.RepetitionPenalty) {
 		penalise(logits, written, r.RepetitionPenalty)
 	}
 }
@@ -156,13 +181,13 @@ func penalise(logits []float32, tokens []int32, penalty float32) {
 	}
 }
 
-// argMax returns the index of the first greatest value.
-func argMax(values []float32) int32 {
-	best, greatest := 0, values[0]
-	for i, v := range values {
-		if v > greatest {
-			best, greatest = i, v
+// argMax returns the lowest of the listed tokens that has the greatest logit.
+func argMax(logits []float32, listed []int32) int32 {
+	best := listed[0]
+	for _, token := range listed {
+		if logits[token] > logits[best] || logits[token] == logits[best] && token < best {
+			best = token
 		}
 	}
-	return int32(best)
+	return best
 }

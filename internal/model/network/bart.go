@@ -87,7 +87,7 @@ func (m *bart) crossParts(b *builder, x onnx.Value) (parts []onnx.Value) {
 
 func (m *bart) decode(b *builder, s *step) onnx.Value {
 	scale := headScale(m.Width, m.DecoderHeads)
-	x := m.embed(b, "decoder", s.tokens, b.cast(s.positions, onnx.Int64))
+	x := m.embed(b, "decoder", s.tokens, b.cast(s.own.ends, onnx.Int64))
 	for i := range m.DecoderLayers {
 		layer := m.layer(b, "decoder", i)
 		q, k, v := m.qkv(b, x, layer+"self_attn")
@@ -122,9 +122,9 @@ func (m *bart) sharedTable(b *builder) string {
 
 func (m *bart) embed(b *builder, half string, ids, positions onnx.Value) onnx.Value {
 	half = m.root(b) + half
-	x := b.Op("Gather", b.weight(b.anyOf(half+".embed_tokens.weight", m.sharedTable(b)), m.Vocab, m.Width), ids)
+	x := b.lookup(b.anyOf(half+".embed_tokens.weight", m.sharedTable(b)), m.Vocab, m.Width, ids)
 	if m.ScaleEmbedding {
-		x = b.Op("Mul", x, b.Float(float32(math.Sqrt(float64(m.Width)))))
+		x = b.scaled(x, math.Sqrt(float64(m.Width)))
 	}
 	table := b.weight(half+".embed_positions.weight", m.Positions+bartPositionOffset, m.Width)
 	x = b.Op("Add", x, b.Op("Gather", table, b.Op("Add", positions, b.Int(bartPositionOffset))))

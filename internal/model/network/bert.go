@@ -127,7 +127,7 @@ func (m *bert) wordTable(b *builder) string {
 
 func (m *bert) embed(b *builder, ids, positions onnx.Value, tokenType int) onnx.Value {
 	name := m.root(b) + "embeddings."
-	x := b.Op("Gather", b.weight(m.wordTable(b), m.Vocab, m.Width), ids)
+	x := b.lookup(m.wordTable(b), m.Vocab, m.Width, ids)
 	if m.kind != "distilbert" {
 		x = b.Op("Add", x, b.Op("Gather", b.weight(name+"token_type_embeddings.weight", m.Types, m.Width), b.Int(int64(tokenType))))
 	}

@@ -71,7 +71,7 @@ func (m *bertPair) crossParts(b *builder, x onnx.Value) (parts []onnx.Value) {
 
 func (m *bertPair) decode(b *builder, s *step) onnx.Value {
 	d := m.decoder
-	x := d.embed(b, s.tokens, b.cast(s.positions, onnx.Int64), 0)
+	x := d.embed(b, s.tokens, b.cast(s.own.ends, onnx.Int64), 0)
 	for i := range d.Layers {
 		q, k, v := d.qkv(b, x, i)
 		x = d.merge(b, x, s.attendSelf(i, q, k, v, "", d.scale()), i)

@@ -15,12 +15,33 @@ type builder struct {
 	onnx.Graph
 	tensors map[string]safetensors.Tensor
 	folder  string
-	loaded  map[string]onnx.Value // by place in the files, which tied weights share
+	target  *Target
+	float   onnx.Type // of the activations
 	err     error
+
+	made        map[any]onnx.Value // see once
+	quantised   map[onnx.Value]levels
+	activations map[onnx.Value]string // the family of the function that made a value
 }
 
-func newBuilder(weights *safetensors.Checkpoint, folder string) *builder {
-	return &builder{tensors: weights.Tensors, folder: folder, loaded: map[string]onnx.Value{}}
+func newBuilder(weights *safetensors.Checkpoint, folder string, target *Target) *builder {
+	b := &builder{
+		tensors: weights.Tensors, folder: folder, target: target, float: target.Float(),
+		made: map[any]onnx.Value{}, quantised: map[onnx.Value]levels{}, activations: map[onnx.Value]string{},
+	}
+	b.Half = target.Precision == FP16
+	if target.Resident {
+		b.Opset = residentOpset
+	}
+	return b
+}
+
+// once returns what add made the first time that it was called with that key.
+func (b *builder) once(key any, add func() onnx.Value) onnx.Value {
+	if _, ok := b.made[key]; !ok {
+		b.made[key] = add()
+	}
+	return b.made[key]
 }
 
 // commonFolder returns the deepest folder that holds all the files. ONNX
@@ -60,34 +81,41 @@ func (b *builder) anyOf(names ...string) string {
 
 var floatTypes = map[string]onnx.Type{"F32": onnx.Float, "F16": onnx.Float16, "BF16": onnx.BFloat16}
 
-// weight returns a tensor of the checkpoint as float32.
-func (b *builder) weight(name string, dims ...int) onnx.Value {
+// tensor finds a tensor of the checkpoint, and reports whether it can be used.
+func (b *builder) tensor(name string, dims ...int) (safetensors.Tensor, bool) {
 	t, ok := b.tensors[name]
-	if !ok {
-		return b.fail("the weights lack tensor %q, which config.json calls for; take both files from one checkpoint", name)
-	}
-	if !slices.EqualFunc(t.Shape, dims, func(have int64, want int) bool { return have == int64(want) }) {
-		return b.fail("tensor %q has shape %v where config.json calls for %v; take both files from one checkpoint",
+	switch {
+	case !ok:
+		b.fail("the weights lack tensor %q, which config.json calls for; take both files from one checkpoint", name)
+	case !slices.EqualFunc(t.Shape, dims, func(have int64, want int) bool { return have == int64(want) }):
+		b.fail("tensor %q has shape %v where config.json calls for %v; take both files from one checkpoint",
 			name, t.Shape[:min(8, len(t.Shape))], dims)
+	case floatTypes[t.DType] == 0:
+		b.fail("tensor %q has type %.20q; save the model as float32, float16 or bfloat16", name, t.DType)
+	default:
+		return t, true
 	}
-	place := fmt.Sprint(t)
-	if v, ok := b.loaded[place]; ok {
-		return v
-	}
-	kind, ok := floatTypes[t.DType]
+	return t, false
+}
+
+// weight returns a tensor of the checkpoint in the type of the activations.
+func (b *builder) weight(name string, dims ...int) onnx.Value {
+	t, ok := b.tensor(name, dims...)
 	if !ok {
-		return b.fail("tensor %q has type %.20q; save the model as float32, float16 or bfloat16", name, t.DType)
+		return ""
+	}
+	if b.target.Precision != FP32 {
+		return b.converted(name, t, b.float)
 	}
 	file, err := filepath.Rel(b.folder, t.File)
 	if err != nil {
 		return b.fail("the shards must be on one drive: %w", err)
 	}
-	v := b.external(kind, t, filepath.ToSlash(file))
-	if kind != onnx.Float {
-		v = b.cast(v, onnx.Float) // done once, when the runtime folds constants
-	}
-	b.loaded[place] = v
-	return v
+	// Tied weights have one place in the files. The cast is done when the runtime folds constants.
+	return b.once(fmt.Sprint(t), func() onnx.Value {
+		kind := floatTypes[t.DType]
+		return b.convert(b.external(kind, t, filepath.ToSlash(file)), kind, onnx.Float)
+	})
 }
 
 // external returns a tensor that lies in a file. One that PyTorch saved as a
@@ -121,9 +149,15 @@ func (b *builder) count(n onnx.Value) onnx.Value {
 	return b.Op("Range", b.Int(0), b.Op("Squeeze", n), b.Int(1))
 }
 
+// minQuantised keeps a matrix with few outputs, such as a tagger's last, in float32: it costs nothing there.
+const minQuantised = 8
+
 // project returns x times the transpose of a weight of shape [out, in], plus
 // addend if there is one. Every weight matrix is applied here.
 func (b *builder) project(x onnx.Value, weight string, in, out int, addend onnx.Value) onnx.Value {
+	if b.target.Precision == Int8 && out >= minQuantised {
+		return b.projectInt8(x, weight, in, out, addend)
+	}
 	return b.OpWith("Gemm", []onnx.Attr{onnx.IntAttr("transB", 1)}, x, b.weight(weight, out, in), addend)
 }
 
@@ -138,21 +172,51 @@ func (b *builder) layerNorm(x onnx.Value, name string, width int, epsilon float3
 		x, b.weight(b.anyOf(name+".weight", name+".gamma"), width), b.weight(b.anyOf(name+".bias", name+".beta"), width))
 }
 
+// rmsNorm takes float32 in any precision.
 func (b *builder) rmsNorm(x onnx.Value, name string, width int, epsilon float32) onnx.Value {
-	return b.OpWith("RMSNormalization", []onnx.Attr{onnx.FloatAttr("epsilon", epsilon)}, x, b.weight(name+".weight", width))
+	op := "RMSNormalization"
+	if b.target.Resident {
+		op = "SimplifiedLayerNormalization"
+	}
+	return b.narrow(b.inFloat32(func() onnx.Value {
+		return b.OpWith(op, []onnx.Attr{onnx.FloatAttr("epsilon", epsilon)}, x, b.weight(name+".weight", width))
+	}))
+}
+
+// scaled returns x times a number.
+func (b *builder) scaled(x onnx.Value, by float64) onnx.Value {
+	return b.Op("Mul", x, b.narrow(b.Float(float32(by))))
+}
+
+// halves splits x into its first rows and as many last ones.
+func (b *builder) halves(x onnx.Value) []onnx.Value {
+	if b.target.Resident {
+		return b.Node("Split", nil, 2, x)
+	}
+	return b.Node("Split", []onnx.Attr{onnx.IntAttr("num_outputs", 2)}, 2, x)
 }
 
 // activate applies an activation function, named as transformers names it.
 func (b *builder) activate(x onnx.Value, name string) onnx.Value {
+	gelu := func(resident string, attrs ...onnx.Attr) onnx.Value {
+		if b.target.Resident {
+			return b.Op(onnx.Contrib+resident, x)
+		}
+		return b.OpWith("Gelu", attrs, x)
+	}
+	var y onnx.Value
 	switch name {
 	case "relu":
-		return b.Op("Relu", x)
+		y = b.Op("Relu", x)
 	case "gelu", "gelu_python":
-		return b.Op("Gelu", x)
+		y, name = gelu("Gelu"), "gelu"
 	case "gelu_new", "gelu_fast", "gelu_pytorch_tanh":
-		return b.OpWith("Gelu", []onnx.Attr{onnx.StringAttr("approximate", "tanh")}, x)
+		y, name = gelu("FastGelu", onnx.StringAttr("approximate", "tanh")), "gelu"
 	case "silu", "swish":
-		return b.Op("Mul", x, b.Op("Sigmoid", x))
+		y = b.Op("Mul", x, b.Op("Sigmoid", x))
+	default:
+		return b.fail("config.json: activation %.40q is not supported; relu, gelu, gelu_new and silu are", name)
 	}
-	return b.fail("config.json: activation %.40q is not supported; relu, gelu, gelu_new and silu are", name)
+	b.activations[y] = name
+	return y
 }

@@ -52,7 +52,7 @@ type copyStep struct {
 }
 
 // BuildCopier makes the graphs of a generator that copies.
-func BuildCopier(c copier.Config, weights *safetensors.Checkpoint) (*Copier, error) {
+func BuildCopier(c copier.Config, weights *safetensors.Checkpoint, target *Target) (*Copier, error) {
 	net := &Copier{Folder: commonFolder(weights.Files), Config: c}
 	var arch pointer
 	switch c.Architecture {
@@ -65,7 +65,7 @@ func BuildCopier(c copier.Config, weights *safetensors.Checkpoint) (*Copier, err
 	}
 	net.HeadSize = c.Width / net.Heads
 
-	enc := newBuilder(weights, net.Folder)
+	enc := newBuilder(weights, net.Folder, target)
 	for _, v := range arch.encode(enc, oneDocument(enc)) {
 		enc.Output(v)
 	}
@@ -73,7 +73,7 @@ func BuildCopier(c copier.Config, weights *safetensors.Checkpoint) (*Copier, err
 		return nil, enc.err
 	}
 
-	dec := newBuilder(weights, net.Folder)
+	dec := newBuilder(weights, net.Folder, target)
 	s := net.newStep(dec)
 	logits, attention, gate := arch.decode(dec, s)
 	for _, v := range append([]onnx.Value{dec.Op("Softmax", logits), attention, dec.Op("Sigmoid", gate)}, s.states...) {
@@ -106,7 +106,7 @@ func (net *Copier) newStep(b *builder) *copyStep {
 
 // wordVectors looks up whole words, for the encoder and the decoder alike.
 func wordVectors(b *builder, c copier.Config, ids onnx.Value) onnx.Value {
-	return b.Op("Gather", b.weight("embedding.weight", c.Vocab, c.Embedding), ids)
+	return b.lookup("embedding.weight", c.Vocab, c.Embedding, ids)
 }
 
 func joined(b *builder, axis int64, parts ...onnx.Value) onnx.Value {

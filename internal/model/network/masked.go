@@ -18,15 +18,15 @@ import (
 //	positions  int32 [2*rows]  their indexes in the row
 //	longest    int32 [1]       the greatest position, plus one
 //
-// and each part of the cache. It stores the token and then the mask, which the
+// each part of the cache, and watched. It stores the token and then the mask, which the
 // next token will overwrite. So it returns each part twice after the scores,
 // and both must be given the memory of the input.
-func BuildMasked(config []byte, weights *safetensors.Checkpoint) (*Seq2Seq, error) {
+func BuildMasked(config []byte, weights *safetensors.Checkpoint, target *Target) (*Seq2Seq, error) {
 	m, err := parseAs[*bert](config, notBERT)
 	if err != nil {
 		return nil, err
 	}
-	net, err := assemble(weights, m.cacheShape(), m.sourceParts, m.fillMask)
+	net, err := assemble(weights, target, m.cacheShape(), m.sourceParts, m.fillMask)
 	if err != nil {
 		return nil, err
 	}
@@ -35,7 +35,7 @@ func BuildMasked(config []byte, weights *safetensors.Checkpoint) (*Seq2Seq, erro
 }
 
 func (m *bert) sourceParts(b *builder) (parts []onnx.Value) {
-	in := oneDocument(b)
+	in := sources(b)
 	x := m.embed(b, in.ids, in.positions, 0)
 	for i := range m.Layers {
 		layer := m.layer(b, i)
@@ -48,28 +48,30 @@ func (m *bert) sourceParts(b *builder) (parts []onnx.Value) {
 }
 
 func (m *bert) fillMask(b *builder) (logits onnx.Value, caches []onnx.Value) {
-	s := &step{b: b, shape: m.cacheShape()}
-	tokens, positions := b.Input("tokens", onnx.Int64, -1), b.Input("positions", onnx.Int32, -1)
-	longest := b.Input("longest", onnx.Int32, 1)
-	halves := func(x onnx.Value) []onnx.Value {
-		return b.Node("Split", []onnx.Attr{onnx.IntAttr("num_outputs", 2)}, 2, x)
+	s := ownInputs(b, m.cacheShape())
+	at := [2]cursor{s.own, s.own}
+	for h, ends := range b.halves(s.own.ends) {
+		at[h].ends = ends
 	}
-
-	ends := halves(positions)
-	x := m.embed(b, tokens, b.cast(positions, onnx.Int64), min(1, m.Types-1))
+	if b.target.Resident {
+		for h, places := range b.halves(s.own.places) {
+			at[h].places = places
+		}
+	}
+	x := m.embed(b, s.tokens, b.cast(s.own.ends, onnx.Int64), min(1, m.Types-1))
 	for i := range m.Layers {
 		cache := []onnx.Value{s.cacheInput(fmt.Sprint("keys_", i)), s.cacheInput(fmt.Sprint("values_", i))}
 		// Tokens and masks share the matrix products. Attention takes one token of a row at a time.
 		q, k, v := m.qkv(b, x, i)
-		qs, ks, vs := halves(q), halves(k), halves(v)
+		qs, ks, vs := b.halves(q), b.halves(k), b.halves(v)
 		var attended, keys, values [2]onnx.Value
 		for h := range 2 {
-			attended[h] = s.attendCached(cache, qs[h], s.oneToken(ks[h]), s.oneToken(vs[h]), ends[h], longest, "", m.scale())
+			attended[h] = s.extend(cache, qs[h], ks[h], vs[h], at[h], "", m.scale())
 			keys[h], values[h] = cache[0], cache[1]
 		}
 		caches = append(caches, keys[0], keys[1], values[0], values[1])
 		both := b.OpWith("Concat", []onnx.Attr{onnx.IntAttr("axis", 0)}, attended[:]...)
 		x = m.feedForward(b, m.merge(b, x, both, i), i)
 	}
-	return m.predict(b, halves(x)[1]), caches
+	return m.predict(b, b.halves(x)[1]), caches
 }

@@ -8,7 +8,7 @@ package network
 
 import (
 	"fmt"
-	"slices"
+	"math"
 
 	"paperpipe/internal/model/onnx"
 	"paperpipe/internal/model/safetensors"
@@ -38,15 +38,25 @@ const MaxTokens = 4096
 //	cross          [rows, Heads, any capacity, HeadSize]
 //	last           [rows, 1, Width]  the part's entry for the last source token
 //
-// It returns logits and log-probabilities, both [rows, Vocab], and then self
-// and cross for each part. Those two must be given the memory of the inputs,
-// which is how the caches grow in place.
+// and last of all
 //
-// BuildMasked describes the other kind of Seq2Seq.
+//	watched        int64 [rows, any]  the tokens that some generation rule may bear on
+//
+// It returns
+//
+//	best           int64 [rows, 1]        the first most likely token that is not watched
+//	logits         float [rows, any + 1]  of the watched tokens, and then of that one
+//	log_probs      float [rows, any + 1]  of the same
+//
+// and then self and cross for each part. Those two must be given the memory of
+// the inputs, which is how the caches grow in place.
+//
+// BuildMasked describes the other kind of Seq2Seq, and resident.go how both differ on a GPU.
 type Seq2Seq struct {
 	Encoder, Decoder onnx.Model
 	Folder           string // what the graphs' paths to the weights are relative to
 	Masked           bool
+	*Target
 	Shape
 }
 
@@ -87,7 +97,7 @@ type encoderDecoder interface {
 }
 
 // Build makes the graphs of the encoder-decoder that config, the text of a config.json, describes.
-func Build(config []byte, weights *safetensors.Checkpoint) (*Seq2Seq, error) {
+func Build(config []byte, weights *safetensors.Checkpoint, target *Target) (*Seq2Seq, error) {
 	arch, err := parseAs[encoderDecoder](config, "has no decoder")
 	if err != nil {
 		return nil, err
@@ -96,8 +106,8 @@ func Build(config []byte, weights *safetensors.Checkpoint) (*Seq2Seq, error) {
 		return nil, fmt.Errorf("config.json: %w", err)
 	}
 	shape := arch.shape()
-	return assemble(weights, shape,
-		func(b *builder) []onnx.Value { return arch.crossParts(b, arch.encode(b, oneDocument(b))) },
+	return assemble(weights, target, shape,
+		func(b *builder) []onnx.Value { return arch.crossParts(b, arch.encode(b, sources(b))) },
 		func(b *builder) (onnx.Value, []onnx.Value) {
 			s := newStep(b, shape)
 			logits := arch.decode(b, s)
@@ -106,28 +116,46 @@ func Build(config []byte, weights *safetensors.Checkpoint) (*Seq2Seq, error) {
 }
 
 // assemble makes the two graphs from functions that add their inputs and layers.
-func assemble(weights *safetensors.Checkpoint, shape Shape,
+func assemble(weights *safetensors.Checkpoint, target *Target, shape Shape,
 	encode func(*builder) (parts []onnx.Value), decode func(*builder) (logits onnx.Value, caches []onnx.Value),
 ) (*Seq2Seq, error) {
-	net := &Seq2Seq{Folder: commonFolder(weights.Files), Shape: shape}
+	net := &Seq2Seq{Folder: commonFolder(weights.Files), Target: target, Shape: shape}
 	net.HeadSize = paddedHead(shape.HeadSize)
 
-	enc := newBuilder(weights, net.Folder)
-	for _, part := range encode(enc) {
-		enc.Output(enc.padHeads(part, shape))
+	enc := newBuilder(weights, net.Folder, target)
+	if parts := encode(enc); target.Resident {
+		(&step{b: enc, shape: shape}).storeParts(parts)
+	} else {
+		for _, part := range parts {
+			enc.Output(enc.padHeads(part, shape))
+		}
 	}
 	if enc.err != nil {
 		return nil, enc.err
 	}
 
-	dec := newBuilder(weights, net.Folder)
+	dec := newBuilder(weights, net.Folder, target)
 	logits, caches := decode(dec)
-	for _, v := range slices.Concat([]onnx.Value{logits, dec.Op("LogSoftmax", logits)}, caches) {
-		dec.Output(v)
+	dec.shortlist(dec.widen(logits))
+	for _, v := range caches {
+		dec.OutputOf(dec.float, v)
 	}
 	if dec.err != nil {
 		return nil, dec.err
 	}
 	net.Encoder, net.Decoder = enc.Model("encoder"), dec.Model("decoder")
 	return net, nil
+}
+
+// shortlist declares the scores that a decoder returns. They are all that any
+// generation rule needs, so the vocabulary's stay in the graph.
+func (b *builder) shortlist(logits onnx.Value) {
+	along := []onnx.Attr{onnx.IntAttr("axis", 1)}
+	watched := b.Input("watched", onnx.Int64, -1, -1)
+	never := b.Op("Expand", b.Float(float32(math.Inf(-1))), b.Op("Shape", watched))
+	best := b.OpWith("ArgMax", along, b.OpWith("ScatterElements", along, logits, watched, never))
+	listed := b.OpWith("Concat", along, watched, best)
+	b.OutputOf(onnx.Int64, best)
+	b.Output(b.OpWith("GatherElements", along, logits, listed))
+	b.Output(b.OpWith("GatherElements", along, b.Op("LogSoftmax", logits), listed))
 }

@@ -9,34 +9,32 @@ import (
 //
 //	ids  int64 [documents, tokens]
 //
-// and returns a row for each token, [documents * tokens, Width].
+// and returns a row for each token, [documents * tokens, Width]. resident.go says how it differs on a GPU.
 type Reader struct {
 	Model  onnx.Model
 	Folder string // what the graph's paths to the weights are relative to
 	Width  int
 	Limits
+	*Target
 }
 
 // BuildReader makes the graph of a model's encoder. Its rows are the logits of
 // a token classifier with that many labels or, for no labels, the last layer.
-func BuildReader(config []byte, weights *safetensors.Checkpoint, labels int) (*Reader, error) {
+func BuildReader(config []byte, weights *safetensors.Checkpoint, target *Target, labels int) (*Reader, error) {
 	arch, err := parseAs[encoder](config, "")
 	if err != nil {
 		return nil, err
 	}
-	net := &Reader{Folder: commonFolder(weights.Files), Width: arch.width(), Limits: arch.limits()}
-	b := newBuilder(weights, net.Folder)
-	grid := b.Input("ids", onnx.Int64, -1, -1)
-	in := documents{ids: b.reshape(grid, -1), length: b.OpWith("Shape", []onnx.Attr{onnx.IntAttr("start", 1)}, grid)}
-	in.positions = b.reshape(b.Op("Expand", b.count(in.length), b.Op("Shape", grid)), -1)
-	x := arch.encode(b, in)
+	net := &Reader{Folder: commonFolder(weights.Files), Width: arch.width(), Limits: arch.limits(), Target: target}
+	b := newBuilder(weights, net.Folder, target)
+	x := arch.encode(b, manyDocuments(b))
 	if labels > 0 {
 		x, net.Width = b.linear(x, "classifier", net.Width, labels), labels
 	}
 	if b.err != nil {
 		return nil, b.err
 	}
-	b.Output(x)
+	b.Output(b.widen(x))
 	net.Model = b.Model("reader")
 	return net, nil
 }

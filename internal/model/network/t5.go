@@ -11,7 +11,8 @@ import (
 )
 
 // t5 is T5 and its gated successors: relative positions, no biases, and a
-// norm before each sublayer.
+// norm before each sublayer. The sum that the sublayers add to outgrows float16,
+// so it and all that leads up to it are float32 in any precision.
 type t5 struct {
 	Vocab         int     `json:"vocab_size"`
 	Width         int     `json:"d_model"`
@@ -88,7 +89,7 @@ func (m *t5) crossParts(b *builder, x onnx.Value) (parts []onnx.Value) {
 }
 
 func (m *t5) decode(b *builder, s *step) onnx.Value {
-	bias := m.positionBias(b, "decoder", b.cast(s.positions, onnx.Int64), b.count(b.cast(s.longest, onnx.Int64)))
+	bias := m.positionBias(b, "decoder", b.cast(s.own.ends, onnx.Int64), b.count(b.cast(s.own.longest, onnx.Int64)))
 	bias = b.Op("Unsqueeze", b.OpWith("Transpose", []onnx.Attr{onnx.IntsAttr("perm", 1, 0, 2)}, bias), b.Ints(2))
 	x := m.embed(b, "decoder", s.tokens)
 	for i := range m.decoderLayers() {
@@ -101,7 +102,7 @@ func (m *t5) decode(b *builder, s *step) onnx.Value {
 	}
 	x = m.norm(b, x, "decoder.final_layer_norm")
 	if m.scalesOutput() {
-		x = b.Op("Mul", x, b.Float(float32(1/math.Sqrt(float64(m.Width)))))
+		x = b.scaled(x, 1/math.Sqrt(float64(m.Width)))
 	}
 	head := "lm_head.weight"
 	if m.Tied {
@@ -130,7 +131,7 @@ func (m *t5) sharedTable(b *builder) string {
 }
 
 func (m *t5) embed(b *builder, half string, ids onnx.Value) onnx.Value {
-	return b.Op("Gather", b.weight(b.anyOf(m.root(b)+half+".embed_tokens.weight", m.sharedTable(b)), m.Vocab, m.Width), ids)
+	return b.widen(b.lookup(b.anyOf(m.root(b)+half+".embed_tokens.weight", m.sharedTable(b)), m.Vocab, m.Width, ids))
 }
 
 func (m *t5) norm(b *builder, x onnx.Value, name string) onnx.Value {
@@ -149,7 +150,8 @@ func (m *t5) qkv(b *builder, x onnx.Value, sublayer string) (q, k, v onnx.Value)
 
 // merge adds the result of the named attention to x.
 func (m *t5) merge(b *builder, x, attended onnx.Value, name string) onnx.Value {
-	return b.project(attended, name+".o.weight", m.Heads*m.HeadSize, m.Width, x)
+	attended = b.widen(attended)
+	return b.inFloat32(func() onnx.Value { return b.project(attended, name+".o.weight", m.Heads*m.HeadSize, m.Width, x) })
 }
 
 func (m *t5) feedForward(b *builder, x onnx.Value, sublayer string) onnx.Value {
@@ -161,14 +163,14 @@ func (m *t5) feedForward(b *builder, x onnx.Value, sublayer string) onnx.Value {
 
 	name := sublayer + ".DenseReluDense."
 	normed := m.norm(b, x, sublayer+".layer_norm")
-	widen := func(weight string) onnx.Value { return b.project(normed, name+weight+".weight", m.Width, m.Inner, "") }
+	up := func(weight string) onnx.Value { return b.project(normed, name+weight+".weight", m.Width, m.Inner, "") }
 	var h onnx.Value
 	if gated {
-		h = b.Op("Mul", b.activate(widen("wi_0"), activation), widen("wi_1"))
+		h = b.Op("Mul", b.widen(b.activate(up("wi_0"), activation)), b.widen(up("wi_1")))
 	} else {
-		h = b.activate(widen("wi"), activation)
+		h = b.widen(b.activate(up("wi"), activation))
 	}
-	return b.project(h, name+"wo.weight", m.Inner, m.Width, x)
+	return b.inFloat32(func() onnx.Value { return b.project(h, name+"wo.weight", m.Inner, m.Width, x) })
 }
 
 // positionBias returns the bias [heads, queries, keys] that every layer of one half adds to attention.

@@ -3,6 +3,7 @@
 package onnx
 
 import (
+	"cmp"
 	"encoding/binary"
 	"math"
 	"slices"
@@ -16,6 +17,8 @@ type Type int64
 // The element types in use.
 const (
 	Float    Type = 1
+	Uint8    Type = 2
+	Int8     Type = 3
 	Int32    Type = 6
 	Int64    Type = 7
 	Float16  Type = 10
@@ -36,12 +39,16 @@ type Value string
 
 // Model is a serialised graph, with its inputs and outputs in order of declaration.
 type Model struct {
+	Name            string
 	Bytes           []byte
+	Half            bool // it computes in float16, so it has no need of exact float32 products
 	Inputs, Outputs []string
 }
 
 // Graph collects nodes in the order they run. The zero Graph is empty.
 type Graph struct {
+	Opset           int64 // the version of ONNX's operators; 0 for the newest in use
+	Half            bool  // see Model
 	body            message
 	inputs, outputs []string
 	values          int
@@ -68,8 +75,11 @@ func (g *Graph) Input(name string, t Type, shape ...int64) Value {
 }
 
 // Output declares v as the next output, of floats.
-func (g *Graph) Output(v Value) {
-	g.body = g.body.bytes(graphOutput, valueInfo(string(v), message{}.int(tensorTypeElem, int64(Float))))
+func (g *Graph) Output(v Value) { g.OutputOf(Float, v) }
+
+// OutputOf declares v as the next output.
+func (g *Graph) OutputOf(t Type, v Value) {
+	g.body = g.body.bytes(graphOutput, valueInfo(string(v), message{}.int(tensorTypeElem, int64(t))))
 	g.outputs = append(g.outputs, string(v))
 }
 
@@ -128,6 +138,11 @@ func (g *Graph) Float(v float32) Value {
 	return g.constant(Float, nil, message{}.bytes(tensorRaw, binary.LittleEndian.AppendUint32(nil, math.Float32bits(v))))
 }
 
+// Byte adds a constant scalar.
+func (g *Graph) Byte(v uint8) Value {
+	return g.constant(Uint8, nil, message{}.bytes(tensorRaw, []byte{v}))
+}
+
 // External adds a constant whose bytes stay in a file. That keeps the model
 // small, where protobuf could not hold more than 2 GB.
 func (g *Graph) External(t Type, shape []int64, file string, offset, size int64) Value {
@@ -154,8 +169,8 @@ func (g *Graph) constant(t Type, shape []int64, tensor message) Value {
 // Model serialises the graph.
 func (g *Graph) Model(name string) Model {
 	model := message{}.int(modelIRVersion, irVersion).
-		bytes(modelOpset, message{}.int(opsetVersion, opset)).
+		bytes(modelOpset, message{}.int(opsetVersion, cmp.Or(g.Opset, opset))).
 		bytes(modelOpset, message{}.string(opsetDomain, contribDomain).int(opsetVersion, 1)).
 		bytes(modelGraph, slices.Clip(g.body).string(graphName, name))
-	return Model{Bytes: model, Inputs: g.inputs, Outputs: g.outputs}
+	return Model{Name: name, Bytes: model, Half: g.Half, Inputs: g.inputs, Outputs: g.outputs}
 }

@@ -21,8 +21,20 @@ func Load(string) error { return errNoCgo }
 // Session cannot be made in a build without cgo.
 type Session struct{}
 
-// NewSession fails in a build without cgo.
-func NewSession(onnx.Model, string, int) (*Session, error) { return nil, errNoCgo }
+// NewSessionOn fails in a build without cgo.
+func NewSessionOn(Device, onnx.Model, string, int) (*Session, error) { return nil, errNoCgo }
+
+// CheckCUDA fails in a build without cgo.
+func CheckCUDA() error { return errNoCgo }
+
+// Buffer cannot be had in a build without cgo.
+type Buffer struct{}
+
+// NewBuffer fails in a build without cgo.
+func (*Session) NewBuffer(onnx.Type, int) (*Buffer, error) { return nil, errNoCgo }
+
+// Free does nothing in a build without cgo.
+func (*Buffer) Free() {}
 
 // Run fails in a build without cgo.
 func (*Session) Run(context.Context, []Tensor, []Tensor) error { return errNoCgo }

@@ -39,17 +39,18 @@ func Load(path string) error {
 		return fmt.Errorf("%s does not load as ONNX Runtime %s or later (%w); name another library with --onnxruntime",
 			path, ortlib.Version, err)
 	}
-	return runtime.DisableTelemetry()
+	return errors.Join(runtime.DisableTelemetry(), bridge(path))
 }
 
 // Session is a loaded graph. Several goroutines may run it at once.
 type Session struct {
 	session *runtime.DynamicAdvancedSession
+	device  Device
 }
 
-// NewSession loads a model whose external data lies below folder. Each run
+// NewSessionOn loads a model whose external data lies below folder. Each run
 // works on its caller's thread, and all runs share that many helper threads.
-func NewSession(model onnx.Model, folder string, helpers int) (*Session, error) {
+func NewSessionOn(device Device, model onnx.Model, folder string, helpers int) (*Session, error) {
 	options, err := runtime.NewSessionOptions()
 	if err != nil {
 		return nil, err
@@ -72,11 +73,22 @@ func NewSession(model onnx.Model, folder string, helpers int) (*Session, error) 
 	if err != nil {
 		return nil, err
 	}
+	if prefix := os.Getenv("PIPELINE_ORT_PROFILE"); prefix != "" {
+		if err := options.EnableProfiling(prefix + "-" + model.Name); err != nil {
+			return nil, err
+		}
+	}
+	if device == CUDA {
+		defer keepSignals()()
+		if err := useCUDA(options, model.Half); err != nil {
+			return nil, err
+		}
+	}
 	session, err := runtime.NewDynamicAdvancedSessionWithONNXData(model.Bytes, model.Inputs, model.Outputs, options)
 	if err != nil {
-		return nil, err
+		return nil, classify(err)
 	}
-	return &Session{session}, nil
+	return &Session{session, device}, nil
 }
 
 // Run fills outputs from inputs, both in the model's order. Cancelling ctx
@@ -104,11 +116,14 @@ func (s *Session) Run(ctx context.Context, inputs, outputs []Tensor) error {
 	defer release(options)
 	defer terminateOn(ctx, options)()
 
+	if s.device == CUDA {
+		defer keepSignals()()
+	}
 	err = s.session.RunWithOptions(values[:len(inputs)], values[len(inputs):], options)
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
-	return err
+	return classify(err)
 }
 
 // release frees an object of the runtime. That fails only for one that was freed before.
@@ -130,6 +145,8 @@ func terminateOn(ctx context.Context, options *runtime.RunOptions) (undo func())
 
 func (t Tensor) value() (runtime.Value, error) {
 	switch data := t.data.(type) {
+	case *Buffer:
+		return data.value(t.shape)
 	case []int32:
 		return runtime.NewTensor(t.shape, data)
 	case []int64:

@@ -1,5 +1,6 @@
 // Package window runs an encoder over texts of any length. Long texts are read
-// in overlapping windows, and windows of one length share a batch.
+// in overlapping windows, and windows of one length share a batch. On a GPU
+// windows of any length do, padded.
 package window
 
 import (
@@ -7,9 +8,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"math"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
 
@@ -22,6 +25,19 @@ import (
 // batchTokens bounds a batch of several windows. It is enough to keep matrix products at full speed.
 const batchTokens = 512
 
+// paddedTokens bounds a batch of a resident graph, padding included.
+const paddedTokens = 1 << 14
+
+// Options says how to read.
+type Options struct {
+	Size      int // of a window in tokens, marks included
+	MaxTokens int // of a text
+	Device    ort.Device
+	Threads   int
+	Batch     int // the most windows in a batch; 0 for no limit but that on tokens
+	Log       *slog.Logger
+}
+
 // Reader holds a loaded encoder. Several goroutines may read at once, and share its threads.
 type Reader struct {
 	session   *ort.Session
@@ -31,6 +47,13 @@ type Reader struct {
 	opening   int // start marks
 	room      int // tokens that fit between the start and end marks
 	maxTokens int
+	log       *slog.Logger
+
+	padded      bool
+	maxWindows  int
+	batchTokens atomic.Int64
+	// runGraph is the session's Run. Tests make it fail.
+	runGraph func(ctx context.Context, inputs, outputs []ort.Tensor) error
 
 	encoding sync.Mutex
 	encoder  *tokenizer.Encoder
@@ -49,22 +72,27 @@ type Text struct {
 	Cut bool
 }
 
-// New loads net, to read windows of size tokens, marks included, and at most
-// maxTokens of a text. ONNX Runtime must have been loaded.
-func New(net *network.Reader, t *tokenizer.Tokenizer, size, maxTokens, threads int) (*Reader, error) {
+// New loads net. ONNX Runtime must have been loaded.
+func New(net *network.Reader, t *tokenizer.Tokenizer, o Options) (*Reader, error) {
 	const probe = -1
 	wrapped, _ := t.Wrap([]int32{probe}, 0)
 	r := &Reader{
-		width: net.Width, threads: make(chan struct{}, threads), tokenizer: t, encoder: t.NewEncoder(),
-		opening: slices.Index(wrapped, probe), room: size - (len(wrapped) - 1), maxTokens: maxTokens,
+		width: net.Width, threads: make(chan struct{}, o.Threads), tokenizer: t, encoder: t.NewEncoder(),
+		opening: slices.Index(wrapped, probe), room: o.Size - (len(wrapped) - 1), maxTokens: o.MaxTokens,
+		log: o.Log, padded: net.Resident, maxWindows: cmp.Or(o.Batch, math.MaxInt),
 	}
 	if r.room < 1 {
-		return nil, fmt.Errorf("its %d input tokens leave no room for a paper; raise max_input_tokens", size)
+		return nil, fmt.Errorf("its %d input tokens leave no room for a paper; raise max_input_tokens", o.Size)
+	}
+	if r.batchTokens.Store(batchTokens); r.padded {
+		r.threads = make(chan struct{}, 1)
+		r.batchTokens.Store(paddedTokens)
 	}
 	var err error
-	if r.session, err = ort.NewSession(net.Model, net.Folder, 0); err != nil {
+	if r.session, err = ort.NewSessionOn(o.Device, net.Model, net.Folder, 0); err != nil {
 		return nil, fmt.Errorf("ONNX Runtime could not load the model: %w", err)
 	}
+	r.runGraph = r.session.Run
 	return r, nil
 }
 
@@ -97,22 +125,44 @@ func (r *Reader) Read(ctx context.Context, texts [][]tagging.Word) ([]Text, erro
 
 	group, running := errgroup.WithContext(ctx)
 	for len(jobs) > 0 && running.Err() == nil {
-		n, length := 1, len(jobs[0].ids)
-		for n < len(jobs) && len(jobs[n].ids) == length && (n+1)*length <= batchTokens {
-			n++
-		}
-		batch := jobs[:n]
-		jobs = jobs[n:]
 		r.threads <- struct{}{}
+		batch := r.nextBatch(jobs)
+		jobs = jobs[len(batch):]
 		group.Go(func() error {
 			defer func() { <-r.threads }()
-			return r.run(running, batch)
+			return r.runOrSplit(running, batch)
 		})
 	}
 	if err := cmp.Or(group.Wait(), ctx.Err()); err != nil {
 		return nil, err
 	}
 	return results, nil
+}
+
+// nextBatch returns the first of some jobs, which are sorted, that can run together.
+func (r *Reader) nextBatch(jobs []job) []job {
+	n, length := 1, len(jobs[0].ids)
+	most := min(len(jobs), r.maxWindows, int(r.batchTokens.Load())/length)
+	for n < most && (len(jobs[n].ids) == length || r.padded && 2*len(jobs[n].ids) > length) {
+		n++
+	}
+	return jobs[:n]
+}
+
+// runOrSplit runs a batch. When memory runs out it halves the batches for good, and goes on.
+func (r *Reader) runOrSplit(ctx context.Context, batch []job) error {
+	err := r.run(ctx, batch)
+	if !errors.Is(err, ort.ErrOutOfMemory) || len(batch) == 1 {
+		return err
+	}
+	half := len(batch) / 2 * len(batch[0].ids)
+	r.batchTokens.Store(int64(half))
+	r.log.Warn("out of memory, so the batch is halved", "tokens", half)
+	for err = nil; err == nil && len(batch) > 0; {
+		some := r.nextBatch(batch)
+		err, batch = r.runOrSplit(ctx, some), batch[len(some):]
+	}
+	return err
 }
 
 // tokenise returns the subwords to read, and sets text's Starts and Cut. A word keeps as many as fit in a window.
@@ -134,18 +184,21 @@ func (r *Reader) tokenise(text *Text, words []tagging.Word) []int32 {
 	return ids
 }
 
-// run encodes windows of one length, and gives each text the rows that they answer for.
+// run encodes windows, the first of which is the longest, and gives each text the rows that they answer for.
 func (r *Reader) run(ctx context.Context, batch []job) error {
 	length := len(batch[0].ids)
-	ids := make([]int64, 0, len(batch)*length)
-	for _, j := range batch {
-		for _, id := range j.ids {
-			ids = append(ids, int64(id))
+	ids, lengths := make([]int64, len(batch)*length), make([]int32, len(batch))
+	for i, j := range batch {
+		for k, id := range j.ids {
+			ids[i*length+k] = int64(id)
 		}
+		lengths[i] = int32(len(j.ids))
 	}
-	out := make([]float32, len(ids)*r.width)
-	err := r.session.Run(ctx, []ort.Tensor{ort.View(ids, len(batch), length)}, []ort.Tensor{ort.View(out, len(ids), r.width)})
-	if err != nil {
+	inputs, out := []ort.Tensor{ort.View(ids, len(batch), length)}, make([]float32, len(ids)*r.width)
+	if r.padded {
+		inputs = append(inputs, ort.View(lengths, len(batch)))
+	}
+	if err := r.runGraph(ctx, inputs, []ort.Tensor{ort.View(out, len(ids), r.width)}); err != nil {
 		return err
 	}
 	if slices.ContainsFunc(out, func(v float32) bool { return !(math.Abs(float64(v)) <= math.MaxFloat32) }) {
@@ -153,7 +206,7 @@ func (r *Reader) run(ctx context.Context, batch []job) error {
 	}
 	all := slices.Collect(slices.Chunk(out, r.width))
 	for i, j := range batch {
-		rows, starts := all[i*length:][:length], j.text.Starts
+		rows, starts := all[i*length:][:len(j.ids)], j.text.Starts
 		inner := rows[r.opening:]
 		copy(j.text.Rows[starts[j.first]:starts[j.last]], inner[starts[j.first]-starts[j.start]:])
 		if j.start == 0 {

@@ -1,0 +1,252 @@
+package model
+
+import (
+	"flag"
+	"fmt"
+	"math"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+
+	"paperpipe/internal/model/modeltest"
+	"paperpipe/internal/tagging"
+	"paperpipe/paper"
+)
+
+var onGPU = flag.Bool("cuda", false, "run the tests of resident graphs on a GPU; name only those, since a process holds one runtime")
+
+// residentOptions runs a GPU's graphs and loops: on the CPU, unless -cuda is given.
+func residentOptions(precision string) Options {
+	if *onGPU {
+		return Options{Device: "cuda", Precision: precision}
+	}
+	return Options{resident: true, Precision: precision}
+}
+
+var (
+	writers = []string{"bart", "bart-rules", "scibart", "t5", "flan", "pair-bert", "pair-roberta", "masked-bert", "masked-roberta"}
+	taggers = []string{"tagger-bert", "tagger-roberta-crf", "tagger-distilbert", "tagger-bart", "tagger-t5-crf"}
+)
+
+// ownCache keeps a test's converted weights out of the user's cache.
+func ownCache(t *testing.T) string {
+	t.Helper()
+	library, err := Options{Device: residentOptions("").Device}.Library(t.Context())
+	must(t, err)
+	folder := t.TempDir()
+	t.Setenv("PIPELINE_ONNXRUNTIME", library)
+	t.Setenv("PIPELINE_CACHE", folder)
+	return folder
+}
+
+// firstStepError returns how far, on average, the log-probability of each answer's first free token is
+// from the reference's, and the share of answers in which that token is the same.
+func firstStepError(t *testing.T, g *Generator, answers []answer) (mean, same float64) {
+	t.Helper()
+	papers := make([]paper.Paper, len(answers))
+	for i, a := range answers {
+		papers[i].Abstract = a.Prompt
+	}
+	for i, r := range decodePapers(t, g, papers, answers) {
+		if n := min(2, len(answers[i].Tokens)); len(r.Tokens) >= n && slices.Equal(r.Tokens[:n], answers[i].Tokens[:n]) {
+			mean, same = mean+math.Abs(float64(r.LogProbs[n-1])-answers[i].LogProbs[n-1]), same+1
+		}
+	}
+	return mean / same, same / float64(len(answers))
+}
+
+// tagError returns how far, on average, a tagger's probabilities are from the reference's.
+func tagError(t *testing.T, folder string, o Options, batch int) float64 {
+	t.Helper()
+	answers := readJSON[[]struct {
+		Text          string
+		Probabilities [][3]float64
+	}](t, folder, "answers.json")
+	papers := make([]paper.Paper, len(answers))
+	for i, a := range answers {
+		papers[i] = paper.Paper{Abstract: a.Text, Tokenised: true}
+	}
+	sum, words := 0.0, 0.0
+	for i, out := range generate(t, openRows(t, folder, o, batch), papers...) {
+		for word, want := range answers[i].Probabilities {
+			sum, words = sum+distance(out.Tagged.Probabilities[word][:], want[:]), words+1
+		}
+	}
+	return sum / words
+}
+
+// checkClose compares every family with transformers in fp32. Random weights magnify
+// rounding far more than trained ones, so the bounds only tell it from a wrong graph.
+func checkClose(t *testing.T, o Options, logProb, share, probability float64) {
+	for _, name := range writers {
+		folder, o := modeltest.Folder(t, name), o
+		o.Prompt = "{abstract}"
+		mean, same := firstStepError(t, openRows(t, folder, o, 0), readJSON[[]answer](t, folder, "answers.json"))
+		if t.Logf("%s: %.2f the same, off by %.4f", name, same, mean); !(mean <= logProb) || same < share {
+			t.Errorf("%s: want %g the same, off by %g", name, share, logProb)
+		}
+	}
+	for _, name := range taggers {
+		mean := tagError(t, modeltest.Folder(t, name), o, 0)
+		if t.Logf("%s: off by %.4f", name, mean); !(mean <= probability) {
+			t.Errorf("%s: want it off by %g", name, probability)
+		}
+	}
+}
+
+func TestInt8IsCloseToTransformers(t *testing.T) {
+	needsPython(t)
+	ownCache(t)
+	checkClose(t, Options{Precision: "int8"}, 0.3, 0.3, 0.06)
+}
+
+func TestResidentFP16IsCloseToTransformers(t *testing.T) {
+	needsPython(t)
+	ownCache(t)
+	checkClose(t, residentOptions("fp16"), 0.03, 0.9, 0.005)
+}
+
+func TestResidentFP32MatchesTransformers(t *testing.T) {
+	needsPython(t)
+	for _, name := range writers {
+		folder, o := modeltest.Folder(t, name), residentOptions("fp32")
+		o.Prompt = "{abstract}"
+		papers, answers := clearAnswers(t, folder)
+		for _, batch := range []int{1, 9, 0} {
+			t.Run(fmt.Sprintf("%s/batch=%d", name, batch), func(t *testing.T) {
+				g := openRows(t, folder, o, batch)
+				checkAnswers(t, g, papers, answers)
+				checkAnswers(t, g, papers[3:7], answers[3:7]) // on dirty caches
+			})
+		}
+	}
+	for _, name := range taggers {
+		for _, batch := range []int{3, 0} {
+			if mean := tagError(t, modeltest.Folder(t, name), residentOptions("fp32"), batch); !(mean < 1e-4) {
+				t.Errorf("%s at batch %d: probabilities are off by %g", name, batch, mean)
+			}
+		}
+	}
+}
+
+func TestResidentEncodersMatchTransformers(t *testing.T) {
+	needsPython(t)
+	folder := modeltest.Folder(t, "encoder-roberta")
+	e, err := OpenEncoder(t.Context(), folder, residentOptions("fp32"))
+	must(t, err)
+	defer e.Close()
+	checkVectors(t, e, readJSON[[]layer](t, folder, "answers.json"), batchRows, 1e-3)
+}
+
+func TestTrainedModelKeepsItsPhrases(t *testing.T) {
+	needsPython(t)
+	ownCache(t)
+	for _, o := range []Options{{Precision: "int8"}, {Precision: "fp16", resident: true}} {
+		g := openRows(t, modeltest.Folder(t, modeltest.Keyphrases), o, 0)
+		for _, p := range modeltest.Papers(t) {
+			if out := generate(t, g, paper.Paper{Title: p.Title, Abstract: p.Abstract})[0]; out.Raw != p.Target {
+				t.Errorf("%s: got %q, want %q", o.Precision, out.Raw, p.Target)
+			}
+		}
+	}
+}
+
+// Every score must be equal to the last bit, since rounding to 8 bits can make any difference large.
+func TestInt8DoesNotDependOnBatchMates(t *testing.T) {
+	needsPython(t)
+	ownCache(t)
+	papers := randomPapers(9)
+	for i := range 3 { // taggers batch only papers of one length
+		papers = append(papers, paper.Paper{Title: strings.Repeat(string(rune('a'+i))+" ", 7)})
+	}
+	for _, name := range slices.Concat(writers, taggers) {
+		folder, o := modeltest.Folder(t, name), Options{Precision: "int8", Threads: 1}
+		if slices.Contains(writers, name) {
+			o.MaxOutputTokens = 12
+		}
+		alone := openRows(t, folder, o, 1)
+		var want []Output
+		for _, p := range papers {
+			want = append(want, generate(t, alone, p)...)
+		}
+		for _, run := range []struct{ rows, threads int }{{0, 1}, {5, 2}} {
+			o.Threads = run.threads
+			for i, got := range generate(t, openRows(t, folder, o, run.rows), papers...) {
+				if !reflect.DeepEqual(got, want[i]) {
+					t.Fatalf("%s, %+v, paper %d: got\n%+v, want\n%+v", name, run, i, got, want[i])
+				}
+			}
+		}
+	}
+}
+
+func TestInt8Vectors(t *testing.T) {
+	needsPython(t)
+	ownCache(t)
+	var texts [][]tagging.Word
+	for _, p := range modeltest.Papers(t) {
+		texts = append(texts, tagging.Split(p.Abstract, true), tagging.Split(p.Title, true))
+	}
+	encode := func(precision string, batch int) []Vectors {
+		e, err := OpenEncoder(t.Context(), "sentence-transformers/all-MiniLM-L6-v2", Options{Precision: precision, Batch: batch})
+		must(t, err)
+		defer e.Close()
+		vectors, err := e.Encode(t.Context(), slices.Concat(texts, texts))
+		must(t, err)
+		return vectors
+	}
+	exact, rounded := encode("fp32", 0), encode("int8", 0)
+	if !reflect.DeepEqual(rounded, encode("int8", 1)) {
+		t.Error("the vectors depend on the batch")
+	}
+	for i := range texts {
+		var dot, aa, bb float64
+		a, b := exact[i].Mean(), rounded[i].Mean()
+		for j := range a {
+			dot, aa, bb = dot+float64(a[j]*b[j]), aa+float64(a[j]*a[j]), bb+float64(b[j]*b[j])
+		}
+		if cosine := dot / math.Sqrt(aa*bb); !(cosine > 0.995 && cosine < 0.99999) {
+			t.Errorf("text %d has a cosine of %g with fp32: too far, or not rounded at all", i, cosine)
+		}
+	}
+}
+
+func TestInt8OfEveryLayoutOfWeights(t *testing.T) {
+	needsPython(t)
+	ownCache(t)
+	base, papers, o := modeltest.Folder(t, "masked-bert"), randomPapers(3), Options{Precision: "int8"}
+	want := generate(t, openRows(t, base, o, 0), papers...)
+	folders, err := filepath.Glob(filepath.Join(modeltest.Folder(t, "pickled"), "good-*"))
+	if err != nil || len(folders) == 0 {
+		t.Fatalf("no variants: %v", err)
+	}
+	for _, folder := range folders {
+		for name, content := range filesOf(t, base) {
+			if name != "model.safetensors" {
+				write(t, folder, name, content)
+			}
+		}
+		if got := generate(t, openRows(t, folder, o, 0), papers...); !reflect.DeepEqual(got, want) {
+			t.Errorf("%s: got %+v, want %+v", filepath.Base(folder), got, want)
+		}
+	}
+}
+
+func TestInt8RefusesDivergedWeights(t *testing.T) {
+	ownCache(t)
+	m := newToy()
+	m.scale = math.NaN()
+	_, err := Open(t.Context(), m.save(t), Options{Precision: "int8"})
+	wantError(t, err, "holds NaN")
+}
+
+func TestCUDAWithoutAGPUIsAnError(t *testing.T) {
+	t.Setenv("CUDA_VISIBLE_DEVICES", "") // for a machine that has one
+	t.Setenv("PATH", "")                 // nothing could be downloaded
+	_, err := Open(t.Context(), newToy().save(t), Options{Device: "cuda"})
+	wantError(t, err, "--device cuda: ", "NVIDIA", "use --device cpu")
+	_, err = OpenEncoder(t.Context(), "never/fetched", Options{Device: "cuda", Precision: "fp16"})
+	wantError(t, err, "--device cuda: ")
+}
