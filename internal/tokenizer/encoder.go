@@ -3,6 +3,8 @@ package tokenizer
 import (
 	"unicode/utf8"
 	"unsafe"
+
+	"paperpipe/internal/tokenizer/wordkey"
 )
 
 // Encoder holds a word cache of about 5 MB and the scratch space of encoding.
@@ -11,6 +13,7 @@ import (
 type Encoder struct {
 	t     *Tokenizer
 	cache cache
+	batch wordkey.Batch
 
 	buffers  [][]byte // the output of each normaliser
 	prefixed []byte   // a word with a space put before it
@@ -26,7 +29,7 @@ func (t *Tokenizer) NewEncoder() *Encoder {
 
 // Append appends the ids of text to dst, without start and end marks. The
 // spelling of a special token, such as "<s>", is plain text. Each byte of
-// invalid UTF-8 counts as U+FFFD.
+// invalid UTF-8 counts as U+FFFD. It may write to all of dst's spare capacity.
 func (e *Encoder) Append(dst []int32, text string) []int32 {
 	return e.appendText(dst, text, false)
 }
@@ -111,9 +114,17 @@ func (e *Encoder) appendPart(dst []int32, text string, first bool) []int32 {
 		text = view(e.prefixed)
 	}
 	for text != "" {
-		end := pre.wordEnd(text)
-		dst = e.appendWord(dst, text[:end])
-		text = text[end:]
+		at, stop := 0, len(text)
+		if pre.plain != 0 && len(text) > wordkey.Exact {
+			at, stop = e.batch.Cut(text, pre.plain)
+			dst = e.appendBatch(dst)
+		}
+		for at <= stop && at < len(text) {
+			end := at + pre.wordEnd(text[at:])
+			dst = e.appendWord(dst, text[at:end])
+			at = end
+		}
+		text = text[at:]
 	}
 	return dst
 }

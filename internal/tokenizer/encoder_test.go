@@ -142,6 +142,102 @@ func TestCacheChangesNothing(t *testing.T) {
 	group.Wait()
 }
 
+// randomBPE has merges that join letters, and with mixed also letters to signs.
+func randomBPE(t testing.TB, byteLevel, mixed bool) *Tokenizer {
+	random := rand.New(rand.NewPCG(3, 4))
+	ids, space, pre := map[string]int{}, metaspace, `{"type": "Metaspace", "replacement": "▁"}`
+	if byteLevel {
+		space, pre = "Ġ", `{"type": "ByteLevel"}`
+	}
+	for _, r := range append(byteChars[:], '▁') {
+		ids[string(r)] = len(ids)
+	}
+	groups := [][]string{{space, "a", "b", "s"}, {space, ".", "1", "'"}}
+	if mixed {
+		groups = [][]string{slices.Concat(groups...)}
+	}
+	var merges [][2]string
+	for len(merges) < 300 {
+		group := &groups[random.IntN(len(groups))]
+		left, right := (*group)[random.IntN(len(*group))], (*group)[random.IntN(min(len(*group), 20))]
+		if _, known := ids[left+right]; !known && !strings.Contains(right, space) {
+			ids[left+right], merges, *group = len(ids), append(merges, [2]string{left, right}), append(*group, left+right)
+		}
+	}
+	model, _ := json.Marshal(map[string]any{"type": "BPE", "vocab": ids, "merges": merges})
+	return parse(t, fmt.Sprintf(`{"pre_tokenizer": %s, "decoder": %[1]s, "model": %s}`, pre, model))
+}
+
+// batchChecker compares encoding by batches with encoding word by word, uncached.
+func batchChecker(t testing.TB) func(t *testing.T, text string) {
+	var pairs [][2]*Encoder
+	for _, c := range []struct{ byteLevel, mixed, batches bool }{{true, true, true}, {false, false, true}, {false, true, false}} {
+		quick, plain := randomBPE(t, c.byteLevel, c.mixed), randomBPE(t, c.byteLevel, c.mixed)
+		if (quick.pre.plain != 0) != c.batches {
+			t.Fatalf("%+v has rule %d", c, quick.pre.plain)
+		}
+		if plain.pre.plain = 0; !c.byteLevel {
+			plain.pre.wordEnd = newSeams(nil).wordEnd // at spaces alone
+		}
+		pairs = append(pairs, [2]*Encoder{quick.NewEncoder(), plain.NewEncoder()})
+	}
+	return func(t *testing.T, text string) {
+		for i, pair := range pairs {
+			if got, want := pair[0].Append(nil, text), pair[1].Append(nil, text); !slices.Equal(got, want) {
+				t.Fatalf("tokenizer %d: %+q is %v, want %v", i, text, got, want)
+			}
+		}
+	}
+}
+
+func TestBatchesChangeNothing(t *testing.T) {
+	check, random := batchChecker(t), rand.New(rand.NewPCG(1, 2))
+	common, rare := strings.Split("a|b|s|abs| a| b| 1|.|1|aaaaaaaaa", "|"), strings.Split(" |  |'|'s|\n|é|▁|\x00|\xff|\u00a0", "|")
+	for n := range 1500 {
+		var text strings.Builder
+		for range n % 150 * (1 + n%11/10*20) {
+			if text.WriteString(common[random.IntN(len(common))]); random.IntN(1+n%60) == 0 {
+				text.WriteString(rare[random.IntN(len(rare))])
+			}
+		}
+		check(t, text.String())
+	}
+}
+
+func FuzzBatches(f *testing.F) {
+	f.Add("a bab's 11.  ab▁ é aaaaaaaaaaaaaaaaaaaa.1 ")
+	f.Fuzz(batchChecker(f))
+}
+
+func TestBothMergersAgree(t *testing.T) {
+	model, random := randomBPE(t, true, true).model.(*bpe), rand.New(rand.NewPCG(1, 2))
+	for n := range 5000 {
+		few := make([]int32, n%(fewSymbols+1))
+		for i := range few {
+			few[i] = int32("aaabs.1"[random.IntN(7)])
+		}
+		word, many := fmt.Sprint(few), slices.Clone(few)
+		if got, want := few[:mergeFew(few, &model.merges)], many[:new(merger).mergeMany(many, &model.merges)]; !slices.Equal(got, want) {
+			t.Fatalf("%s is merged to %v, want %v", word, got, want)
+		}
+	}
+}
+
+func TestNewWordsAllocateNothing(t *testing.T) {
+	e, random := randomBPE(t, false, false).NewEncoder(), rand.New(rand.NewPCG(1, 2))
+	text, ids := make([]byte, 4000), make([]int32, 0, 8000)
+	// Only the spare room of the cache grows, and AllocsPerRun rounds that down.
+	n := testing.AllocsPerRun(200, func() {
+		for i := range text {
+			text[i] = "aabbss ."[random.IntN(8)]
+		}
+		e.Append(ids, view(text))
+	})
+	if n > 0 {
+		t.Errorf("%v allocations for a text", n)
+	}
+}
+
 func TestNoAllocation(t *testing.T) {
 	text := strings.Repeat("Aaa a. café 中文 "+strings.Repeat("a", 200), 10)
 	for _, source := range []string{tinyByteBPE, tinyUnigram, tinyWordPiece} {

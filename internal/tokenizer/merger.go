@@ -1,5 +1,7 @@
 package tokenizer
 
+import "math"
+
 // merger applies BPE merges in O(n log n): the symbols form a linked list, and
 // a heap holds the pairs that can be joined.
 type merger struct {
@@ -12,8 +14,62 @@ type link struct {
 	merge      // with the next symbol; its rank is none if there is no such merge
 }
 
+// Up to this many symbols, looking through all pairs is quicker than keeping a heap.
+const fewSymbols = 32
+
 // merge joins symbols in place and returns how many are left.
 func (m *merger) merge(ids []int32, merges *pairTable[merge]) int {
+	if len(ids) <= fewSymbols {
+		return mergeFew(ids, merges)
+	}
+	return m.mergeMany(ids, merges)
+}
+
+func mergeFew(ids []int32, merges *pairTable[merge]) int {
+	const never = math.MaxUint64
+	// For the symbol at each position: rank<<32 | position, the id that joining the next would give, and its neighbours.
+	var order [fewSymbols]uint64
+	var joined [fewSymbols]int32
+	var prev, next [fewSymbols + 1]int8
+	n := len(ids)
+	offer := func(i, right int) {
+		order[i] = never
+		if right < n {
+			if found := merges.get(ids[i], ids[right]); found != nil {
+				order[i], joined[i] = uint64(found.rank)<<32|uint64(i), found.id
+			}
+		}
+	}
+	for i := range n {
+		prev[i], next[i] = int8(i-1), int8(i+1)
+		offer(i, i+1)
+	}
+	for {
+		least := uint64(never)
+		for _, o := range order[:n] {
+			least = min(least, o)
+		}
+		if least == never {
+			break
+		}
+		i := int(uint32(least))
+		gone := next[i]
+		ids[i], order[gone], next[i] = joined[i], never, next[gone]
+		prev[next[i]] = int8(i)
+		offer(i, int(next[i]))
+		if prev[i] >= 0 {
+			offer(int(prev[i]), i)
+		}
+	}
+	left := 0
+	for i := 0; i < n; i = int(next[i]) {
+		ids[left] = ids[i]
+		left++
+	}
+	return left
+}
+
+func (m *merger) mergeMany(ids []int32, merges *pairTable[merge]) int {
 	end := int32(len(ids))
 	m.links, m.heap = m.links[:0], m.heap[:0]
 	for i := range end {

@@ -4,6 +4,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"paperpipe/internal/tokenizer/wordkey"
 )
 
 // metaspace is how SentencePiece vocabularies spell a space.
@@ -17,6 +19,7 @@ type preTokenizer struct {
 	prefix    prefixRule
 	space     string                // what, besides " ", already counts as the prefix
 	wordEnd   func(text string) int // the length of the first word, at least 1
+	plain     wordkey.Rule          // cuts plain text so that it gets the same ids; zero if none does
 	spell     func(dst []byte, word string) []byte
 }
 
@@ -75,14 +78,17 @@ func (p *preTokenizer) useByteLevel(s *step) {
 		p.prefix = prefixAlways
 	}
 	if orTrue(s.UseRegex) {
-		p.wordEnd = byteLevelWordEnd
+		p.wordEnd, p.plain = byteLevelWordEnd, wordkey.ByClass
 	}
 }
 
 func (p *preTokenizer) useMetaspace(s *step, m model) (err error) {
 	p.space, p.spell = metaspace, replacer(" ", metaspace)
 	if orTrue(s.Split) {
-		p.wordEnd = newSeams(m).wordEnd
+		cuts := newSeams(m)
+		if p.wordEnd = cuts.wordEnd; cuts.partScripts() {
+			p.plain = wordkey.ByScript
+		}
 	}
 	p.prefix, err = metaspacePrefix(s)
 	return err

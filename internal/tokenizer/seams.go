@@ -2,12 +2,13 @@ package tokenizer
 
 import (
 	"strings"
+	"unicode"
 	"unicode/utf8"
 )
 
 // seams marks the pairs of bytes between which a Metaspace word ends. Besides
-// the spaces, those are the pairs of ASCII characters that no BPE piece holds:
-// no merge can join them, so cutting there changes no id. It makes "cat", "cat,"
+// the spaces, those are the pairs of ASCII characters that no BPE merge
+// joins, so that cutting there changes no id. It makes "cat", "cat,"
 // and "cat)." one word to the cache, which then misses less often.
 type seams [256][256]bool
 
@@ -29,11 +30,25 @@ func (s *seams) markUnjoinable(b *bpe) {
 			s[left][right] = left != ' ' && b.commonChars[left] != none && b.commonChars[right] != none
 		}
 	}
-	for _, piece := range b.vocabulary.tokens {
-		for i := 1; i < len(piece); i++ {
-			s[piece[i-1]][piece[i]] = false
+	for left, right := range b.merges.pairs {
+		before, after := b.vocabulary.tokens[left], b.vocabulary.tokens[right]
+		if before != "" && after != "" {
+			s[before[len(before)-1]][after[0]] = false
 		}
 	}
+}
+
+// partScripts reports whether there is a seam wherever an ASCII letter meets another visible character.
+func (s *seams) partScripts() bool {
+	isLetter := func(c int) bool { return unicode.IsLetter(rune(c)) }
+	for left := int('!'); left <= '~'; left++ {
+		for right := int('!'); right <= '~'; right++ {
+			if isLetter(left) != isLetter(right) && !s[left][right] {
+				return false
+			}
+		}
+	}
+	return true
 }
 
 // wordEnd finds the next seam, or the next space that is spelled as in pieces.

@@ -5,7 +5,11 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"strconv"
 	"strings"
+	"unicode/utf8"
+
+	"paperpipe/internal/source/rawjson"
 )
 
 // spec is tokenizer.json. Its padding and truncation are not read: they record
@@ -77,18 +81,18 @@ func (s *step) flatten() []*step {
 }
 
 type modelSpec struct {
-	Type         string      `json:"type"`
-	Vocab        pieces      `json:"vocab"`
-	Merges       []mergeSpec `json:"merges"`
-	UnkToken     string      `json:"unk_token"`
-	UnkID        *int32      `json:"unk_id"`
-	FuseUnk      bool        `json:"fuse_unk"`
-	Prefix       string      `json:"continuing_subword_prefix"`
-	Suffix       string      `json:"end_of_word_suffix"`
-	MaxWordChars *int        `json:"max_input_chars_per_word"`
-	Dropout      float64     `json:"dropout"`
-	ByteFallback bool        `json:"byte_fallback"`
-	IgnoreMerges bool        `json:"ignore_merges"`
+	Type         string    `json:"type"`
+	Vocab        pieces    `json:"vocab"`
+	Merges       mergeList `json:"merges"`
+	UnkToken     string    `json:"unk_token"`
+	UnkID        *int32    `json:"unk_id"`
+	FuseUnk      bool      `json:"fuse_unk"`
+	Prefix       string    `json:"continuing_subword_prefix"`
+	Suffix       string    `json:"end_of_word_suffix"`
+	MaxWordChars *int      `json:"max_input_chars_per_word"`
+	Dropout      float64   `json:"dropout"`
+	ByteFallback bool      `json:"byte_fallback"`
+	IgnoreMerges bool      `json:"ignore_merges"`
 
 	// byScore asks for SentencePiece's BPE, which has scores and no merge list.
 	byScore bool
@@ -120,7 +124,7 @@ type pieces struct {
 func (p *pieces) UnmarshalJSON(data []byte) error {
 	*p = pieces{}
 	if !bytes.HasPrefix(data, []byte("[")) {
-		return json.Unmarshal(data, &p.ids)
+		return p.readMap(data)
 	}
 	var list [][2]any
 	if err := json.Unmarshal(data, &list); err != nil {
@@ -137,6 +141,22 @@ func (p *pieces) UnmarshalJSON(data []byte) error {
 	return nil
 }
 
+// readMap spares a well-formed map the reflection of encoding/json, which is most of the time of loading.
+func (p *pieces) readMap(data []byte) error {
+	text := rawjson.Value(data)
+	p.ids = make(map[string]int32, bytes.Count(data, []byte(`":`)))
+	plain := text.Kind() == rawjson.Map && utf8.Valid(data)
+	text.Members(func(piece string, v rawjson.Value) {
+		id, err := strconv.ParseInt(string(v), 10, 32)
+		p.ids[piece], plain = int32(id), plain && err == nil
+	})
+	if plain {
+		return nil
+	}
+	p.ids = nil
+	return json.Unmarshal(data, &p.ids)
+}
+
 // add gives a piece the next id.
 func (p *pieces) add(text string, score float64) {
 	if p.ids == nil {
@@ -144,6 +164,29 @@ func (p *pieces) add(text string, score float64) {
 	}
 	p.ids[text] = int32(len(p.scores))
 	p.scores = append(p.scores, score)
+}
+
+// mergeList is quick on a well-formed list, as readMap is.
+type mergeList []mergeSpec
+
+func (l *mergeList) UnmarshalJSON(data []byte) error {
+	text := rawjson.Value(data)
+	plain := text.Kind() == rawjson.List && utf8.Valid(data)
+	*l = mergeList{}
+	text.Elements(func(v rawjson.Value) {
+		var m mergeSpec
+		n := 0
+		v.Elements(func(piece rawjson.Value) {
+			m[n%2], n, plain = piece.Text(), n+1, plain && piece.Kind() == rawjson.String
+		})
+		plain = plain && (n == 2 || v.Kind() == rawjson.String && m.parse(v.Text()) == nil)
+		*l = append(*l, m)
+	})
+	if plain {
+		return nil
+	}
+	*l = nil
+	return json.Unmarshal(data, (*[]mergeSpec)(l))
 }
 
 // mergeSpec is a pair of pieces: in JSON either "a b" or ["a", "b"].

@@ -33,13 +33,24 @@ func (t *pairTable[V]) get(a, b int32) *V {
 	return nil
 }
 
+// pairs yields the pairs in no particular order.
+func (t *pairTable[V]) pairs(yield func(a, b int32) bool) {
+	for _, s := range t.slots {
+		if s.key != 0 && !yield(s.pair()) {
+			return
+		}
+	}
+}
+
+func (s pairSlot[V]) pair() (a, b int32) { return int32(s.key << 1 >> 33), int32(s.key) }
+
 func (t *pairTable[V]) put(a, b int32, value V) {
 	if 2*t.used >= len(t.slots) {
 		old := t.slots
 		t.slots = make([]pairSlot[V], max(2*len(old), 16))
 		for _, s := range old {
 			if s.key != 0 {
-				moved, _ := t.slot(int32(s.key<<1>>33), int32(s.key))
+				moved, _ := t.slot(s.pair())
 				*moved = s
 			}
 		}

@@ -38,10 +38,11 @@ func Train(ctx context.Context, c *Counts, size int, alphabet []rune) (*Model, e
 			return nil, err
 		}
 		best := t.best()
-		if best == nil {
+		if best == 0 {
 			break
 		}
-		m.merges = append(m.merges, [2]string{t.symbols[best.left].text, t.symbols[best.right].text})
+		p := t.pairs[best]
+		m.merges = append(m.merges, [2]string{t.symbols[p.left].text, t.symbols[p.right].text})
 		t.merge(best)
 	}
 	return m, nil
@@ -55,9 +56,19 @@ func characters(c *Counts, required []rune) []rune {
 			counts[r] = 0
 		}
 	}
+	var ascii [utf8.RuneSelf]int64
 	for word, count := range c.all {
 		for _, r := range word {
-			counts[r] += count
+			if r < utf8.RuneSelf {
+				ascii[r] += count
+			} else {
+				counts[r] += count
+			}
+		}
+	}
+	for r, count := range ascii {
+		if count > 0 {
+			counts[rune(r)] = count
 		}
 	}
 	return slices.SortedFunc(maps.Keys(counts), func(a, b rune) int {

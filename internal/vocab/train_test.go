@@ -62,6 +62,36 @@ func TestWords(t *testing.T) {
 	}
 }
 
+func checkBatches(t *testing.T, text string) {
+	t.Helper()
+	plain := NewCounts()
+	prepared := plain.prepare(text)
+	plain.addEach(prepared, len(prepared))
+	if got, want := maps.Collect(count(text).all), maps.Collect(plain.all); !maps.Equal(got, want) {
+		t.Fatalf("%+q has the words %v, want %v", text, got, want)
+	}
+}
+
+func TestBatchesCountAsWordsDo(t *testing.T) {
+	texts := append(tokentest.Tricky(1000), strings.Join(repetitive(1, 2000), "x."), "a "+strings.Repeat("b", 700)+strings.Repeat(".", 3000)+" c")
+	for _, text := range texts {
+		checkBatches(t, text)
+	}
+}
+
+func FuzzCount(f *testing.F) {
+	f.Add("The  cat's 0.5), cafe\u0301 a\x00b ▁incomprehensibilities")
+	f.Fuzz(checkBatches)
+}
+
+func TestCountingKnownWordsAllocatesNothing(t *testing.T) {
+	const text = "The cat's 0.5), incomprehensibilities of a café in 日本"
+	c := count(text)
+	if n := testing.AllocsPerRun(10, func() { c.Add(text) }); n > 0 {
+		t.Errorf("%v allocations", n)
+	}
+}
+
 func TestLayout(t *testing.T) {
 	m := train(t, count("ab ab ab ba"), 9, "z ▁")
 	if got, want := m.learned(), []string{"ab", "▁ab", "▁", "a", "b", "z"}; !slices.Equal(got, want) || m.Size() != 11 {
@@ -110,6 +140,21 @@ func TestTrainIsExact(t *testing.T) {
 		if want := slowMerges(c, 293); !slices.Equal(got, want) {
 			t.Errorf("seed %d:\n got %v\nwant %v", seed, got, want)
 		}
+	}
+}
+
+func TestTrainIsExactWithManyCharacters(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	text := make([]rune, 6000)
+	for i := range text {
+		if text[i] = '一' + random.Int32N(1+random.Int32N(300)); i%7 == 0 {
+			text[i] = ' '
+		}
+	}
+	c := count(string(text), string(text[:2000]))
+	got := train(t, c, 400, "").merges
+	if want := slowMerges(c, len(got)); len(got) < 100 || !slices.Equal(got, want) {
+		t.Errorf("\n got %v\nwant %v", got, want)
 	}
 }
 

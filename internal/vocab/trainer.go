@@ -1,61 +1,88 @@
 package vocab
 
-import (
-	"cmp"
-	"container/heap"
-	"strings"
-)
+import "unicode/utf8"
 
 // trainer holds the corpus as words of symbols, and an exact count of every
-// adjacent pair. A merge visits only the words that hold its pair.
+// adjacent pair. A merge visits only the places where its pair stands.
+//
+// Each symbol in the text knows the pair that it starts, and the pairs that one
+// merge makes all hold its new symbol. So no pair is ever looked up by hashing.
 type trainer struct {
 	symbols []symbol
-	words   []word
-	text    []int32 // the symbols of every word, end to end
-	pairs   map[uint64]*pair
-	fresh   []*pair // made since the last call of best, and not queued yet
-	queue   queue
+	cells   []cell  // the characters of every word, end to end
+	counts  []int64 // of each word
+	pairs   []pair  // the first stands for no pair
+	places  []int32 // cells, in a run for each pair
+	queue   []candidate
+
+	// Of the pairs that the merge in hand has made, by their other symbol. Older entries are stale.
+	before, after []int32
+	made          []int32 // cells whose pair is new; one may be there twice
+	settled       int32   // the pairs before this one are queued, and have their places
 }
 
 type symbol struct {
 	text  string // with its space spelled as in the files
-	chars int
+	chars int32
 }
 
-type word struct {
-	start, length uint32 // in text
-	count         int64
+// A symbol in a word is kept in the cell of its first character.
+type cell struct {
+	symbol int32
+	pair   int32 // with the next symbol
+	word   int32
+	// How far away the symbols on either side are; zero at the ends of the word.
+	prev, next uint8
 }
 
 type pair struct {
-	left, right int32
 	count       int64
-	words       []int32 // those that hold the pair, or once did
+	left, right int32
+	start, end  int32 // in places; some may have gone to other pairs since
 }
-
-func pairKey(left, right int32) uint64 { return uint64(left)<<32 | uint64(right) }
 
 func newTrainer(c *Counts, chars []rune) *trainer {
 	t := &trainer{
-		words: make([]word, 0, c.used),
-		text:  make([]int32, 0, len(c.letters)),
-		pairs: make(map[uint64]*pair),
+		cells: make([]cell, 0, utf8.RuneCount(c.letters)), counts: make([]int64, 0, c.used),
+		pairs: make([]pair, 1, 1+2*c.used), settled: 1,
 	}
-	t.queue.trainer = t
-	ids := make(map[rune]int32, len(chars))
+	t.made, t.places = make([]int32, 0, cap(t.cells)), make([]int32, 0, 2*cap(t.cells))
+	var ascii [utf8.RuneSelf]int32
+	others := make(map[rune]int32, len(chars))
 	for i, r := range chars {
-		ids[r] = int32(i)
-		t.symbols = append(t.symbols, symbol{spell(r), 1})
-	}
-	for letters, count := range c.all {
-		start := len(t.text)
-		for i, r := range letters {
-			if t.text = append(t.text, ids[r]); i > 0 {
-				t.gain(t.text[len(t.text)-2], t.text[len(t.text)-1], int32(len(t.words)), count)
-			}
+		if others[r] = int32(i); r < utf8.RuneSelf {
+			ascii[r] = int32(i)
 		}
-		t.words = append(t.words, word{uint32(start), uint32(len(t.text) - start), count})
+		t.addSymbol(symbol{spell(r), 1})
 	}
+	// The characters come by falling count, so a small square holds nearly all their pairs.
+	const common = 128
+	commonPairs, rarePairs := new([common][common]int32), map[[2]int32]*int32{}
+	for letters, count := range c.all {
+		word := int32(len(t.counts))
+		t.counts = append(t.counts, count)
+		for i, r := range letters {
+			id := ascii[r%utf8.RuneSelf]
+			if r >= utf8.RuneSelf {
+				id = others[r]
+			}
+			at := int32(len(t.cells))
+			if t.cells = append(t.cells, cell{symbol: id, word: word}); i == 0 {
+				continue
+			}
+			t.cells[at-1].next, t.cells[at].prev = 1, 1
+			left := t.cells[at-1].symbol
+			known := &commonPairs[left%common][id%common]
+			if max(left, id) >= common {
+				if known = rarePairs[[2]int32{left, id}]; known == nil {
+					known = new(int32)
+					rarePairs[[2]int32{left, id}] = known
+				}
+			}
+			t.gain(at-1, known, left, id, count)
+		}
+	}
+	t.settle()
 	return t
 }
 
@@ -66,122 +93,78 @@ func spell(r rune) string {
 	return string(r)
 }
 
-// gain counts a pair in word w, unless it would make too long a piece.
-func (t *trainer) gain(left, right, w int32, count int64) {
-	if t.symbols[left].chars+t.symbols[right].chars > maxPieceChars {
-		return
-	}
-	p := t.pairs[pairKey(left, right)]
-	if p == nil {
-		p = &pair{left: left, right: right}
-		t.pairs[pairKey(left, right)] = p
-		t.fresh = append(t.fresh, p)
-	}
-	p.count += count
-	if len(p.words) == 0 || p.words[len(p.words)-1] != w {
-		p.words = append(p.words, w)
-	}
+func (t *trainer) addSymbol(s symbol) int32 {
+	t.symbols, t.before, t.after = append(t.symbols, s), append(t.before, 0), append(t.after, 0)
+	return int32(len(t.symbols) - 1)
 }
 
-func (t *trainer) lose(left, right int32, count int64) {
-	if p := t.pairs[pairKey(left, right)]; p != nil {
-		if p.count -= count; p.count == 0 {
-			p.words = nil
-			delete(t.pairs, pairKey(left, right))
+// gain counts the pair that now starts at a cell. known is where its number is
+// kept, once it has one. A pair that would make too long a piece is no pair.
+func (t *trainer) gain(at int32, known *int32, left, right int32, count int64) {
+	if *known < t.settled {
+		if t.symbols[left].chars+t.symbols[right].chars > maxPieceChars {
+			t.cells[at].pair = 0
+			return
 		}
+		*known = int32(len(t.pairs))
+		t.pairs = append(t.pairs, pair{left: left, right: right})
 	}
+	t.pairs[*known].count += count
+	t.cells[at].pair = *known
+	t.made = append(t.made, at)
 }
 
-// merge makes a new symbol of p, and puts it in wherever p stands.
-func (t *trainer) merge(p *pair) {
+// merge makes a new symbol of a pair, and puts it in wherever that stands. A pair's
+// places run from left to right within a word, which settles overlaps such as "aaa".
+func (t *trainer) merge(id int32) {
+	p := t.pairs[id]
 	left, right := t.symbols[p.left], t.symbols[p.right]
-	joined := int32(len(t.symbols))
-	t.symbols = append(t.symbols, symbol{left.text + right.text, left.chars + right.chars})
-	delete(t.pairs, pairKey(p.left, p.right))
-	for _, w := range p.words {
-		t.mergeWord(w, p.left, p.right, joined)
-	}
-	p.words = nil
-}
-
-func (t *trainer) mergeWord(w, left, right, joined int32) {
-	word := &t.words[w]
-	symbols := t.text[word.start:][:word.length]
-	n := 0
-	for i := 0; i < len(symbols); i, n = i+1, n+1 {
-		if symbols[i] != left || i+1 == len(symbols) || symbols[i+1] != right {
-			symbols[n] = symbols[i]
+	joined := t.addSymbol(symbol{left.text + right.text, left.chars + right.chars})
+	for _, at := range t.places[p.start:p.end] {
+		c := &t.cells[at]
+		if c.pair != id {
 			continue
 		}
-		if n > 0 {
-			t.lose(symbols[n-1], left, word.count)
-			t.gain(symbols[n-1], joined, w, word.count)
+		count, gone := t.counts[c.word], &t.cells[at+int32(c.next)]
+		t.pairs[gone.pair].count -= count
+		c.symbol, c.pair, gone.pair = joined, 0, 0
+		if c.prev != 0 {
+			from := at - int32(c.prev)
+			neighbour := &t.cells[from]
+			t.pairs[neighbour.pair].count -= count
+			t.gain(from, &t.before[neighbour.symbol], neighbour.symbol, joined, count)
 		}
-		if i++; i+1 < len(symbols) {
-			t.lose(right, symbols[i+1], word.count)
-			t.gain(joined, symbols[i+1], w, word.count)
+		if gone.next == 0 {
+			c.next = 0
+			continue
 		}
-		symbols[n] = joined
+		c.next += gone.next
+		neighbour := &t.cells[at+int32(c.next)]
+		neighbour.prev = c.next
+		t.gain(at, &t.after[neighbour.symbol], joined, neighbour.symbol, count)
 	}
-	word.length = uint32(n)
+	t.settle()
 }
 
-// best takes the next pair to merge off the queue, or returns nil if none is
-// left. A pair's count only falls once it is queued, so the queue is put right
-// lazily, when a stale entry reaches the top.
-func (t *trainer) best() *pair {
-	q := &t.queue
-	for _, p := range t.fresh {
+// settle gives the new pairs their places, and queues them. No later merge adds to either.
+func (t *trainer) settle() {
+	for _, at := range t.made {
+		t.pairs[t.cells[at].pair].end++
+	}
+	next := int32(len(t.places))
+	for id := t.settled; int(id) < len(t.pairs); id++ {
+		p := &t.pairs[id]
+		p.start, p.end, next = next, next, next+p.end
 		if p.count > 0 {
-			heap.Push(q, candidate{p, p.count})
+			t.push(candidate{p.count, id, t.symbols[p.left].chars + t.symbols[p.right].chars})
 		}
 	}
-	t.fresh = t.fresh[:0]
-	for q.Len() > 0 {
-		switch top := &q.items[0]; top.pair.count {
-		case top.count:
-			return heap.Pop(q).(candidate).pair
-		case 0:
-			heap.Pop(q)
-		default:
-			top.count = top.pair.count
-			heap.Fix(q, 0)
+	t.places = append(t.places, make([]int32, int(next)-len(t.places))...)
+	for _, at := range t.made {
+		if id := t.cells[at].pair; id != 0 {
+			t.places[t.pairs[id].end] = at
+			t.pairs[id].end++
 		}
 	}
-	return nil
-}
-
-// queue orders pairs as SentencePiece does: the most frequent, then the
-// shortest, then the least in byte order.
-type queue struct {
-	trainer *trainer
-	items   []candidate
-}
-
-type candidate struct {
-	pair  *pair
-	count int64 // when it was last placed
-}
-
-func (q *queue) Less(i, j int) bool {
-	a, b := q.items[i], q.items[j]
-	if a.count != b.count {
-		return a.count > b.count
-	}
-	symbols := q.trainer.symbols
-	aLeft, aRight, bLeft, bRight := symbols[a.pair.left], symbols[a.pair.right], symbols[b.pair.left], symbols[b.pair.right]
-	if order := cmp.Compare(aLeft.chars+aRight.chars, bLeft.chars+bRight.chars); order != 0 {
-		return order < 0
-	}
-	return strings.Compare(aLeft.text+aRight.text, bLeft.text+bRight.text) < 0
-}
-
-func (q *queue) Len() int      { return len(q.items) }
-func (q *queue) Swap(i, j int) { q.items[i], q.items[j] = q.items[j], q.items[i] }
-func (q *queue) Push(item any) { q.items = append(q.items, item.(candidate)) }
-
-func (q *queue) Pop() any {
-	last := q.items[len(q.items)-1]
-	q.items = q.items[:len(q.items)-1]
-	return last
+	t.made, t.settled = t.made[:0], int32(len(t.pairs))
 }

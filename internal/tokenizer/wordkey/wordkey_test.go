@@ -15,3 +15,14 @@ func TestEveryByteCounts(t *testing.T) {
 		}
 	}
 }
+
+func TestLengthCounts(t *testing.T) {
+	seen := map[Key]bool{{}: true}
+	for n := 1; n <= 2*Exact; n++ {
+		key := Of(strings.Repeat("\x00", n))
+		if seen[key] || key.IsExact() != (n <= Exact) {
+			t.Errorf("%d NULs have the key %x", n, key)
+		}
+		seen[key] = true
+	}
+}
