@@ -14,6 +14,9 @@ const (
 // guess names the language of a text whose counts leave doubt.
 func (t *tally) guess(parts []string) string {
 	s := t.script()
+	if code := t.byAlphabet(parts, s); code != "" {
+		return code
+	}
 	prose := proseIn(parts, s)
 	if prose == "" {
 		return Undetermined

@@ -1,11 +1,11 @@
 // Package language names the language of a paper.
 //
-// Nearly every abstract is settled by its script or by counting function
-// words, at a small fraction of the cost of the trigram model that gets the rest.
+// Nearly every abstract is settled by its script, by counting function words or
+// by its alphabet, at a small fraction of the cost of the trigram model that gets the rest.
 package language
 
 // Version goes up whenever Detect gives another result for some input.
-const Version = 1
+const Version = 2
 
 const (
 	// Any is the code that stands for every language.

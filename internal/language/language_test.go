@@ -59,6 +59,36 @@ func TestLanguageWithoutLexiconIsNotEnglish(t *testing.T) {
 	}
 }
 
+// These have too few function words to tell them from their neighbours.
+func TestAlphabetsSpareTheTrigrams(t *testing.T) {
+	for s, want := range map[string]string{
+		"Artykuł omawia wpływ wiatru na prędkość osiadania cząstek oraz możliwości pomiaru głębokości do dna.": "pl",
+		"Článek měří rychlost usazování částic na dně mělkých jezer při různých směrech větru do léta.":        "cs",
+		"Приведены новые результаты измерений скорости осаждения частиц в мелких озёрах и водных потоках.":     "ru",
+	} {
+		if n := testing.AllocsPerRun(10, func() { Detect("", s) }); n > 0 || Detect("", s) != want {
+			t.Errorf("%.20q is %s, after %v allocations", s, Detect("", s), n)
+		}
+	}
+	for _, s := range []string{
+		"The lakes of Łódź, Wałbrzych and Białystok, as measured by Kołodziński on the way to Poznań.",
+		"Прыведзены новыя вынікі вымярэння хуткасці асядання часціц на дне азёр, а таксама ў рэках.", // Belarusian
+	} {
+		var counts tally
+		counts.add(s)
+		if code := counts.byAlphabet([]string{s}, counts.script()); code != "" {
+			t.Errorf("%.20q is taken for %s", s, code)
+		}
+	}
+}
+
+func TestLongTextsAreCountedInFull(t *testing.T) {
+	var counts tally
+	if counts.add(strings.Repeat("the und ", 700)); counts.hits[0] != 700 || counts.foreign != 700 {
+		t.Errorf("%d English and %d foreign function words, want 700 of each", counts.hits[0], counts.foreign)
+	}
+}
+
 func TestPlainTextAllocatesNothing(t *testing.T) {
 	for _, s := range []string{englishText, frenchText, strings.Repeat(russianText, 3), "本文研究湖泊沉积。"} {
 		if n := testing.AllocsPerRun(10, func() { Detect("A title", s) }); n > 0 {

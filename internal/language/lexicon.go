@@ -1,15 +1,17 @@
 package language
 
+type lexicon struct {
+	code   string
+	script script
+	words  string
+}
+
 // lexicons lists the commonest function words of the languages that papers are
 // mostly written in, English first. A word that two languages share must be in
 // both lists, or it would count as a difference between them. Latin words of
 // one letter are left out, because they are also variables. Some forms come
 // without their accents too, as some dumps have them.
-var lexicons = [...]struct {
-	code   string
-	script script
-	words  string
-}{
+var lexicons = [...]lexicon{
 	{"en", latin, `the of and to in is for that with on are we this as by be an from which it can our at has have these
 		or was were not their its been such than between also more both into but they using used based how when while however
 		there other each only over through will may two new most one all some about what who would should could had he she his

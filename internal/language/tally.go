@@ -1,6 +1,6 @@
 package language
 
-import "math/bits"
+import "math"
 
 // tally counts the evidence in a text.
 type tally struct {
@@ -8,7 +8,7 @@ type tally struct {
 	// scripts without spaces are counted by the letter.
 	size [scriptCount]int
 	// hits counts each language's function words, in the order of lexicons.
-	hits [64]int
+	hits [len(lexicons)]int
 	// foreign counts the function words that English lacks.
 	foreign int
 	// accented counts the Latin words that are not ASCII.
@@ -16,6 +16,8 @@ type tally struct {
 }
 
 func (t *tally) add(s string) {
+	var sum lanes
+	n := 0
 	for w := (word{}); w.next(s); {
 		switch w.script {
 		case han:
@@ -30,14 +32,33 @@ func (t *tally) add(s string) {
 		if w.script == latin && w.end-w.start > w.letters {
 			t.accented++
 		}
-		languages := functionWords.find(w.key)
-		if languages != 0 && languages&1 == 0 {
-			t.foreign++
-		}
-		for ; languages != 0; languages &= languages - 1 {
-			t.hits[bits.TrailingZeros64(languages)]++
+		sum.add(functionWords.find(w.key))
+		if n++; n == math.MaxUint8 {
+			t.addLanes(&sum)
+			sum, n = lanes{}, 0
 		}
 	}
+	t.addLanes(&sum)
+}
+
+// lanes has a byte for each of lexicons, and one more for the function words that English
+// lacks. Adding them eight at a time costs less than a branch on whether a word is in any.
+type lanes [5]uint64
+
+const foreignLane = len(lexicons)
+
+func (l *lanes) add(m *lanes) {
+	l[0], l[1], l[2], l[3], l[4] = l[0]+m[0], l[1]+m[1], l[2]+m[2], l[3]+m[3], l[4]+m[4]
+}
+
+func (l *lanes) set(i int)     { l[i/8] |= 1 << (i % 8 * 8) }
+func (l *lanes) get(i int) int { return int(uint8(l[i/8] >> (i % 8 * 8))) }
+
+func (t *tally) addLanes(sum *lanes) {
+	for i := range t.hits {
+		t.hits[i] += sum.get(i)
+	}
+	t.foreign += sum.get(foreignLane)
 }
 
 func (t *tally) words() int {
@@ -73,8 +94,8 @@ func (t *tally) script() script {
 
 // leader returns the language of a script that has the most hits, those hits, and the runner-up's.
 func (t *tally) leader(s script) (code string, hits, second int) {
-	for i, l := range lexicons {
-		switch n := t.hits[i]; {
+	for i := range lexicons {
+		switch l, n := &lexicons[i], t.hits[i]; {
 		case l.script != s:
 		case n > hits:
 			code, hits, second = l.code, n, hits
@@ -109,28 +130,39 @@ func (t *tally) plain() string {
 
 var soleLanguages = [scriptCount]string{han: "zh", kana: "ja", greek: "el", hangul: "ko", thai: "th"}
 
-// wordTable maps the key of a function word to the set of its languages, a bit
-// for each. It is open-addressed and sparse, so most words cost one probe.
-type wordTable [1 << tableBits]struct{ key, languages uint64 }
-
-const tableBits = 13
-
-func (t *wordTable) slot(key uint64) int {
-	i := int(key * 0x9e3779b97f4a7c15 >> (64 - tableBits))
-	for t[i].key != key && t[i].key != 0 {
-		i = (i + 1) % len(t)
-	}
-	return i
+// wordTable finds the languages of a function word by its key. It is open-addressed
+// and sparse, so most words cost one probe, and small enough to stay in the processor's cache.
+type wordTable struct {
+	slots [1 << tableBits]uint16 // a word's number, or 0
+	keys  []uint64               // by number
+	lanes []lanes
 }
 
-func (t *wordTable) find(key uint64) uint64 { return t[t.slot(key)].languages }
+const tableBits = 14
+
+func (t *wordTable) slot(key uint64) *uint16 {
+	for i := key * 0x9e3779b97f4a7c15 >> (64 - tableBits); ; i++ {
+		slot := &t.slots[i%(1<<tableBits)]
+		if min(t.keys[*slot]^key, uint64(*slot)) == 0 { // one branch for "found or empty"
+			return slot
+		}
+	}
+}
+
+func (t *wordTable) find(key uint64) *lanes { return &t.lanes[*t.slot(key)] }
 
 var functionWords = func() *wordTable {
-	t := new(wordTable)
+	t := &wordTable{keys: make([]uint64, 1), lanes: make([]lanes, 1)}
 	for i, l := range lexicons {
 		for w := (word{}); w.next(l.words); {
-			entry := &t[t.slot(w.key)]
-			entry.key, entry.languages = w.key, entry.languages|1<<i
+			if slot := t.slot(w.key); *slot == 0 {
+				*slot = uint16(len(t.keys))
+				t.keys, t.lanes = append(t.keys, w.key), append(t.lanes, lanes{})
+			}
+			found := t.find(w.key)
+			if found.set(i); found.get(0) == 0 {
+				found.set(foreignLane)
+			}
 		}
 	}
 	return t

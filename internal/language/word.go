@@ -38,6 +38,10 @@ func scriptOf(r rune) script {
 		return notLetter
 	case 0x4e00 <= r && r <= 0x9fff:
 		return han
+	case 0xc0 <= r && r <= 0x24f && r != '×' && r != '÷':
+		return latin
+	case 0x2000 <= r && r <= 0x206f, r == '、', r == '。', r == '，': // punctuation
+		return notLetter
 	case 0x400 <= r && r <= 0x481:
 		return cyrillic
 	case !unicode.IsLetter(r) && !unicode.IsMark(r):

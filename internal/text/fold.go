@@ -32,8 +32,13 @@ type folder struct {
 }
 
 func (f *folder) run() string {
+	// Where nothing is traced and no spaces need squeezing, many words can be copied as one.
+	inBulk := f.origins == nil && singleSpaced(f.src)
 	for f.pos < len(f.src) {
 		if end := skip(f.src, f.pos, isGraphic); end > f.pos {
+			if inBulk {
+				end = skipBack(f.src, end+printableEnd(f.src[end:]), isSpace)
+			}
 			f.copy(end)
 		} else {
 			f.pos += f.piece(f.src[f.pos:])

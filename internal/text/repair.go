@@ -16,22 +16,24 @@ import (
 func Repair(s string) string {
 	for range maxRounds {
 		before := s
-		if s = repairOnce(s); s == before {
+		if s = repairOnce(s, sound); s == before {
 			break
 		}
 	}
 	return s
 }
 
-func repairOnce(s string) string {
-	if !printable(s) {
+// repairOnce leaves out the steps on characters where isSound says that they would change nothing.
+func repairOnce(s string, isSound func(string) bool) string {
+	spare := isSound(s)
+	if !spare {
 		s = undoMojibake(toUTF8(s))
 	}
-	s = removeSectionMarks(decodeEntities(removeMarkup(s)))
-	if !printable(s) {
-		s = norm.NFC.String(unwrap(mendCharacters(s)))
+	bare := removeSectionMarks(decodeEntities(removeMarkup(s)))
+	if spare && bare == s || isSound(bare) {
+		return squeeze(unwrap(bare))
 	}
-	return squeeze(s)
+	return squeeze(norm.NFC.String(unwrap(mendCharacters(bare))))
 }
 
 // squeeze trims s and leaves one space of each run.

@@ -76,12 +76,27 @@ func load(s string) uint64 {
 
 // printable reports whether every byte of s is from ' ' to '~'.
 func printable(s string) bool {
-	var bad uint64
-	for ; len(s) >= 8; s = s[8:] {
-		w := load(s)
-		bad |= w | (w - ' '*ones) | (w + ones)
+	for ; len(s) >= 32; s = s[32:] {
+		if unprintable(load(s))|unprintable(load(s[8:]))|unprintable(load(s[16:]))|unprintable(load(s[24:])) != 0 {
+			return false
+		}
 	}
-	return bad&highs == 0 && all(s, func(c byte) bool { return ' ' <= c && c <= '~' })
+	return printableEnd(s) == len(s)
+}
+
+// unprintable is zero if all eight bytes of w are printable.
+func unprintable(w uint64) uint64 { return (w | (w - ' '*ones) | (w + ones)) & highs }
+
+// printableEnd returns the length of the printable start of s.
+func printableEnd(s string) int {
+	i := 0
+	for i+8 <= len(s) && unprintable(load(s[i:])) == 0 {
+		i += 8
+	}
+	for i < len(s) && s[i]-' ' <= '~'-' ' {
+		i++
+	}
+	return i
 }
 
 // singleSpaced reports whether s has no space at either end or beside another.

@@ -16,6 +16,8 @@ import (
 func checkPromises(t *testing.T, s string, phones bool) {
 	t.Helper()
 	repaired := Repair(s)
+	checkShortCuts(t, s)
+	checkShortCuts(t, repaired)
 	if !utf8.ValidString(repaired) || !norm.NFC.IsNormalString(repaired) ||
 		repaired != strings.Join(strings.Fields(repaired), " ") || strings.ContainsFunc(repaired, unicode.IsControl) {
 		t.Fatalf("Repair(%q) = %q", s, repaired)
@@ -37,7 +39,7 @@ func checkPromises(t *testing.T, s string, phones bool) {
 }
 
 var scraps = strings.Split("a|B|10|x.org|www.|http|://|/|@|＠|．|.|,| | |\n|-|(|)|{|}|[at]|<i>|</i>|<sup>|</sup>|<msup>|</msup>|"+
-	"<mml:mi>|</mml:mi>|<p>|<|>|&amp;|&|lt;|#|;|:::|Ã|©|â€|\xb5|\x00|\u00ad|\u0301|µ|g|³|₂|λόγος|—|中|ﬁ|½|+1 202 555|0143|\\url{", "|")
+	"<mml:mi>|</mml:mi>|<p>|<|>|&amp;|&|lt;|#|;|:::|Ã|©|â€|\xb5|\x00|\u00ad|\u0301|µ|g|³|₂|λόγος|—|中|é|¬|\x7f|&#x301;|ﬁ|½|+1 202 555|0143|\\url{", "|")
 
 func TestPromisesHoldForRandomText(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
