@@ -20,6 +20,7 @@ import (
 	"paperpipe/internal/report"
 	"paperpipe/internal/source"
 	"paperpipe/internal/store"
+	"paperpipe/internal/timing"
 	"paperpipe/internal/vfs"
 )
 
@@ -68,7 +69,8 @@ type Run struct {
 	Store   *store.Store // nil when there is no Output
 	Sources []*source.Input
 	Metrics report.Metrics
-	Attempt int // on a worker, at the task in hand, from 1
+	Times   *timing.Sheet // of the stages of the phase in hand; nil on a worker
+	Attempt int           // on a worker, at the task in hand, from 1
 
 	ctx        context.Context // ends the hashing of an input
 	scratch    *vfs.Scratch    // unless the output is on disk
@@ -78,7 +80,7 @@ type Run struct {
 
 // Start finds the inputs and takes the output folder. The caller must Close the run.
 func Start(ctx context.Context, job string, o Options) (*Run, error) {
-	r := &Run{Options: o, ctx: ctx, Log: o.Console.Logger(), Metrics: report.Metrics{
+	r := &Run{Options: o, ctx: ctx, Log: o.Console.Logger(), Times: new(timing.Sheet), Metrics: report.Metrics{
 		FormatVersion: report.Version, Job: job, Problems: []string{}, StartedAt: time.Now().UTC(),
 		Records: report.Records{Rejected: map[string]int64{}},
 	}}
@@ -156,7 +158,7 @@ func (r *Run) Phase(name string, total int64, step func(*progress.Meter) error) 
 	meter := r.Console.Start(name, total)
 	defer func() {
 		took := meter.Stop()
-		r.Metrics.Phases = append(r.Metrics.Phases, report.Phase{Name: name, Seconds: took.Seconds()})
+		r.Metrics.Phases = append(r.Metrics.Phases, report.Phase{Name: name, Seconds: took.Seconds(), Stages: r.Times.Take()})
 		if err == nil {
 			r.Log.Info(name+" done", "took", took.Round(time.Millisecond))
 		}

@@ -7,6 +7,9 @@ import (
 	"maps"
 	"strconv"
 	"strings"
+	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"paperpipe/internal/ingest"
 	"paperpipe/internal/language"
@@ -15,8 +18,8 @@ import (
 	"paperpipe/internal/staged"
 	"paperpipe/internal/store"
 	"paperpipe/internal/text"
+	"paperpipe/internal/timing"
 	"paperpipe/paper"
-	"paperpipe/pipeline"
 	"paperpipe/stages"
 )
 
@@ -203,7 +206,7 @@ func (s *scanner) resume() (chunks int, done bool) {
 
 // read scans what follows the first skip chunks.
 func (s *scanner) read(ctx context.Context, skip int) error {
-	pieces := pipeline.From(func(ctx context.Context, emit func(*piece) error) error {
+	pieces := timing.From(s.run.Times, "read", func(ctx context.Context, emit func(*piece) error) error {
 		return ingest.EachChunk(ctx, s.input, s.limit, func(c source.Chunk, offset int64) error {
 			if skip--; skip >= 0 {
 				return nil
@@ -215,14 +218,27 @@ func (s *scanner) read(ctx context.Context, skip int) error {
 	if err != nil {
 		return err
 	}
-	defer func() { open.task.Discard() }()
+	// A segment is synced while the next is filled. Its receipt follows that of the one before.
+	var syncing errgroup.Group
+	defer func() {
+		_ = syncing.Wait() // only an earlier error leaves one unseen
+		open.task.Discard()
+	}()
 	commit := func() error {
-		err := open.commit()
-		s.segments = append(s.segments, &open.Segment)
-		return err
+		if err := syncing.Wait(); err != nil {
+			return err
+		}
+		full := open
+		s.segments = append(s.segments, &full.Segment)
+		syncing.Go(func() error {
+			defer full.task.Discard()
+			return full.commit()
+		})
+		return nil
 	}
 
-	err = pieces.Then(s.workers, s.process).Each(ctx, func(p *piece) error {
+	processed := timing.Map(s.run.Times, "process", pieces, s.workers, s.process)
+	err = timing.Each(ctx, s.run.Times, "store", processed, func(p *piece) error {
 		if open.full(s.run.SegmentRecords) {
 			if err := commit(); err != nil {
 				return err
@@ -246,17 +262,24 @@ func (s *scanner) read(ctx context.Context, skip int) error {
 		return err
 	}
 	open.Last = true
-	return commit()
+	defer s.run.Times.Since("store", time.Now())
+	if err := commit(); err != nil {
+		return err
+	}
+	return syncing.Wait()
 }
 
 // process takes a piece through every step on one worker, while its text is in that core's cache.
 func (s *scanner) process(ctx context.Context, p *piece) (_ *piece, err error) {
+	start := time.Now()
 	p.batch, p.chunk = p.chunk.Decode(), source.Chunk{}
+	timing.Lap(ctx, "parse", start)
 	for _, step := range s.steps {
 		if p.batch, err = step(ctx, p.batch); err != nil {
 			return nil, err
 		}
 	}
+	defer timing.Lap(ctx, "pack", time.Now())
 	keys := make([]staged.Key, len(p.batch.Papers))
 	for i := range keys {
 		keys[i] = staged.KeyOf(&p.batch.Papers[i])

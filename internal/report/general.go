@@ -75,6 +75,7 @@ func (p *page) run(c *chapter) error {
 	if err := c.addBars(panel{Title: "Time by phase", Note: note}, bars); err != nil {
 		return err
 	}
+	p.stages(c)
 	c.add(p.folders().panel())
 
 	inputs := section{fmt.Sprintf("Inputs (%s)", humanize.Comma(int64(len(p.inputs)))), [][]string{{"name", "layout", "size"}}}

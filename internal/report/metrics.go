@@ -8,6 +8,7 @@ import (
 	"paperpipe/internal/extract/ranker"
 	"paperpipe/internal/score"
 	"paperpipe/internal/store"
+	"paperpipe/internal/timing"
 )
 
 // Version numbers the layout of metrics.json.
@@ -43,8 +44,9 @@ type Metrics struct {
 
 // Phase is one step of a job.
 type Phase struct {
-	Name    string  `json:"name"`
-	Seconds float64 `json:"seconds"`
+	Name    string         `json:"name"`
+	Seconds float64        `json:"seconds"`
+	Stages  []timing.Stage `json:"stages,omitempty"`
 }
 
 // Records accounts for every record: Read is the sum of the rest.

@@ -24,7 +24,8 @@ func TestPrep(t *testing.T) {
 		"read 44 − malformed 1 · 2.3% − no_abstract 1 · 2.3% − language 1 · 2.3% − duplicate 1 · 2.3% kept 40 · 90.9%",
 		"language "+oddFile+":41 "+oddPhrase+" detected fr, not en", "duplicate "+oddFile+":43 twin", "malformed "+oddFile+":44",
 		"Counted over all 40 documents. Physics 50.0% "+oddField+" 25.0% none given 25.0%",
-		"kept rejected en 40 fr 1", "The median is 37 words", "Time by phase", "seed 18446744073709551615")
+		"kept rejected en 40 fr 1", "The median is 37 words", "Time by phase", "seed 18446744073709551615",
+		"Time by stage", "the bottleneck was", "scan process: language", "write write tokens")
 	if page := readPage(t, dir); strings.Contains(page, "Confidential") || strings.Contains(page, "glaciers reculent") {
 		t.Error("the page quotes a rejected record")
 	}

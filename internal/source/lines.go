@@ -19,7 +19,7 @@ type lines struct {
 // next returns a line without its ending, then io.EOF. A line past maxRecord
 // comes back as a fault. A line that an error cuts short is dropped.
 func (l *lines) next() (frame, error) {
-	var parts []string
+	parts := make([]string, 0, 1) // stays off the heap
 	size := 0
 	for {
 		part, err := l.r.ReadSlice('\n')

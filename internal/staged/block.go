@@ -5,13 +5,16 @@ package staged
 
 import (
 	"bufio"
+	"bytes"
 	"context"
 	"encoding/binary"
 	"errors"
 	"fmt"
 	"hash/crc32"
 	"io"
+	"slices"
 	"sync"
+	"unsafe"
 
 	"github.com/klauspost/compress/s2"
 
@@ -56,29 +59,40 @@ func (codec Codec[T]) Encode(records []T) Block {
 	}
 	*buffer = c.out
 
-	block := make([]byte, headerSize+s2.MaxEncodedLen(len(c.out)))
+	packed := scratch.Get().(*[]byte)
+	defer scratch.Put(packed)
+	most := headerSize + s2.MaxEncodedLen(len(c.out))
+	*packed = slices.Grow((*packed)[:0], most)
+	block := (*packed)[:most]
 	body := s2.Encode(block[headerSize:], c.out)
 	block[0] = Version
 	binary.LittleEndian.PutUint32(block[1:], uint32(len(records)))
 	binary.LittleEndian.PutUint32(block[5:], uint32(len(body)))
 	binary.LittleEndian.PutUint32(block[9:], crc32.Checksum(body, castagnoli))
-	return block[:headerSize+len(body)]
+	return bytes.Clone(block[:headerSize+len(body)])
 }
 
 // Decode returns a block's records. Their strings share one allocation.
-func (codec Codec[T]) Decode(b Block) ([]T, error) {
+func (codec Codec[T]) Decode(b Block) ([]T, error) { return codec.decodeInto(b, new([]byte)) }
+
+// Borrow is Decode into memory that is used again after release, when the records' strings must be out of use.
+func (codec Codec[T]) Borrow(b Block) (records []T, release func(), err error) {
+	buffer := scratch.Get().(*[]byte)
+	records, err = codec.decodeInto(b, buffer)
+	return records, func() { scratch.Put(buffer) }, err
+}
+
+func (codec Codec[T]) decodeInto(b Block, buffer *[]byte) ([]T, error) {
 	if len(b) < headerSize || b[0] != Version ||
 		crc32.Checksum(b[headerSize:], castagnoli) != binary.LittleEndian.Uint32(b[9:]) {
 		return nil, errDamaged
 	}
-	buffer := scratch.Get().(*[]byte)
-	defer scratch.Put(buffer)
 	raw, err := s2.Decode((*buffer)[:cap(*buffer)], b[headerSize:])
 	if err != nil {
 		return nil, errDamaged
 	}
 	*buffer = raw
-	return codec.decode(string(raw), b.Len())
+	return codec.decode(unsafe.String(unsafe.SliceData(raw), len(raw)), b.Len())
 }
 
 func (codec Codec[T]) decode(raw string, count int) ([]T, error) {

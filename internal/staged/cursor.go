@@ -9,11 +9,16 @@ type cursor struct {
 	out     []byte
 	in      string
 	failed  bool
+	spare   []string // room for the lists to come
 }
 
 func (c *cursor) uint(v *uint64) {
 	if !c.reading {
 		c.out = binary.AppendUvarint(c.out, *v)
+		return
+	}
+	if c.in != "" && c.in[0] < 0x80 {
+		*v, c.in = uint64(c.in[0]), c.in[1:]
 		return
 	}
 	value, n := binary.Uvarint([]byte(c.in[:min(len(c.in), binary.MaxVarintLen64)]))
@@ -72,7 +77,10 @@ func (c *cursor) strings(values ...*string) {
 
 func (c *cursor) list(v *[]string) {
 	if n := c.length(len(*v)); c.reading && n > 0 {
-		*v = make([]string, n)
+		if len(c.spare) < n {
+			c.spare = make([]string, max(n, 256))
+		}
+		*v, c.spare = c.spare[:n:n], c.spare[n:]
 	}
 	for i := range *v {
 		c.strings(&(*v)[i])

@@ -21,6 +21,7 @@ import (
 	"paperpipe/internal/report"
 	"paperpipe/internal/source"
 	"paperpipe/internal/store"
+	"paperpipe/internal/timing"
 	"paperpipe/stages"
 )
 
@@ -64,6 +65,7 @@ type job struct {
 	segments []*jobs.Segment
 	decision decision
 	tokens   *tokenizing
+	ahead    *headStart   // if there is one
 	files    []store.File // everything to publish
 }
 
@@ -80,6 +82,11 @@ func Run(ctx context.Context, o Options) (*report.Result, error) {
 	defer run.Close()
 
 	j := &job{Run: run, o: o, heldOut: onePercent}
+	defer func() {
+		if j.ahead != nil {
+			j.ahead.end()
+		}
+	}()
 	for _, step := range []func(context.Context) error{j.load, j.scan, j.decide, j.guard, j.vocabulary, j.write} {
 		if err := step(ctx); err != nil {
 			return nil, err
@@ -122,9 +129,12 @@ type cleaning struct {
 
 var scanKind = jobs.NewScanKind("prep scan", func(c cleaning) (store.Key, []stages.Stage) {
 	return store.Key{
-		"--language": c.Language, "--ascii": fmt.Sprint(c.ASCII), "--strip-phones": fmt.Sprint(c.StripPhones),
-		"--min-words": fmt.Sprint(c.MinWords), "--max-words": fmt.Sprint(c.MaxWords), "--max-noise": fmt.Sprint(c.MaxNoise),
-	}, []stages.Stage{stages.Repair(), stages.Language(c.Language), stages.Clean(c.CleanOptions)}
+			"--language": c.Language, "--ascii": fmt.Sprint(c.ASCII), "--strip-phones": fmt.Sprint(c.StripPhones),
+			"--min-words": fmt.Sprint(c.MinWords), "--max-words": fmt.Sprint(c.MaxWords), "--max-noise": fmt.Sprint(c.MaxNoise),
+		}, []stages.Stage{
+			timing.Named("repair", stages.Repair()), timing.Named("language", stages.Language(c.Language)),
+			timing.Named("clean", stages.Clean(c.CleanOptions)),
+		}
 })
 
 func (j *job) scan(ctx context.Context) (err error) {

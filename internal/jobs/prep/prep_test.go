@@ -79,6 +79,32 @@ func TestEveryRecordIsAccountedFor(t *testing.T) {
 	}
 }
 
+func TestMetricsTimeEveryStage(t *testing.T) {
+	o := defaults(jt.Options(t, nil, corpus(t)))
+	o.Workers = 1 // or some stages of write would start under vocab
+	var got []string
+	for _, phase := range run(t, o).Phases {
+		for _, s := range phase.Stages {
+			got = append(got, phase.Name+" "+s.Name)
+			steps := 0.0
+			for _, step := range s.Steps {
+				got, steps = append(got, phase.Name+" "+s.Name+" "+step.Name), steps+step.Busy
+			}
+			if s.Busy <= 0 || s.Waiting < 0 || steps > s.Busy+1e-5 {
+				t.Errorf("%s has %+v", phase.Name, s)
+			}
+		}
+	}
+	want := []string{
+		"scan read", "scan process", "scan process parse", "scan process repair", "scan process language", "scan process clean",
+		"scan process pack", "scan store", "vocab read", "vocab count", "vocab learn merges",
+		"write read", "write hold out", "write tokenize", "write write tokens", "write commit", "write unpack", "write write documents",
+	}
+	if !slices.Equal(got, want) {
+		t.Errorf("the stages are %q, want %q", got, want)
+	}
+}
+
 func TestSplitsTakeTheSmallestIDHashes(t *testing.T) {
 	// The second file's ids all collide with the first's, and it is the final ids that count.
 	dir := t.TempDir()

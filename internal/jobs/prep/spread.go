@@ -83,14 +83,14 @@ func openWriting(_ context.Context, r *jobs.Run, shared writing) (func(context.C
 	if err != nil {
 		return nil, nil, err
 	}
-	tokens := newTokenizing(t, shared.Digest)
+	tokens := newTokenizing(t, shared.Digest, r.StageWorkers(1))
 	return func(ctx context.Context, r *jobs.Run, task shardTask) (written, error) {
 		j := &job{
 			Run: r, o: Options{ShardFormat: shared.ShardFormat}, tokens: tokens,
 			segments: task.Segments, decision: decision{Blocks: task.Blocks, file: shared.Verdicts},
 		}
-		w, _, err := j.writeShard(ctx, j.shardsOf(task.Part, j.tokenShard, new(progress.Meter))[task.Shard], r.TaskWorkers())
-		return w, err
+		done, err := j.writeShard(ctx, j.shardsOf(task.Part, j.tokenShard, new(progress.Meter))[task.Shard], r.TaskWorkers())
+		return done.written, err
 	}, nil, nil
 }
 

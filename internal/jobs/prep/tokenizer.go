@@ -6,26 +6,63 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"sync"
+	"strings"
+	"unsafe"
 
 	"paperpipe/internal/jobs"
 	"paperpipe/internal/store"
+	"paperpipe/internal/table"
 	"paperpipe/internal/tokenizer"
 	"paperpipe/internal/vfs"
+	"paperpipe/paper"
 )
 
 // tokenizing is the tokenizer that the shards are written with.
 type tokenizing struct {
 	*tokenizer.Tokenizer
-	digest   string
-	encoders sync.Pool
+	digest string
+	// One for each core, made when first wanted. A sync.Pool would drop their warm caches at each collection.
+	encoders chan *encoder
 
 	files []store.File
 	entry string // the name of the file that it was loaded from, or "" for their folder
 }
 
-func newTokenizing(t *tokenizer.Tokenizer, digest string) *tokenizing {
-	return &tokenizing{Tokenizer: t, digest: digest, encoders: sync.Pool{New: func() any { return t.NewEncoder() }}}
+func newTokenizing(t *tokenizer.Tokenizer, digest string, cores int) *tokenizing {
+	encoders := make(chan *encoder, cores)
+	for range cores {
+		encoders <- nil
+	}
+	return &tokenizing{Tokenizer: t, digest: digest, encoders: encoders}
+}
+
+type encoder struct {
+	*tokenizer.Encoder
+	text []byte
+}
+
+// rows returns the tokens of some papers, which share no memory with them.
+func (e *encoder) rows(papers []paper.Paper) []table.Tokens {
+	size, idBytes := 0, 0
+	for i := range papers {
+		size, idBytes = size+len(papers[i].Title)+len(papers[i].Abstract), idBytes+len(papers[i].ID)
+	}
+	ids := make([]int32, 0, size/4) // one allocation usually serves the batch
+	var names strings.Builder
+	names.Grow(idBytes)
+	rows := make([]table.Tokens, len(papers))
+	for i := range papers {
+		p, start := &papers[i], len(ids)
+		text := p.Abstract
+		if p.Title != "" {
+			e.text = append(append(append(e.text[:0], p.Title...), ' '), text...)
+			text = unsafe.String(&e.text[0], len(e.text))
+		}
+		ids = e.Append(ids, text)
+		names.WriteString(p.ID)
+		rows[i] = table.Tokens{ID: names.String()[names.Len()-len(p.ID):], IDs: ids[start:]}
+	}
+	return rows
 }
 
 func (j *job) useTokenizer(t *tokenizer.Tokenizer, files []store.File, entry string) {
@@ -33,7 +70,7 @@ func (j *job) useTokenizer(t *tokenizer.Tokenizer, files []store.File, entry str
 	for _, f := range files {
 		sums = append(sums, f.SHA256)
 	}
-	j.tokens = newTokenizing(t, store.Fingerprint(sums))
+	j.tokens = newTokenizing(t, store.Fingerprint(sums), j.StageWorkers(1))
 	j.tokens.files, j.tokens.entry = files, entry
 	j.files = append(j.files, files...)
 	j.Metrics.VocabSize = t.Size()

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"math"
 	"slices"
+	"time"
 	"unicode/utf8"
 
 	"github.com/zeebo/xxh3"
@@ -17,7 +18,6 @@ import (
 	"paperpipe/internal/vfs"
 	"paperpipe/internal/vocab"
 	"paperpipe/paper"
-	"paperpipe/pipeline"
 )
 
 const (
@@ -43,8 +43,15 @@ func (j *job) vocabulary(ctx context.Context) error {
 		"--seed": fmt.Sprint(j.Seed), "the alphabet": fmt.Sprint(j.allASCII()),
 	}
 	return j.Phase("vocab", 0, func(*progress.Meter) error {
+		stop := func() {}
+		defer func() { stop() }()
 		pieces, files, err := store.Do(j.Store, "the vocabulary", key, func(t *store.Task) (int, error) {
-			model, err := j.train(ctx, all)
+			tallies, err := j.countWords(ctx, all)
+			if err != nil {
+				return 0, err
+			}
+			stop = j.startAhead(ctx)
+			model, err := j.train(ctx, tallies)
 			if err != nil {
 				return 0, err
 			}
@@ -71,20 +78,21 @@ func (j *job) vocabulary(ctx context.Context) error {
 	})
 }
 
-func (j *job) train(ctx context.Context, from selection) (*vocab.Model, error) {
-	counts, err := j.countWords(ctx, from)
-	if err != nil {
-		return nil, err
-	}
+func (j *job) train(ctx context.Context, tallies []*vocab.Counts) (*vocab.Model, error) {
 	alphabet, err := j.alphabet(ctx)
 	if err != nil {
 		return nil, err
 	}
-	return vocab.Train(ctx, counts, j.o.VocabSize, alphabet)
+	defer j.Times.Since("learn merges", time.Now())
+	for i := 1; i < len(tallies); i++ {
+		tallies[0].Merge(tallies[i])
+		tallies[i] = nil
+	}
+	return vocab.Train(ctx, tallies[0], j.o.VocabSize, alphabet)
 }
 
 // countWords tallies a sample that depends on the ids and the seed alone.
-func (j *job) countWords(ctx context.Context, from selection) (*vocab.Counts, error) {
+func (j *job) countWords(ctx context.Context, from selection) ([]*vocab.Counts, error) {
 	bar := uint64(math.MaxUint64)
 	forTest, forValid := j.heldOut(j.decision.Kept)
 	if size := j.decision.Kept - int64(forTest+forValid); size > sampleSize {
@@ -95,7 +103,7 @@ func (j *job) countWords(ctx context.Context, from selection) (*vocab.Counts, er
 	for range workers {
 		tallies <- vocab.NewCounts()
 	}
-	err := pipeline.Map(from.papers(workers), workers, func(_ context.Context, papers []paper.Paper) (struct{}, error) {
+	err := through(from, "count", workers, func(_ context.Context, papers []paper.Paper) (struct{}, error) {
 		counts := <-tallies
 		defer func() { tallies <- counts }()
 		for i := range papers {
@@ -107,11 +115,11 @@ func (j *job) countWords(ctx context.Context, from selection) (*vocab.Counts, er
 		return struct{}{}, nil
 	}).Each(ctx, func(struct{}) error { return nil })
 
-	total := <-tallies
-	for range workers - 1 {
-		total.Merge(<-tallies)
+	all := make([]*vocab.Counts, workers)
+	for i := range all {
+		all[i] = <-tallies
 	}
-	return total, err
+	return all, err
 }
 
 // allASCII is false if any language but English is kept, because folding spares some scripts.

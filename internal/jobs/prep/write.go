@@ -4,15 +4,15 @@ import (
 	"context"
 	"fmt"
 	"sync"
+	"time"
 
 	"paperpipe/internal/jobs"
 	"paperpipe/internal/progress"
 	"paperpipe/internal/report"
 	"paperpipe/internal/store"
 	"paperpipe/internal/table"
-	"paperpipe/internal/tokenizer"
+	"paperpipe/internal/timing"
 	"paperpipe/paper"
-	"paperpipe/pipeline"
 )
 
 // A training shard covers up to this many segments of one input: about 250 MB of records.
@@ -43,20 +43,33 @@ type written struct {
 	Files  []store.File
 }
 
+// result is what a shard came to in this process.
+type result struct {
+	written
+	reused bool
+}
+
 // encoding plans the shard of a selection that a model learns from.
 type encoding func(name string, from selection, meter *progress.Meter) shard
 
-// shards lists the output files. A training shard is named after its input, so
-// adding or editing one input leaves the others' shards in place.
-func (j *job) shards(heldOut []selection, encode encoding, meter *progress.Meter) (shards []shard) {
+// trainingParts are named after their inputs, so adding or editing one input leaves the others' shards in place.
+func (j *job) trainingParts() (parts []part) {
 	start := 0
 	for _, in := range j.inputs {
 		end := start + len(in.Segments)
 		for n := 0; start < end; n++ {
 			stop := min(start+shardSegments, end)
-			shards = append(shards, j.shardsOf(part{Name: fmt.Sprintf("%s-%05d", jobs.FileStem(in.Name), n), From: start, To: stop}, encode, meter)...)
+			parts = append(parts, part{Name: fmt.Sprintf("%s-%05d", jobs.FileStem(in.Name), n), From: start, To: stop})
 			start = stop
 		}
+	}
+	return parts
+}
+
+// shards lists the output files.
+func (j *job) shards(heldOut []selection, encode encoding, meter *progress.Meter) (shards []shard) {
+	for _, p := range j.trainingParts() {
+		shards = append(shards, j.shardsOf(p, encode, meter)...)
 	}
 	for _, papers := range heldOut {
 		shards = append(shards, j.shardsOf(part{Name: "part-00000", Split: papers.split, Staged: papers.staged}, encode, meter)...)
@@ -69,7 +82,7 @@ func (j *job) shardsOf(p part, encode encoding, meter *progress.Meter) []shard {
 	if p.Split != "" {
 		papers = j.stagedSplit(p.Split, p.Staged)
 	}
-	shards := []shard{encode(p.Name, papers, meter), documentShard(p.Name, papers)}
+	shards := []shard{encode(p.Name, papers, meter), j.documentShard(p.Name, papers)}
 	if p.Split == "" {
 		shards = append(shards, j.rejectShard(p.Name, p.From, p.To))
 	}
@@ -80,7 +93,12 @@ func (j *job) shardsOf(p part, encode encoding, meter *progress.Meter) []shard {
 }
 
 func (j *job) write(ctx context.Context) error {
-	heldOut := func(ctx context.Context) ([]selection, error) { return j.heldOutSplits(ctx, valid, test) }
+	heldOut := func(ctx context.Context) ([]selection, error) {
+		if j.ahead != nil {
+			return j.ahead.heldOut()
+		}
+		return j.heldOutSplits(ctx, valid, test)
+	}
 	return j.writeShards(ctx, heldOut, j.tokenShard)
 }
 
@@ -112,29 +130,48 @@ func (j *job) writeShards(ctx context.Context, gather func(context.Context) ([]s
 			return j.spreadShards(ctx, shards, collect)
 		}
 		return j.Parallel(ctx, len(shards), func(ctx context.Context, i, workers int) error {
-			w, reused, err := j.writeShard(ctx, shards[i], workers)
+			write := func() (result, error) { return j.writeShard(ctx, shards[i], workers) }
+			if j.ahead != nil && j.ahead.shards[shards[i].path] != nil {
+				write = j.ahead.shards[shards[i].path]
+			}
+			r, err := write()
 			if err == nil {
-				collect(shards[i], w, reused)
+				collect(shards[i], r.written, r.reused)
 			}
 			return err
 		})
 	})
 }
 
-func (j *job) writeShard(ctx context.Context, s shard, workers int) (w written, reused bool, err error) {
-	reused = true
-	w.Tokens, w.Files, err = store.Do(j.Store, s.path, s.key, func(t *store.Task) (int64, error) {
-		reused = false
+func (j *job) writeShard(ctx context.Context, s shard, workers int) (r result, err error) {
+	var made time.Time
+	r.Tokens, r.Files, err = store.Do(j.Store, s.path, s.key, func(t *store.Task) (int64, error) {
+		defer func() { made = time.Now() }()
 		return s.write(ctx, t, workers)
 	})
-	return w, reused, err
+	if r.reused = made.IsZero(); !r.reused {
+		j.Times.Since("commit", made)
+	}
+	return r, err
 }
 
-func documentShard(name string, from selection) shard {
+func (j *job) documentShard(name string, from selection) shard {
 	s := shard{path: fmt.Sprintf("documents/split=%s/%s.parquet", from.split, name), key: store.Key{"its documents": from.fingerprint}}
 	s.write = func(ctx context.Context, t *store.Task, workers int) (int64, error) {
+		type lent struct {
+			rows    []table.Document
+			release func()
+		}
+		// Compressing takes several times as long as unpacking, so more workers would only hold memory.
+		batches := timing.Map(j.Times, "unpack", from.blocks, min(workers, 2), func(_ context.Context, b block) (lent, error) {
+			papers, release, err := b.borrow()
+			return lent{table.Documents(papers), release}, err
+		})
 		return 0, jobs.WriteTable(t, s.path, func(write func([]table.Document) error) error {
-			return from.papers(workers).Each(ctx, func(papers []paper.Paper) error { return write(table.Documents(papers)) })
+			return timing.Each(ctx, j.Times, "write documents", batches, func(b lent) error {
+				defer b.release()
+				return write(b.rows)
+			})
 		})
 	}
 	return s
@@ -154,7 +191,7 @@ func (j *job) tokenShard(name string, from selection, meter *progress.Meter) sha
 		if err != nil {
 			return 0, err
 		}
-		err = pipeline.Map(from.papers(workers), workers, j.tokenize).Each(ctx, func(rows []table.Tokens) error {
+		err = timing.Each(ctx, j.Times, "write tokens", through(from, "tokenize", workers, j.tokenize), func(rows []table.Tokens) error {
 			for _, row := range rows {
 				tokens += int64(len(row.IDs))
 			}
@@ -198,22 +235,10 @@ func (j *job) rejectShard(name string, from, to int) shard {
 }
 
 func (j *job) tokenize(_ context.Context, papers []paper.Paper) ([]table.Tokens, error) {
-	encoder := j.tokens.encoders.Get().(*tokenizer.Encoder)
-	defer j.tokens.encoders.Put(encoder)
-	size := 0
-	for i := range papers {
-		size += len(papers[i].Title) + len(papers[i].Abstract)
+	e := <-j.tokens.encoders
+	if e == nil {
+		e = &encoder{Encoder: j.tokens.NewEncoder()}
 	}
-	ids := make([]int32, 0, size/4) // one allocation usually serves the batch
-	rows := make([]table.Tokens, len(papers))
-	for i := range papers {
-		p, start := &papers[i], len(ids)
-		text := p.Abstract
-		if p.Title != "" {
-			text = p.Title + " " + text
-		}
-		ids = encoder.Append(ids, text)
-		rows[i] = table.Tokens{ID: p.ID, IDs: ids[start:]}
-	}
-	return rows, nil
+	defer func() { j.tokens.encoders <- e }()
+	return e.rows(papers), nil
 }
