@@ -14,6 +14,8 @@ import (
 	"paperpipe/internal/jobs"
 	"paperpipe/internal/jobs/keyphrase"
 	"paperpipe/internal/jobs/keyphrase/ledger"
+	"paperpipe/internal/jobs/study"
+	"paperpipe/internal/jobs/study/design"
 	"paperpipe/internal/model"
 	"paperpipe/internal/ortlib"
 	"paperpipe/internal/report"
@@ -47,6 +49,8 @@ func newVersion() *cobra.Command {
 				{"bank.bin", bank.FormatVersion},
 				{"selectors", extract.SelectorVersion},
 				{"checkpoints", trainer.CheckpointVersion},
+				{"study files", design.Version},
+				{"a study's cells", study.RecordVersion},
 				{"the ledger", ledger.Version},
 				{"the quarantine", keyphrase.QuarantineVersion},
 				{"workers' tasks", jobs.BatchVersion},

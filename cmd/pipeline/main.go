@@ -61,7 +61,7 @@ func exitCode(ctx context.Context, err error) int {
 
 func newRoot() *cobra.Command {
 	root := group("pipeline", "From raw dumps of papers and news to token shards, keyphrases and scores",
-		group("run", "Run a job", newDemo(), newPrep(), newExamples(), newKeyphrase(), newEval(), newTrain()),
+		group("run", "Run a job", newDemo(), newPrep(), newExamples(), newKeyphrase(), newEval(), newTrain(), newStudy()),
 		newFeed(), newRecipes(), newInspect(), newVerify(),
 		newExport(), newHelper(), newReport(), newSchedule(), newWorker(), newSetup(), newVersion())
 	root.Long = root.Short + `.

@@ -29,8 +29,8 @@ func (n Records) reasons() []string {
 // funnel shows what became of the records.
 func (p *page) funnel(c *chapter) error {
 	n := p.Records
-	if p.Job == "eval" || p.Learning != nil && n.Read == n.Kept {
-		return nil // neither sifts records
+	if p.Job == "eval" || p.Study != nil || p.Learning != nil && n.Read == n.Kept {
+		return nil // none of them sifts records
 	}
 	left := n.Read
 	bars := []chart.Bar{{Label: "read", Figure: humanize.Comma(n.Read), Value: float64(n.Read), Tone: chart.Blue}}

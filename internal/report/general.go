@@ -18,6 +18,8 @@ func (p *page) tiles() (tiles []tile) {
 	add := func(figure, label string) { tiles = append(tiles, tile{figure, label}) }
 	n := p.Records
 	switch {
+	case p.Study != nil:
+		tiles = p.Study.tiles()
 	case p.Learning != nil:
 		tiles = p.Learning.tiles()
 	case p.Training != nil:

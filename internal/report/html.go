@@ -93,6 +93,8 @@ func (p *page) compose() {
 		id, title string
 		fill      func(*chapter) error
 	}{
+		{"study", "The study", p.study},
+		{"cells", "Cells", p.studyCells},
 		{"training", "Training", p.training},
 		{"phrases", "Phrases", p.topPhrases},
 		{"drift", "Drift", p.drift},

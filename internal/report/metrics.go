@@ -38,6 +38,8 @@ type Metrics struct {
 	Training *ranker.Summary `json:"training,omitempty"`
 	Learning *Learning       `json:"learning,omitempty"`
 
+	Study *Study `json:"study,omitempty"`
+
 	Nightly
 	Scoring
 }

@@ -46,6 +46,9 @@ func (s section) turned() section {
 
 // sections is what the summary shows.
 func (r *Result) sections() (sections []section) {
+	if r.Study != nil {
+		return append(r.Study.sections(), r.folders())
+	}
 	if r.Records.Read > 0 || r.Learning == nil {
 		sections = append(sections, r.records())
 	}

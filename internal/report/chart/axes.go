@@ -21,6 +21,9 @@ type Axes struct {
 	YUnit    string               // follows each figure of the vertical axis
 	FromZero bool
 	Short    bool // for one of several in a set
+
+	marks  plot.ConstantTicks // if set, those of the horizontal axis
+	legend legend
 }
 
 // Point is a place on the axes.
@@ -130,11 +133,14 @@ func (a Axes) render(p *plot.Plot) (template.HTML, error) {
 	if p.X.Tick.Marker = ticks(p.X, xStep, figure); a.XTick != nil {
 		p.X.Tick.Marker = ticks(p.X, max(1, xStep), a.XTick)
 	}
+	if a.marks != nil {
+		p.X.Tick.Marker = a.marks
+	}
 	height := vg.Length(210)
 	if a.Short {
 		height = 130
 	}
-	return render(p, a.Title, height)
+	return render(p, a.Title, height, a.legend)
 }
 
 // Step returns the least of 1, 2 and 5 times a power of ten that covers a span in so many steps.

@@ -17,6 +17,7 @@ type Bar struct {
 	Figure string
 	Value  float64
 	After  float64 // where the bar starts; the way there is shaded
+	Mark   float64 // if above 0, a value to compare with, shown as a notch
 	Tone   Tone
 }
 
@@ -32,13 +33,13 @@ func Bars(title string, bars []Bar) (template.HTML, error) {
 	p.HideAxes()
 	p.X.Padding, p.Y.Padding, p.X.Min, p.X.Max = 0, 0, 0, 0
 	for _, b := range bars {
-		p.X.Max = max(p.X.Max, b.After+b.Value)
+		p.X.Max = max(p.X.Max, b.After+b.Value, b.Mark)
 	}
 	if p.X.Max == 0 {
 		p.X.Max = 1
 	}
 	p.Add(rows(bars))
-	return render(p, title, vg.Length(len(bars)*rowHeight))
+	return render(p, title, vg.Length(len(bars)*rowHeight), nil)
 }
 
 type rows []Bar
@@ -59,6 +60,10 @@ func (bars rows) Plot(c draw.Canvas, p *plot.Plot) {
 		}
 		fill(0, b.After, Grey, 0.12)
 		fill(b.After, b.After+b.Value, b.Tone, 0.34)
+		if at := min(x(b.Mark), c.Max.X-1); b.Mark > 0 { // under the text, and not through it
+			c.SetColor(Orange.color(1))
+			c.Fill(vg.Rectangle{Min: vg.Point{X: at - 3, Y: bottom}, Max: vg.Point{X: at + 1, Y: bottom + 4}}.Path())
+		}
 		room := c.Max.X - c.Min.X - 4*rowInset - figure.Width(b.Figure)
 		c.FillText(label, vg.Point{X: c.Min.X + rowInset, Y: bottom + 4}, fit(b.Label, label, room))
 		c.FillText(figure, vg.Point{X: c.Max.X - rowInset, Y: bottom + 4}, b.Figure)

@@ -9,6 +9,7 @@ import (
 	"html/template"
 	"image/color"
 	"regexp"
+	"strconv"
 	"strings"
 
 	"gonum.org/v1/plot"
@@ -54,10 +55,12 @@ func lettering(style text.Style, size vg.Length, opacity float64) text.Style {
 // gonum escapes the quotes in a label, so this matches none of a label's text.
 var styleAttribute = regexp.MustCompile(`\s+style="[^"]*"`)
 
-func render(p *plot.Plot, title string, height vg.Length) (template.HTML, error) {
+func render(p *plot.Plot, title string, height vg.Length, below legend) (template.HTML, error) {
 	p.BackgroundColor = nil
+	height += below.height()
 	canvas := vgsvg.New(width, height)
-	p.Draw(draw.New(canvas))
+	p.Draw(draw.Crop(draw.New(canvas), 0, 0, below.height(), 0))
+	below.draw(draw.New(canvas))
 	var document strings.Builder
 	if _, err := canvas.WriteTo(&document); err != nil {
 		return "", err
@@ -76,4 +79,22 @@ func asAttributes(style string) string {
 		}
 	}
 	return out.String()
+}
+
+var viewBox = regexp.MustCompile(`^<svg viewBox="0 0 \d+ (\d+)"`)
+
+// Alone makes a file of a chart, with a caption and on white, for a page that is not ours.
+func Alone(chart template.HTML, caption string) []byte {
+	const margin, top = 16, 36
+	height, _ := strconv.Atoi(viewBox.FindStringSubmatch(string(chart))[1])
+	w, h := width+2*margin, height+top+margin
+	_, body, _ := strings.Cut(string(chart), ">")
+	caption = html.EscapeString(fit(caption, lettering(text.Style{}, 13, 1), width))
+	return fmt.Appendf(nil, `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 %d %d" width="%d" height="%d" fill="#1b2430" font-family="Arial, Helvetica, Liberation Sans, sans-serif">
+<title>%s</title>
+<rect width="100%%" height="100%%" fill="#fff"/>
+<text x="%d" y="24" font-size="13">%s</text>
+<g transform="translate(%d %d)">%s</g>
+</svg>
+`, w, h, w*3/2, h*3/2, caption, margin, caption, margin, top, strings.TrimSuffix(strings.TrimSpace(body), "</svg>"))
 }
