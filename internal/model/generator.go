@@ -16,7 +16,7 @@ import (
 	"paperpipe/paper"
 )
 
-// Generator is a loaded model of any family. It serves one goroutine at a time.
+// Generator is a loaded model of any family. One that Writes serves one goroutine at a time.
 type Generator struct {
 	started
 	engine interface {

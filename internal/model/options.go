@@ -32,7 +32,9 @@ type Options struct {
 	Runtime         string       // the ONNX Runtime library; default: PIPELINE_ONNXRUNTIME, else installed on first use
 	Log             *slog.Logger // default: silence
 
-	resident bool // tests run a GPU's graphs and loops on the CPU
+	// Tests run a GPU's graphs and loops on the CPU, and both kinds of int8 on one machine.
+	resident bool
+	own      *bool
 }
 
 // Validate reports wrong usage, without touching any file.
@@ -89,7 +91,9 @@ func (o Options) withDefaults() Options {
 }
 
 func (o Options) target() *network.Target {
-	return &network.Target{Precision: network.Precision(o.Precision), Resident: o.resident || o.Device == string(ort.CUDA)}
+	t := &network.Target{Precision: network.Precision(o.Precision), Resident: o.resident || o.Device == string(ort.CUDA)}
+	t.Own = t.Precision == network.Int8 && *cmp.Or(o.own, new(ort.OwnAreFaster()))
+	return t
 }
 
 // CheckDevice returns an error if this machine lacks the device. It is quick, and downloads nothing.

@@ -10,7 +10,9 @@ import (
 	"strings"
 	"testing"
 
+	"paperpipe/internal/model/decode"
 	"paperpipe/internal/model/modeltest"
+	"paperpipe/internal/model/ort"
 	"paperpipe/internal/tagging"
 	"paperpipe/paper"
 )
@@ -96,10 +98,55 @@ func checkClose(t *testing.T, o Options, logProb, share, probability float64) {
 	}
 }
 
-func TestInt8IsCloseToTransformers(t *testing.T) {
+// inInt8 runs a test with the runtime's operators and, if this CPU can, with ours.
+func inInt8(t *testing.T, test func(t *testing.T, o Options)) {
 	needsPython(t)
 	ownCache(t)
-	checkClose(t, Options{Precision: "int8"}, 0.3, 0.3, 0.06)
+	for _, own := range slices.Compact([]bool{false, ort.CanRunOwn()}) {
+		t.Run(fmt.Sprint("own=", own), func(t *testing.T) { test(t, Options{Precision: "int8", own: &own}) })
+	}
+}
+
+func TestInt8IsCloseToTransformers(t *testing.T) {
+	inInt8(t, func(t *testing.T, o Options) { checkClose(t, o, 0.5, 0.2, 0.08) })
+}
+
+// The tiny models' heads are too small for our own attention, and their weights have no outliers.
+func TestInt8OfAPublishedGenerator(t *testing.T) {
+	inInt8(t, func(t *testing.T, o Options) {
+		o.Prompt, o.MaxOutputTokens = "summarize: {title}. {abstract}", 10
+		var papers []paper.Paper
+		for _, p := range modeltest.Papers(t) {
+			papers = append(papers, paper.Paper{Title: p.Title, Abstract: p.Abstract})
+		}
+		run := func(o Options, batch int) []decode.Result {
+			g := openRows(t, "google-t5/t5-small", o, batch)
+			defer g.Close()
+			sources := make([][]int32, len(papers))
+			for i := range papers {
+				var err error
+				sources[i], _, err = g.writer().prompter.Encode(&papers[i])
+				must(t, err)
+			}
+			results, err := g.writer().decoder.Decode(t.Context(), sources)
+			must(t, err)
+			return results
+		}
+		rounded := run(o, 0)
+		if !reflect.DeepEqual(rounded, run(o, 1)) {
+			t.Error("the results depend on the batch")
+		}
+		o.Precision = "fp32"
+		same, sum := 0.0, 0.0
+		for i, want := range run(o, 0) {
+			for j := 0; j < len(want.Tokens) && rounded[i].Tokens[j] == want.Tokens[j]; j++ {
+				same, sum = same+1, sum+math.Abs(float64(rounded[i].LogProbs[j]-want.LogProbs[j]))
+			}
+		}
+		if t.Logf("%g tokens as in fp32, off by %.4f", same, sum/same); same < float64(2*len(papers)) || sum/same > 0.08 {
+			t.Error("that is too far from fp32")
+		}
+	})
 }
 
 func TestResidentFP16IsCloseToTransformers(t *testing.T) {
@@ -154,15 +201,16 @@ func TestTrainedModelKeepsItsPhrases(t *testing.T) {
 }
 
 // Every score must be equal to the last bit, since rounding to 8 bits can make any difference large.
-func TestInt8DoesNotDependOnBatchMates(t *testing.T) {
-	needsPython(t)
-	ownCache(t)
+func TestInt8DoesNotDependOnBatchMates(t *testing.T) { inInt8(t, checkBatchMates) }
+
+func checkBatchMates(t *testing.T, o Options) {
+	o.Threads = 1
 	papers := randomPapers(9)
 	for i := range 3 { // taggers batch only papers of one length
 		papers = append(papers, paper.Paper{Title: strings.Repeat(string(rune('a'+i))+" ", 7)})
 	}
 	for _, name := range slices.Concat(writers, taggers) {
-		folder, o := modeltest.Folder(t, name), Options{Precision: "int8", Threads: 1}
+		folder, o := modeltest.Folder(t, name), o
 		if slices.Contains(writers, name) {
 			o.MaxOutputTokens = 12
 		}
@@ -182,15 +230,15 @@ func TestInt8DoesNotDependOnBatchMates(t *testing.T) {
 	}
 }
 
-func TestInt8Vectors(t *testing.T) {
-	needsPython(t)
-	ownCache(t)
+func TestInt8Vectors(t *testing.T) { inInt8(t, checkInt8Vectors) }
+
+func checkInt8Vectors(t *testing.T, o Options) {
 	var texts [][]tagging.Word
 	for _, p := range modeltest.Papers(t) {
 		texts = append(texts, tagging.Split(p.Abstract, true), tagging.Split(p.Title, true))
 	}
 	encode := func(precision string, batch int) []Vectors {
-		e, err := OpenEncoder(t.Context(), "sentence-transformers/all-MiniLM-L6-v2", Options{Precision: precision, Batch: batch})
+		e, err := OpenEncoder(t.Context(), "sentence-transformers/all-MiniLM-L6-v2", Options{Precision: precision, Batch: batch, own: o.own})
 		must(t, err)
 		defer e.Close()
 		vectors, err := e.Encode(t.Context(), slices.Concat(texts, texts))

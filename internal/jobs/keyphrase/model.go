@@ -180,8 +180,15 @@ type generator struct{ *model.Generator }
 
 func (g generator) name() string     { return g.Name() }
 func (g generator) defaults() cutOff { return cutOff{} }
-func (g generator) workers(int) int  { return 1 } // it has threads of its own
 func (g generator) close()           { _ = g.Close() }
+
+// workers is small, since a model has threads of its own. A tagger's stay busy while the phrases of another batch are located.
+func (g generator) workers(available int) int {
+	if g.Writes() {
+		return 1
+	}
+	return min(2, available)
+}
 
 func (g generator) predict(ctx context.Context, papers []paper.Paper) ([]prediction, error) {
 	outputs, err := g.Generate(ctx, papers)

@@ -16,7 +16,7 @@ import (
 )
 
 // blockRows is how many rows of a tensor are converted at a time.
-const blockRows = 256
+const blockRows = 16 * panelRows
 
 // badWeights is a fault of the checkpoint, which no other folder would mend.
 type badWeights struct{ error }
@@ -55,6 +55,8 @@ func (it item) write(ctx context.Context, w *io.OffsetWriter) error {
 			for _, v := range values {
 				out = binary.LittleEndian.AppendUint16(out, toHalf(v))
 			}
+		case Packed:
+			out = appendPacked(out[:0], int(it.tensor.Shape[1]), values)
 		default:
 			quantiseInto(out, int(it.tensor.Shape[0]), int(it.tensor.Shape[1]), first, values)
 			return nil

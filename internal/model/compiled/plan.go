@@ -21,12 +21,14 @@ const alignment = 64
 // Form is a way to store a tensor.
 type Form int
 
-// The forms. Those of a matrix [out, in] in 8 bits begin with a float32 scale for each of its rows.
+// The forms. The last two hold a matrix [out, in] in 8 bits, with a float32 scale for each of its rows.
 const (
 	Float32 Form = iota
 	Float16
 	// Int8 is the scales and then the transpose, [in, out].
 	Int8
+	// Packed is the order in which the operator Linear reads them; see packed.go.
+	Packed
 )
 
 // Place is some bytes of File.
@@ -67,6 +69,8 @@ func (f Form) size(shape []int64) int64 {
 		return 4 * elements(shape)
 	case Float16:
 		return 2 * elements(shape)
+	case Packed:
+		return (shape[0] + panelRows - 1) / panelRows * panelBytes(shape[1])
 	}
 	return 4*shape[0] + elements(shape)
 }

@@ -83,7 +83,11 @@ func New(net *network.Seq2Seq, rules Rules, o Options) (*Decoder, error) {
 		}
 	} else {
 		lanes, rows := Lanes(o.Threads, o.Batch)
-		d.helpers, d.cacheTokens = o.Threads-lanes, min(maxCacheTokens*max(1, rows/laneRows), maxCacheBytes/(4*net.Parts*net.Width()))
+		tokens := maxCacheTokens * max(rows, laneRows) / laneRows
+		if net.Halved {
+			tokens *= 2
+		}
+		d.helpers, d.cacheTokens = o.Threads-lanes, min(tokens, maxCacheBytes/(4*net.Parts*net.Width()))
 		d.maxRows = max(1, min(rows, d.cacheTokens/rules.MaxTokens))
 		for range lanes {
 			d.lanes = append(d.lanes, &lane{Decoder: d})

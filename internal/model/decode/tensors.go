@@ -53,8 +53,10 @@ func (l *lane) tensors() (inputs, outputs []ort.Tensor) {
 			inputs, outputs = append(inputs, cross), append(outputs, cross, cross)
 		} else {
 			self := l.self.view(part, n)
-			inputs = append(inputs, self, cross, ort.View(l.last.parts[part], n, 1, l.net.Width()))
-			outputs = append(outputs, self, cross)
+			inputs, outputs = append(inputs, self, cross), append(outputs, self, cross)
+			if !l.net.Halved {
+				inputs = append(inputs, ort.View(l.last.parts[part], n, 1, l.net.Width()))
+			}
 		}
 	}
 	return append(inputs, watched), outputs

@@ -21,11 +21,15 @@ func oneDocument(b *builder) documents {
 	return documents{ids: ids, positions: b.count(length), length: length}
 }
 
-// attend is full attention within each document. The bias, if any, has shape [1, heads, tokens, tokens].
+// attend is full attention within each document. The bias, if any, has shape [1, heads, tokens, tokens],
+// or what our own operator takes.
 func (b *builder) attend(in documents, q, k, v, bias onnx.Value, heads, width int, scale float32) onnx.Value {
 	shape := b.OpWith("Concat", []onnx.Attr{onnx.IntAttr("axis", 0)}, b.Ints(-1), in.length, b.Ints(int64(width)))
 	batch := func(x onnx.Value) onnx.Value { return b.Op("Reshape", x, shape) }
 	attrs := []onnx.Attr{onnx.IntAttr("num_heads", int64(heads)), onnx.FloatAttr("scale", scale)}
+	if b.target.ownAttention(width / heads) {
+		return b.reshape(b.OpWith(onnx.Own+"Attention", attrs, batch(q), batch(k), batch(v), bias), -1, int64(width))
+	}
 	out := b.OpWith(onnx.Contrib+"MultiHeadAttention", attrs, batch(q), batch(k), batch(v), "", in.lengths, bias)
 	return b.reshape(out, -1, int64(width))
 }
@@ -85,7 +89,7 @@ func newStep(b *builder, shape Shape) *step {
 	for part := range shape.Parts {
 		s.self = append(s.self, s.cacheInput(fmt.Sprint("self_", part)))
 		s.cross = append(s.cross, s.cacheInput(fmt.Sprint("cross_", part)))
-		if !b.target.Resident {
+		if !b.target.Resident && !b.target.ownAttention(shape.HeadSize) {
 			s.last = append(s.last, b.Input(fmt.Sprint("last_", part), onnx.Float, -1, 1, int64(shape.Heads*paddedHead(shape.HeadSize))))
 		}
 	}
@@ -93,7 +97,7 @@ func newStep(b *builder, shape Shape) *step {
 }
 
 func (s *step) cacheInput(name string) onnx.Value {
-	return s.b.Input(name, s.b.float, -1, int64(s.shape.Heads), -1, int64(paddedHead(s.shape.HeadSize)))
+	return s.b.Input(name, s.b.float, -1, int64(s.shape.Heads), -1, int64(s.b.target.cachedHead(s.shape.HeadSize)))
 }
 
 func (s *step) outputs() []onnx.Value {
@@ -119,6 +123,9 @@ func (s *step) extend(cache []onnx.Value, q, k, v onnx.Value, at cursor, bias on
 		cache[0], cache[1] = s.store(cache[0], at.places, k), s.store(cache[1], at.places, v)
 		return s.attendResident(cache, q, at.ends, bias, scale)
 	}
+	if s.b.target.ownAttention(s.shape.HeadSize) {
+		return s.attendOwn(cache, q, k, v, at.ends, bias, scale)
+	}
 	return s.attendCached(cache, q, s.oneToken(k), s.oneToken(v), at, bias, scale)
 }
 
@@ -126,6 +133,9 @@ func (s *step) extend(cache []onnx.Value, q, k, v onnx.Value, at cursor, bias on
 func (s *step) attendSource(layer int, q onnx.Value, scale float32) onnx.Value {
 	if s.b.target.Resident {
 		return s.attendResident(s.cross[2*layer:], q, s.source.ends, "", scale)
+	}
+	if s.b.target.ownAttention(s.shape.HeadSize) {
+		return s.attendOwn(s.cross[2*layer:], q, "", "", s.source.ends, "", scale)
 	}
 	// The operator insists on storing a token, so it is given the last one again.
 	return s.attendCached(s.cross[2*layer:], q, s.last[2*layer], s.last[2*layer+1], s.source, "", scale)

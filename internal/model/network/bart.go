@@ -145,6 +145,6 @@ func (m *bart) merge(b *builder, x, attended onnx.Value, name string) onnx.Value
 }
 
 func (m *bart) feedForward(b *builder, x onnx.Value, layer string, inner int) onnx.Value {
-	h := b.activate(b.linear(x, layer+"fc1", m.Width, inner), m.Activation)
+	h := b.activated(x, layer+"fc1", m.Width, inner, m.Activation)
 	return b.layerNorm(b.Op("Add", x, b.linear(h, layer+"fc2", inner, m.Width)), layer+"final_layer_norm", m.Width, bartEpsilon)
 }

@@ -159,7 +159,7 @@ func (m *bert) merge(b *builder, x, attended onnx.Value, i int) onnx.Value {
 
 func (m *bert) feedForward(b *builder, x onnx.Value, i int) onnx.Value {
 	layer := m.layer(b, i)
-	h := b.activate(b.linear(x, layer+m.names.widen, m.Width, m.Inner), m.Activation)
+	h := b.activated(x, layer+m.names.widen, m.Width, m.Inner, m.Activation)
 	return m.addNorm(b, x, b.linear(h, layer+m.names.narrow, m.Inner, m.Width), layer+m.names.finalNorm)
 }
 

@@ -161,6 +161,19 @@ func (b *builder) project(x onnx.Value, weight string, in, out int, addend onnx.
 	return b.OpWith("Gemm", []onnx.Attr{onnx.IntAttr("transB", 1)}, x, b.weight(weight, out, in), addend)
 }
 
+// expand is project and then an activation function.
+func (b *builder) expand(x onnx.Value, weight string, in, out int, bias onnx.Value, activation string) onnx.Value {
+	if number, ok := ownActivations[activation]; ok && b.target.Own {
+		return b.ownLinear(x, weight, in, out, bias, number)
+	}
+	return b.activate(b.project(x, weight, in, out, bias), activation)
+}
+
+// activated is linear and then an activation function.
+func (b *builder) activated(x onnx.Value, name string, in, out int, activation string) onnx.Value {
+	return b.expand(x, name+".weight", in, out, b.weight(name+".bias", out), activation)
+}
+
 // linear applies a torch.nn.Linear that has a bias.
 func (b *builder) linear(x onnx.Value, name string, in, out int) onnx.Value {
 	return b.project(x, name+".weight", in, out, b.weight(name+".bias", out))

@@ -51,11 +51,12 @@ const MaxTokens = 4096
 // and then self and cross for each part. Those two must be given the memory of
 // the inputs, which is how the caches grow in place.
 //
-// BuildMasked describes the other kind of Seq2Seq, and resident.go how both differ on a GPU.
+// BuildMasked describes the other kind of Seq2Seq, and resident.go and own.go how both can differ.
 type Seq2Seq struct {
 	Encoder, Decoder onnx.Model
 	Folder           string // what the graphs' paths to the weights are relative to
 	Masked           bool
+	Halved           bool // its caches are as own.go describes
 	*Target
 	Shape
 }
@@ -120,13 +121,16 @@ func assemble(weights *safetensors.Checkpoint, target *Target, shape Shape,
 	encode func(*builder) (parts []onnx.Value), decode func(*builder) (logits onnx.Value, caches []onnx.Value),
 ) (*Seq2Seq, error) {
 	net := &Seq2Seq{Folder: commonFolder(weights.Files), Target: target, Shape: shape}
-	net.HeadSize = paddedHead(shape.HeadSize)
+	net.HeadSize, net.Halved = target.cachedHead(shape.HeadSize), target.ownAttention(shape.HeadSize)
 
 	enc := newBuilder(weights, net.Folder, target)
 	if parts := encode(enc); target.Resident {
 		(&step{b: enc, shape: shape}).storeParts(parts)
 	} else {
 		for _, part := range parts {
+			if target.ownAttention(shape.HeadSize) {
+				part = enc.Op(onnx.Own+"Halve", part)
+			}
 			enc.Output(enc.padHeads(part, shape))
 		}
 	}

@@ -26,6 +26,8 @@ type Target struct {
 	Precision Precision
 	// Resident asks for the graphs that suit a GPU, which resident.go describes.
 	Resident bool
+	// Own lets Int8 graphs use the operators that own.go describes.
+	Own bool
 	// Plan collects the weights of graphs that are not FP32. Their paths are
 	// relative to the folder that opening it gives, not to the checkpoint's.
 	Plan compiled.Plan
@@ -109,6 +111,9 @@ func (b *builder) quantise(x onnx.Value) levels {
 
 // projectInt8 is project in 8 bits.
 func (b *builder) projectInt8(x onnx.Value, weight string, in, out int, addend onnx.Value) onnx.Value {
+	if b.target.Own {
+		return b.ownLinear(x, weight, in, out, addend, 0)
+	}
 	t, ok := b.tensor(weight, out, in)
 	if !ok {
 		return ""

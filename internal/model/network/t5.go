@@ -68,8 +68,13 @@ func (m *t5) shape() Shape {
 }
 
 func (m *t5) encode(b *builder, in documents) onnx.Value {
-	positions := b.count(in.length)
-	bias := b.Op("Unsqueeze", m.positionBias(b, "encoder", positions, positions), b.Ints(0))
+	queries := b.count(in.length)
+	keys := queries
+	if b.target.ownAttention(m.HeadSize) { // which takes each offset once
+		queries = b.Op("Sub", in.length, b.Int(1))
+		keys = b.count(b.Op("Add", in.length, queries))
+	}
+	bias := b.Op("Unsqueeze", m.positionBias(b, "encoder", queries, keys), b.Ints(0))
 	x := m.embed(b, "encoder", in.ids)
 	for i := range m.EncoderLayers {
 		layer := fmt.Sprintf("%sencoder.block.%d.layer.", m.root(b), i)
@@ -163,12 +168,12 @@ func (m *t5) feedForward(b *builder, x onnx.Value, sublayer string) onnx.Value {
 
 	name := sublayer + ".DenseReluDense."
 	normed := m.norm(b, x, sublayer+".layer_norm")
-	up := func(weight string) onnx.Value { return b.project(normed, name+weight+".weight", m.Width, m.Inner, "") }
 	var h onnx.Value
 	if gated {
-		h = b.Op("Mul", b.widen(b.activate(up("wi_0"), activation)), b.widen(up("wi_1")))
+		h = b.widen(b.expand(normed, name+"wi_0.weight", m.Width, m.Inner, "", activation))
+		h = b.Op("Mul", h, b.widen(b.project(normed, name+"wi_1.weight", m.Width, m.Inner, "")))
 	} else {
-		h = b.widen(b.activate(up("wi"), activation))
+		h = b.widen(b.expand(normed, name+"wi.weight", m.Width, m.Inner, "", activation))
 	}
 	return b.inFloat32(func() onnx.Value { return b.project(h, name+"wo.weight", m.Inner, m.Width, x) })
 }

@@ -28,6 +28,12 @@ const (
 // Contrib prefixes the name of one of ONNX Runtime's own operators.
 const Contrib = contribDomain + "."
 
+// Own prefixes the name of one of package ort's operators, which are of the domain OwnDomain.
+const (
+	Own       = OwnDomain + "."
+	OwnDomain = "pipeline"
+)
+
 const (
 	contribDomain = "com.microsoft"
 	irVersion     = 11
@@ -100,9 +106,8 @@ func (g *Graph) OpWith(op string, attrs []Attr, inputs ...Value) Value {
 // Node adds a node and returns its outputs.
 func (g *Graph) Node(op string, attrs []Attr, outputs int, inputs ...Value) []Value {
 	var node message
-	op, contrib := strings.CutPrefix(op, Contrib)
-	if contrib {
-		node = node.string(nodeDomain, contribDomain)
+	if dot := strings.LastIndexByte(op, '.'); dot >= 0 {
+		node, op = node.string(nodeDomain, op[:dot]), op[dot+1:]
 	}
 	for _, in := range inputs {
 		node = node.string(nodeInput, string(in))
@@ -171,6 +176,7 @@ func (g *Graph) Model(name string) Model {
 	model := message{}.int(modelIRVersion, irVersion).
 		bytes(modelOpset, message{}.int(opsetVersion, cmp.Or(g.Opset, opset))).
 		bytes(modelOpset, message{}.string(opsetDomain, contribDomain).int(opsetVersion, 1)).
+		bytes(modelOpset, message{}.string(opsetDomain, OwnDomain).int(opsetVersion, 1)).
 		bytes(modelGraph, slices.Clip(g.body).string(graphName, name))
 	return Model{Name: name, Bytes: model, Half: g.Half, Inputs: g.inputs, Outputs: g.outputs}
 }

@@ -6,13 +6,27 @@
 #include <stdint.h>
 
 enum {
+	AT_CreateStatus = 0,
 	AT_GetErrorMessage = 2,
+	AT_CreateCustomOpDomain = 26,
+	AT_CustomOpDomain_Add = 27,
+	AT_AddCustomOpDomain = 28,
 	AT_CreateTensorAsOrtValue = 48,
 	AT_CreateTensorWithDataAsOrtValue = 49,
 	AT_GetTensorMutableData = 51,
+	AT_GetDimensionsCount = 61,
+	AT_GetDimensions = 62,
+	AT_GetTensorTypeAndShape = 65,
+	AT_KernelInfoGetAttribute_float = 85,
+	AT_KernelInfoGetAttribute_int64 = 86,
+	AT_KernelContext_GetInputCount = 88,
+	AT_KernelContext_GetInput = 90,
+	AT_KernelContext_GetOutput = 91,
 	AT_ReleaseStatus = 93,
 	AT_ReleaseValue = 96,
+	AT_ReleaseTensorTypeAndShapeInfo = 99,
 	AT_GetTensorMemoryInfo = 194,
+	AT_KernelContext_ParallelFor = 274,
 };
 
 extern void *const *pipeline_api;

@@ -15,6 +15,7 @@ import (
 	"paperpipe/internal/ortlib"
 )
 
+// This file's name puts the test first, before any other has loaded the runtime.
 func TestARightLibraryLoadsAfterAWrongOne(t *testing.T) {
 	fresh := !runtime.IsInitialized() // false when -count repeats the test
 	wrong := filepath.Join(t.TempDir(), "libonnxruntime.so")

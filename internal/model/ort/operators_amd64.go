@@ -1,0 +1,56 @@
+package ort
+
+// #include <stdlib.h>
+// void *pipeline_define_operators(const char *domain);
+// void *pipeline_add_operators(void *session_options);
+import "C"
+
+import (
+	"sync"
+	"unsafe"
+
+	runtime "github.com/yalue/onnxruntime_go"
+	"golang.org/x/sys/cpu"
+
+	"paperpipe/internal/model/onnx"
+)
+
+// CanRunOwn reports whether this CPU can run the operators of the domain onnx.Own, which int8 graphs use:
+//
+//	Linear(x [rows, in], weights, addend?) [rows, outputs]
+//
+// applies weights in the form compiled.Packed, adds a row or a matrix, and applies an activation:
+// 1 for ReLU, 2 for GELU, 3 for its tanh form.
+//
+//	Attention(q, k, v [documents, tokens, width], bias? [heads, 2*tokens-1]) [documents, tokens, width]
+//
+// is full attention. The bias is by a key's place less its query's.
+//
+//	Halve(x [rows, width]) [rows, width/2]
+//
+// rounds to float16, and returns two numbers in each float32, which is how the caches hold them.
+//
+//	CachedAttention(q [rows, width], keys, values [rows, heads, capacity, size/2], ends [rows], k?, v?, bias?)
+//
+// stores any k and v at each row's end and attends to the row. It returns that, keys and values,
+// and the last two must be given the memory of the inputs. In both attentions a head's size is a multiple of 16.
+func CanRunOwn() bool { return cpu.X86.HasAVX2 && cpu.X86.HasFMA } // every such CPU has F16C
+
+// OwnAreFaster reports whether they beat the runtime's here. With VNNI it has instructions that they do not use.
+func OwnAreFaster() bool { return CanRunOwn() && !cpu.X86.HasAVX512VNNI && !cpu.X86.HasAVXVNNI }
+
+var defineOperators = sync.OnceValue(func() error {
+	domain := C.CString(onnx.OwnDomain)
+	defer C.free(unsafe.Pointer(domain))
+	return failure(C.pipeline_define_operators(domain))
+})
+
+func addOperators(options *runtime.SessionOptions) error {
+	if !CanRunOwn() {
+		return nil
+	}
+	if err := defineOperators(); err != nil {
+		return err
+	}
+	return failure(C.pipeline_add_operators(*handle(options)))
+}
