@@ -18,8 +18,8 @@ import (
 	"paperpipe/internal/source"
 	"paperpipe/internal/staged"
 	"paperpipe/internal/store"
+	"paperpipe/internal/timing"
 	"paperpipe/paper"
-	"paperpipe/pipeline"
 	"paperpipe/stages"
 )
 
@@ -153,7 +153,7 @@ var labelled = stages.Check(func(p *paper.Paper) (reason, detail string) {
 })
 
 func (j *examplesJob) scan(ctx context.Context) (err error) {
-	j.inputs, err = j.Scan(ctx, store.Key{}, stages.Repair(), labelled)
+	j.inputs, err = j.Scan(ctx, store.Key{}, timing.Named("repair", stages.Repair()), labelled)
 	j.segments = jobs.Segments(j.inputs)
 	return err
 }
@@ -229,7 +229,8 @@ func (j *examplesJob) exampleShard(name string, from selection, meter *progress.
 	}
 	s.write = func(ctx context.Context, t *store.Task, workers int) (tokens int64, err error) {
 		err = jobs.WriteTable(t, s.path, func(write func([]example.Row) error) error {
-			return pipeline.Map(from.papers(workers), workers, j.make).Each(ctx, func(rows []example.Row) error {
+			made := timing.Map(j.Times, "make examples", from.papers(workers), workers, j.make)
+			return timing.Each(ctx, j.Times, "write examples", made, func(rows []example.Row) error {
 				for _, row := range rows {
 					tokens += int64(len(row.Source) + len(row.Target))
 				}
