@@ -9,8 +9,9 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
+
+	"paperpipe/internal/source/gunzip"
 )
 
 const (
@@ -78,7 +79,7 @@ func compression(head []byte) string {
 func (s *Stream) decoder(format string) (io.Reader, error) {
 	switch format {
 	case "gzip":
-		return gzip.NewReader(s.Reader)
+		return gunzip.NewReader(s.Reader)
 	case "bzip2":
 		return bzip2.NewReader(s.Reader), nil
 	case "xz":
