@@ -42,7 +42,7 @@ Layout and compression are recognised from content. A rerun does only what is mi
 		if o.Clean.MaxWords > 0 && o.Clean.MinWords > o.Clean.MaxWords {
 			return nil, jobs.Usagef("--min-words is above --max-words, which would reject everything")
 		}
-		holdToBudget(o.Memory)
+		holdSteady(o.Memory, o.Workers)
 		return prep.Run(ctx, o)
 	})
 }

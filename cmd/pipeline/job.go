@@ -7,7 +7,6 @@ import (
 	"math"
 	"os"
 	"runtime"
-	"runtime/debug"
 	"runtime/pprof"
 	"slices"
 	"strconv"
@@ -135,13 +134,4 @@ func inputFlags(cmd *cobra.Command, o *jobs.Options) {
 func outputFlag(cmd *cobra.Command, o *jobs.Options, usage string) {
 	cmd.Flags().StringVar(&o.Output, "output", "", "`DIR`: the "+usage)
 	_ = cmd.MarkFlagDirname("output")
-}
-
-// holdToBudget lets the heap grow well past what is live, which saves time, but
-// makes the collector keep it under the budget. Go's own variables win if set.
-func holdToBudget(budget int64) {
-	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
-		debug.SetGCPercent(200)
-		debug.SetMemoryLimit(max(budget/5*4, 128<<20))
-	}
 }

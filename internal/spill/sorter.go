@@ -13,15 +13,16 @@ import (
 )
 
 // Sorter orders records as bytes.Compare does, so a record is its key in
-// big-endian form followed by its payload. When the records outgrow the budget
+// big-endian form followed by its payload. When the records fill their room
 // it writes them out as a sorted run; Each merges the runs. The order never
 // depends on the budget. A Sorter is for one goroutine.
 type Sorter struct {
-	dir    string
-	budget int
-	data   []byte
-	index  []entry
-	runs   []*run
+	dir     string
+	budget  int
+	spilled int // bytes that have left memory
+	data    []byte
+	index   []entry
+	runs    []*run
 }
 
 // entry finds a record in Sorter.data. Its prefix settles most comparisons
@@ -35,9 +36,13 @@ const (
 	entrySize = 16
 	maxBudget = 1 << 31 // keeps offsets within 32 bits
 	maxRuns   = 64      // bounds open files and read buffers
+
+	// Runs start small and grow with what has been spilled, so only a huge sort takes its whole budget.
+	firstRun  = 8 << 20
+	runGrowth = 16
 )
 
-// New returns a Sorter that holds about budget bytes and spills into dir,
+// New returns a Sorter that holds about budget bytes at most and spills into dir,
 // or into the system's temporary folder if dir is empty.
 func New(dir string, budget int64) *Sorter {
 	// Half is kept back for the copy that growing a slice makes.
@@ -46,16 +51,26 @@ func New(dir string, budget int64) *Sorter {
 
 // Add copies a record in.
 func (s *Sorter) Add(record []byte) error {
-	if len(s.index) > 0 && len(s.data)+len(record)+entrySize*len(s.index) > s.budget {
+	if len(s.index) > 0 && s.held()+len(record) > min(s.budget, max(firstRun, s.spilled/runGrowth)) {
 		if err := s.flush(); err != nil {
 			return fmt.Errorf("spill to disk: %w", err)
 		}
 	}
 	var prefix [8]byte
 	copy(prefix[:], record)
-	s.index = append(s.index, entry{binary.BigEndian.Uint64(prefix[:]), uint32(len(s.data)), uint32(len(record))})
-	s.data = append(s.data, record...)
+	s.index = append(roomFor(s.index, 1), entry{binary.BigEndian.Uint64(prefix[:]), uint32(len(s.data)), uint32(len(record))})
+	s.data = append(roomFor(s.data, len(record)), record...)
 	return nil
+}
+
+func (s *Sorter) held() int { return len(s.data) + entrySize*len(s.index) }
+
+// roomFor doubles a full slice. append adds only a quarter, and so leaves four times the slice as garbage.
+func roomFor[T any](s []T, n int) []T {
+	if len(s)+n <= cap(s) || len(s) > firstRun/4 {
+		return s
+	}
+	return slices.Grow(s, len(s)+n)
 }
 
 // Cursor ends the adding and returns a function that gives the records in
@@ -129,7 +144,7 @@ func (s *Sorter) flush() error {
 	if err != nil {
 		return err
 	}
-	s.runs = append(s.runs, r)
+	s.runs, s.spilled = append(s.runs, r), s.spilled+s.held()
 	s.data, s.index = s.data[:0], s.index[:0]
 
 	for len(s.runs) >= maxRuns {

@@ -48,6 +48,18 @@ func TestOrderIsTheSameAtAnyBudget(t *testing.T) {
 	}
 }
 
+func TestAModestSortLeavesItsBudgetAlone(t *testing.T) {
+	s := New(t.TempDir(), 1<<30)
+	defer s.Close()
+	record := make([]byte, 1000)
+	for i := range 3 * firstRun / len(record) {
+		record[0] = byte(i)
+		if err := s.Add(record); err != nil || s.held() > firstRun+entrySize {
+			t.Fatalf("it holds %d bytes: %v", s.held(), err)
+		}
+	}
+}
+
 func TestFailedSpillIsReported(t *testing.T) {
 	s := New(filepath.Join(t.TempDir(), "missing"), 1)
 	defer s.Close()

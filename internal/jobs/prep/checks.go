@@ -124,7 +124,7 @@ func (c *court) repeatedIDs(ctx context.Context) error {
 		}
 		return nil
 	})
-	if err != nil {
+	if err != nil || c.renamed.none() {
 		return err
 	}
 	return c.eachKept(ctx, func(at jobs.Position, k *staged.Key) error {

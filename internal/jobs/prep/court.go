@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/binary"
 	"fmt"
+	"slices"
 
 	"paperpipe/internal/jobs"
 	"paperpipe/internal/spill"
@@ -45,6 +46,10 @@ func (m marks) has(at jobs.Position) bool {
 	return m[at.Segment()][at.Row()/64]&(1<<(at.Row()%64)) != 0
 }
 func (m marks) set(at jobs.Position) { m[at.Segment()][at.Row()/64] |= 1 << (at.Row() % 64) }
+
+func (m marks) none() bool {
+	return !slices.ContainsFunc(m, func(words []uint64) bool { return len(words) > 0 && slices.Max(words) != 0 })
+}
 
 func (c *court) close() {
 	c.verdicts.Close()

@@ -65,6 +65,7 @@ type job struct {
 	segments []*jobs.Segment
 	decision decision
 	tokens   *tokenizing
+	cores    cores
 	ahead    *headStart   // if there is one
 	files    []store.File // everything to publish
 }
@@ -81,7 +82,7 @@ func Run(ctx context.Context, o Options) (*report.Result, error) {
 	}
 	defer run.Close()
 
-	j := &job{Run: run, o: o, heldOut: onePercent}
+	j := &job{Run: run, o: o, heldOut: onePercent, cores: make(cores, max(o.Workers, 1))}
 	defer func() {
 		if j.ahead != nil {
 			j.ahead.end()

@@ -98,7 +98,7 @@ func TestMetricsTimeEveryStage(t *testing.T) {
 	want := []string{
 		"scan read", "scan process", "scan process parse", "scan process repair", "scan process language", "scan process clean",
 		"scan process pack", "scan store", "vocab read", "vocab count", "vocab learn merges",
-		"write read", "write hold out", "write tokenize", "write write tokens", "write commit", "write unpack", "write write documents",
+		"write read", "write hold out", "write unpack", "write write documents", "write commit", "write tokenize", "write write tokens",
 	}
 	if !slices.Equal(got, want) {
 		t.Errorf("the stages are %q, want %q", got, want)

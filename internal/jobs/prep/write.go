@@ -18,6 +18,18 @@ import (
 // A training shard covers up to this many segments of one input: about 250 MB of records.
 const shardSegments = 8
 
+// cores keeps tokenizing, which can use any number, off those that are compressing documents. Otherwise
+// they would share the cores evenly, and the last documents would be left to finish on one. Nil sets no limit.
+type cores chan struct{}
+
+func (c cores) take() (release func()) {
+	if c == nil {
+		return func() {}
+	}
+	c <- struct{}{}
+	return func() { <-c }
+}
+
 // shard is one output file, and the task that writes it.
 type shard struct {
 	path  string
@@ -69,7 +81,9 @@ func (j *job) trainingParts() (parts []part) {
 // shards lists the output files.
 func (j *job) shards(heldOut []selection, encode encoding, meter *progress.Meter) (shards []shard) {
 	for _, p := range j.trainingParts() {
-		shards = append(shards, j.shardsOf(p, encode, meter)...)
+		own := j.shardsOf(p, encode, meter)
+		own[0], own[1] = own[1], own[0] // the documents first, since they can use only one core
+		shards = append(shards, own...)
 	}
 	for _, papers := range heldOut {
 		shards = append(shards, j.shardsOf(part{Name: "part-00000", Split: papers.split, Staged: papers.staged}, encode, meter)...)
@@ -158,6 +172,7 @@ func (j *job) writeShard(ctx context.Context, s shard, workers int) (r result, e
 func (j *job) documentShard(name string, from selection) shard {
 	s := shard{path: fmt.Sprintf("documents/split=%s/%s.parquet", from.split, name), key: store.Key{"its documents": from.fingerprint}}
 	s.write = func(ctx context.Context, t *store.Task, workers int) (int64, error) {
+		defer j.cores.take()()
 		type lent struct {
 			rows    []table.Document
 			release func()
@@ -235,6 +250,7 @@ func (j *job) rejectShard(name string, from, to int) shard {
 }
 
 func (j *job) tokenize(_ context.Context, papers []paper.Paper) ([]table.Tokens, error) {
+	defer j.cores.take()()
 	e := <-j.tokens.encoders
 	if e == nil {
 		e = &encoder{Encoder: j.tokens.NewEncoder()}
