@@ -11,9 +11,7 @@ import (
 
 	"paperpipe/internal/copier"
 	"paperpipe/internal/model/copying"
-	"paperpipe/internal/model/decode"
 	"paperpipe/internal/model/network"
-	"paperpipe/internal/model/ort"
 	"paperpipe/internal/phrase"
 	"paperpipe/internal/prompt"
 	"paperpipe/internal/words"
@@ -74,7 +72,7 @@ func newWordWriter(c *checkpoint, o Options) (*wordWriter, error) {
 	if w.prompter, err = prompt.NewWords(prompt.Settings{Template: c.settings.Prompt, Normaliser: normaliser, MaxTokens: c.settings.MaxInputTokens}); err != nil {
 		return nil, err
 	}
-	w.decoder, err = copying.New(c.copier, c.settings.MaxOutputTokens, decode.Options{Device: ort.Device(o.Device), Threads: o.Threads, Batch: o.Batch})
+	w.decoder, err = copying.New(c.copier, c.settings.MaxOutputTokens, o.decoding())
 	return w, err
 }
 

@@ -26,7 +26,7 @@ type Vectors window.Text
 
 // OpenEncoder is Open for the encoder of a model of any family, or for a bare one such as bert-base-uncased.
 func OpenEncoder(ctx context.Context, nameOrFolder string, o Options) (*Encoder, error) {
-	if err := cmp.Or(o.Validate(), o.CheckDevice()); err != nil {
+	if err := cmp.Or(o.Validate(), o.checkDevice()); err != nil {
 		return nil, err
 	}
 	e, err := openEncoder(ctx, nameOrFolder, o.withDefaults())
@@ -59,6 +59,9 @@ func (e *Encoder) Name() string { return e.name }
 // Encode returns the vectors of each text, given as words; tagging.Split makes
 // those of a string. Short texts share batches, so give many phrases in one call.
 func (e *Encoder) Encode(ctx context.Context, texts [][]tagging.Word) ([]Vectors, error) {
+	if e.reader == nil {
+		return nil, fmt.Errorf("model %s: %w", e.name, errNotLoaded)
+	}
 	read, err := e.reader.Read(ctx, texts)
 	if err != nil {
 		return nil, fmt.Errorf("model %s: %w", e.name, err)
@@ -71,7 +74,12 @@ func (e *Encoder) Encode(ctx context.Context, texts [][]tagging.Word) ([]Vectors
 }
 
 // Close frees the model's memory.
-func (e *Encoder) Close() error { return errors.Join(e.reader.Close(), e.converted.Close()) }
+func (e *Encoder) Close() error {
+	if e.reader == nil {
+		return nil
+	}
+	return errors.Join(e.reader.Close(), e.converted.Close())
+}
 
 // Span returns the rows of the words from start up to end, as far as they were read.
 func (v Vectors) Span(start, end int) [][]float32 {

@@ -19,6 +19,7 @@ import (
 // Generator is a loaded model of any family. One that Writes serves one goroutine at a time.
 type Generator struct {
 	started
+	tags   bool
 	engine interface {
 		generate(ctx context.Context, papers []paper.Paper) ([]Output, error)
 		close() error
@@ -39,7 +40,7 @@ type Output struct {
 // Open loads the model in a folder, or the one that has that name on the hub.
 // It downloads the model and ONNX Runtime if they are not in the cache.
 func Open(ctx context.Context, nameOrFolder string, o Options) (*Generator, error) {
-	if err := cmp.Or(o.Validate(), o.CheckDevice()); err != nil {
+	if err := cmp.Or(o.Validate(), o.checkDevice()); err != nil {
 		return nil, err
 	}
 	g, err := open(ctx, nameOrFolder, o.withDefaults())
@@ -58,7 +59,7 @@ func open(ctx context.Context, nameOrFolder string, o Options) (*Generator, erro
 	if err != nil {
 		return nil, err
 	}
-	g := new(Generator)
+	g := &Generator{tags: c.reader != nil}
 	g.started, err = c.start(ctx, o, func() (closer func() error, err error) {
 		if c.reader != nil {
 			g.engine, err = newTagger(c, o)
@@ -80,14 +81,14 @@ func (g *Generator) Name() string { return g.name }
 func (g *Generator) ExactName() string { return g.exactName }
 
 // Writes reports whether the model writes text, so that its outputs have a Raw. A tagger does not.
-func (g *Generator) Writes() bool {
-	_, tags := g.engine.(*tagger)
-	return !tags
-}
+func (g *Generator) Writes() bool { return !g.tags }
 
 // Generate returns an output for each paper. A paper's output does not depend
 // on the others, beyond floating-point error, and in int8 not at all. Calls of about 128 papers keep the batches full.
 func (g *Generator) Generate(ctx context.Context, papers []paper.Paper) ([]Output, error) {
+	if g.engine == nil {
+		return nil, fmt.Errorf("model %s: %w", g.name, errNotLoaded)
+	}
 	outputs, err := g.engine.generate(ctx, papers)
 	if err != nil {
 		return nil, fmt.Errorf("model %s: %w", g.name, err)
@@ -96,4 +97,9 @@ func (g *Generator) Generate(ctx context.Context, papers []paper.Paper) ([]Outpu
 }
 
 // Close frees the model's memory.
-func (g *Generator) Close() error { return errors.Join(g.engine.close(), g.converted.Close()) }
+func (g *Generator) Close() error {
+	if g.engine == nil {
+		return nil
+	}
+	return errors.Join(g.engine.close(), g.converted.Close())
+}

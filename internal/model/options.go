@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"paperpipe/internal/copier"
+	"paperpipe/internal/model/decode"
 	"paperpipe/internal/model/network"
 	"paperpipe/internal/model/ort"
 	"paperpipe/internal/ortlib"
@@ -31,10 +32,13 @@ type Options struct {
 	ExclusionWindow *int         `json:",omitempty"` // ExHiRD's; default: the model's own
 	Runtime         string       // the ONNX Runtime library; default: PIPELINE_ONNXRUNTIME, else installed on first use
 	Log             *slog.Logger // default: silence
+	// NameOnly checks and names the model but does not load it, so it needs no device. The model cannot be run.
+	NameOnly bool `json:"-"`
 
 	// Tests run a GPU's graphs and loops on the CPU, and both kinds of int8 on one machine.
 	resident bool
 	own      *bool
+	fault    func(rows int) error // see decode.Options
 }
 
 // Validate reports wrong usage, without touching any file.
@@ -96,9 +100,13 @@ func (o Options) target() *network.Target {
 	return t
 }
 
-// CheckDevice returns an error if this machine lacks the device. It is quick, and downloads nothing.
-func (o Options) CheckDevice() error {
-	if o.Device == string(ort.CUDA) {
+func (o Options) decoding() decode.Options {
+	return decode.Options{Device: ort.Device(o.Device), Threads: o.Threads, Batch: o.Batch, Log: o.Log, Fault: o.fault}
+}
+
+// checkDevice returns an error if this machine lacks the device. It is quick, and downloads nothing.
+func (o Options) checkDevice() error {
+	if o.Device == string(ort.CUDA) && !o.NameOnly {
 		return ort.CheckCUDA()
 	}
 	return nil

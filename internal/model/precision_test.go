@@ -1,6 +1,7 @@
 package model
 
 import (
+	"encoding/binary"
 	"flag"
 	"fmt"
 	"math"
@@ -13,6 +14,7 @@ import (
 	"paperpipe/internal/model/decode"
 	"paperpipe/internal/model/modeltest"
 	"paperpipe/internal/model/ort"
+	"paperpipe/internal/model/safetensors"
 	"paperpipe/internal/tagging"
 	"paperpipe/paper"
 )
@@ -178,6 +180,60 @@ func TestResidentFP32MatchesTransformers(t *testing.T) {
 	}
 }
 
+func TestResidentBatchesHalveWhenMemoryRunsOut(t *testing.T) {
+	needsPython(t)
+	log, logger := newLog()
+	o, runs, room := residentOptions("fp32"), 0, 3
+	o.Log, o.fault = logger, func(rows int) error {
+		if runs++; rows > room && runs > 20 { // by when some papers are done, and others begun
+			return ort.ErrOutOfMemory
+		}
+		return nil
+	}
+	for _, name := range []string{"bart", "masked-bert"} {
+		folder, o := modeltest.Folder(t, name), o
+		o.Prompt, runs, room = "{abstract}", 0, 3
+		papers, answers := clearAnswers(t, folder)
+		g := openRows(t, folder, o, 12)
+		checkAnswers(t, g, papers, answers)
+		if got := log.String(); !strings.Contains(got, "batch=6") || !strings.Contains(got, "batch=3") || strings.Contains(got, "batch=1") {
+			t.Errorf("%s: the log is %q", name, got)
+		}
+		room = 0
+		_, err := g.Generate(t.Context(), papers)
+		wantError(t, err, "even one paper", "out of memory")
+		room = 1
+		checkAnswers(t, g, papers[:2], answers[:2])
+		log.Reset()
+	}
+	room = 2
+	if mean := tagError(t, modeltest.Folder(t, "tagger-bert"), o, 0); !(mean < 1e-4) || !strings.Contains(log.String(), "halved") {
+		t.Errorf("the tagger is off by %g, and the log is %q", mean, log)
+	}
+}
+
+// A T5's sums outgrow float16. The weights of this one are so large that they do at once.
+func TestResidentFP16HoldsALargeT5(t *testing.T) {
+	needsPython(t)
+	ownCache(t)
+	folder := modeltest.Folder(t, "tagger-t5-crf")
+	weights, err := safetensors.Open(folder)
+	must(t, err)
+	data := []byte(filesOf(t, folder)[safetensors.SingleFile])
+	for name, tensor := range weights.Tensors {
+		for at := tensor.Offset; at < tensor.Offset+tensor.Size && strings.HasSuffix(name, "o.weight"); at += 4 {
+			binary.LittleEndian.PutUint32(data[at:], math.Float32bits(1e5*math.Float32frombits(binary.LittleEndian.Uint32(data[at:]))))
+		}
+	}
+	write(t, folder, safetensors.SingleFile, string(data))
+	run := func(precision string) *Tagged {
+		return generate(t, openRows(t, folder, residentOptions(precision), 0), paper.Paper{Title: "a b c"})[0].Tagged
+	}
+	if got, want := run("fp16").Probabilities[0], run("fp32").Probabilities[0]; !(distance(got[:], want[:]) < 0.02) {
+		t.Errorf("got %v, want %v", got, want)
+	}
+}
+
 func TestResidentEncodersMatchTransformers(t *testing.T) {
 	needsPython(t)
 	folder := modeltest.Folder(t, "encoder-roberta")
@@ -297,4 +353,15 @@ func TestCUDAWithoutAGPUIsAnError(t *testing.T) {
 	wantError(t, err, "--device cuda: ", "NVIDIA", "use --device cpu")
 	_, err = OpenEncoder(t.Context(), "never/fetched", Options{Device: "cuda", Precision: "fp16"})
 	wantError(t, err, "--device cuda: ")
+}
+
+func TestACoordinatorNamesAModelWithoutAGPU(t *testing.T) {
+	ownCache(t)
+	folder := newToy().save(t)
+	named := openRows(t, folder, Options{Device: "cuda", Precision: "fp16", NameOnly: true}, 0)
+	if loaded := openRows(t, folder, Options{Precision: "fp16", resident: true}, 0); named.Name() != loaded.Name() || !named.Writes() {
+		t.Errorf("it is %s, want %s", named.Name(), loaded.Name())
+	}
+	_, err := named.Generate(t.Context(), randomPapers(1))
+	wantError(t, err, "name only")
 }

@@ -12,6 +12,8 @@ import (
 	"paperpipe/internal/model/window"
 )
 
+var errNotLoaded = errors.New("it was opened for its name only")
+
 // started is what every loaded model has.
 type started struct {
 	name, exactName string
@@ -21,6 +23,13 @@ type started struct {
 // start makes ONNX Runtime and the weights ready and calls load, while it works out
 // the model's identity. If that fails, it calls the closer that load returned.
 func (c *checkpoint) start(ctx context.Context, o Options, load func() (closer func() error, err error)) (s started, err error) {
+	if o.NameOnly {
+		s.exactName, err = c.identity(ctx)
+		if err == nil {
+			s.name = nameIn(s.exactName, c.target.Precision)
+		}
+		return s, err
+	}
 	library, err := o.Library(ctx)
 	if err != nil {
 		return s, err
@@ -71,6 +80,6 @@ func (c *checkpoint) convert(ctx context.Context, o Options) (*compiled.Weights,
 // openReader loads the encoder, to read at most maxTokens of a text.
 func (c *checkpoint) openReader(o Options, maxTokens int) (*window.Reader, error) {
 	return window.New(c.reader, c.tokenizer, window.Options{
-		Size: c.settings.MaxInputTokens, MaxTokens: maxTokens, Device: ort.Device(o.Device), Threads: o.Threads, Batch: o.Batch, Log: o.Log,
+		Size: c.settings.MaxInputTokens, MaxTokens: maxTokens, Device: ort.Device(o.Device), Threads: o.Threads, Batch: o.Batch, Log: o.Log, Fault: o.fault,
 	})
 }

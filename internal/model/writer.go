@@ -5,7 +5,6 @@ import (
 	"fmt"
 
 	"paperpipe/internal/model/decode"
-	"paperpipe/internal/model/ort"
 	"paperpipe/internal/prompt"
 	"paperpipe/paper"
 )
@@ -23,7 +22,7 @@ func newWriter(c *checkpoint, o Options) (*writer, error) {
 	if w.prompter, err = newPrompter(c.tokenizer, c.settings, c.network.Vocab); err != nil {
 		return nil, err
 	}
-	w.decoder, err = decode.New(c.network, c.rules, decode.Options{Device: ort.Device(o.Device), Threads: o.Threads, Batch: o.Batch, Log: o.Log})
+	w.decoder, err = decode.New(c.network, c.rules, o.decoding())
 	return w, err
 }
 

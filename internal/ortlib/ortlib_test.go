@@ -43,6 +43,7 @@ func machine(t *testing.T, scripts map[string]string) (packages string) {
 
 	python := fstest.MapFS{
 		"onnxruntime/capi/libonnxruntime_providers_shared.so": {Data: []byte("other")},
+		"onnxruntime/capi/libonnxruntime_providers_cuda.so":   {Data: []byte("kernels")},
 		"onnxruntime/capi/libonnxruntime.so." + Version:       {Data: []byte(library)},
 	}
 	node := fstest.MapFS{
@@ -84,6 +85,20 @@ func TestAnyOneClientIsEnough(t *testing.T) {
 		pinned := `case "$*" in *` + Version + `) ` + script + `;; esac`
 		machine(t, map[string]string{name: pinned, "pip3": "touch onnxruntime-0-cut.whl"})
 		wantLibrary(t, "")
+	}
+}
+
+func TestTheCUDABuildComesWithItsProviders(t *testing.T) {
+	for name, script := range map[string]string{"pip": `cp "$PACKAGES"/*.whl onnxruntime_gpu-1-any.whl`, "uv": `cp -R "$PACKAGES"/onnxruntime .`} {
+		machine(t, map[string]string{name: `case "$*" in *onnxruntime-gpu==` + Version + `) ` + script + `;; esac`})
+		found, err := EnsureCUDA(t.Context(), "", nil)
+		must(t, err)
+		for file, want := range map[string]string{"": library, "_providers_shared": "other", "_providers_cuda": "kernels"} {
+			if data, err := os.ReadFile(filepath.Join(filepath.Dir(found), "libonnxruntime"+file+".so")); string(data) != want {
+				t.Errorf("with %s, %q holds %q: %v", name, file, data, err)
+			}
+		}
+		wantError(t, "", "no package client could fetch it") // the CPU's build is kept apart
 	}
 }
 

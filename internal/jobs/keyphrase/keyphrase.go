@@ -171,7 +171,9 @@ func (j *job) load(ctx context.Context) (err error) {
 		return err
 	}
 	return j.Phase("load", 0, func(*progress.Meter) error {
-		if j.worker, err = openWorker(ctx, j.Run, j.o.ModelOptions, j.o.wrap); err != nil {
+		o := j.o.ModelOptions
+		o.Generator.NameOnly = j.Executor != nil && o.Generator.Device == "cuda" // the workers have the GPUs
+		if j.worker, err = openWorker(ctx, j.Run, o, j.o.wrap); err != nil {
 			return err
 		}
 		j.Metrics.Model, j.next.Settings = j.worker.model, j.o.settings(j.worker.model)

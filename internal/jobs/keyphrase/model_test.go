@@ -2,10 +2,12 @@ package keyphrase
 
 import (
 	"bytes"
+	"encoding/json"
 	"errors"
 	"maps"
 	"os"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -15,6 +17,7 @@ import (
 	"paperpipe/internal/jobs"
 	jt "paperpipe/internal/jobs/jobstest"
 	"paperpipe/internal/jobs/selection"
+	"paperpipe/internal/model"
 	"paperpipe/internal/model/modeltest"
 	"paperpipe/internal/table"
 )
@@ -81,6 +84,8 @@ func TestSelectAddsAbsentPhrases(t *testing.T) {
 	}
 
 	refused(t, ModelOptions{Model: "some/generator", Select: folder}, true, "tuned without a neural model")
+	refused(t, ModelOptions{Model: folder, Generator: model.Options{Device: "cuda"}}, true, "are for neural models")
+	refused(t, ModelOptions{Model: "yake", Generator: model.Options{Precision: "int8"}}, true, "are for neural models")
 	refused(t, ModelOptions{Model: "yake", Select: folder}, true, "yake is not one")
 	refused(t, ModelOptions{Model: folder, Frequencies: []string{"x"}}, true, "--frequencies is for")
 	refused(t, ModelOptions{Model: extract.Builtin, Select: t.TempDir()}, true, "is not a folder made by")
@@ -106,6 +111,10 @@ func TestSelectWithANeuralModel(t *testing.T) {
 	if p := firstPaper(t, dir); !strings.HasPrefix(p.Model, "select+tagger-bert-crf@") || p.RawOutput != nil {
 		t.Errorf("%+v", p)
 	}
+	rounded, log := mustWith(t, ModelOptions{Model: folder, Generator: model.Options{Precision: "int8", Batch: 3}})
+	if strings.Contains(log, "tuned with") || firstPaper(t, rounded).Model == firstPaper(t, dir).Model {
+		t.Errorf("int8 is not the same model in another precision:\n%s", log)
+	}
 	moved := filepath.Join(t.TempDir(), "moved")
 	jt.Must(t, os.Rename(tagger, moved))
 	refused(t, ModelOptions{Model: folder}, false, "give its new place to --model")
@@ -119,6 +128,17 @@ func TestSelectWithANeuralModel(t *testing.T) {
 
 	if dir, _ := mustWith(t, ModelOptions{Model: trainSelector(t, writer)}); firstPaper(t, dir).RawOutput == nil {
 		t.Error("the generator's text is lost")
+	}
+}
+
+func TestWorkersAreSentHowToRunTheModel(t *testing.T) {
+	want := model.Options{Precision: "fp16", Device: "cuda", Batch: 7}
+	sent, err := json.Marshal(ModelOptions{Generator: want}.portable())
+	jt.Must(t, err)
+	var got ModelOptions
+	jt.Must(t, json.Unmarshal(sent, &got))
+	if !reflect.DeepEqual(got.Generator, want) {
+		t.Errorf("got %+v", got.Generator)
 	}
 }
 

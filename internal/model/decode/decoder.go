@@ -53,6 +53,8 @@ type Options struct {
 	Threads int
 	Batch   int // the most documents that are decoded at once, in all lanes together; 0 for the default
 	Log     *slog.Logger
+	// Fault is for tests. If set, it is asked before a resident graph runs on that many rows, and may fail the run.
+	Fault func(rows int) error
 }
 
 // Decoder holds a loaded model. It serves one call at a time.
@@ -69,18 +71,14 @@ type Decoder struct {
 	// It has one of these until it is closed.
 	lanes    []*lane
 	resident *resident
-	// run is how resident runs a graph. Tests make it fail.
-	run func(ctx context.Context, s *ort.Session, inputs, outputs []ort.Tensor) error
+	fault    func(rows int) error
 }
 
 // New loads net. ONNX Runtime must have been loaded.
 func New(net *network.Seq2Seq, rules Rules, o Options) (*Decoder, error) {
-	d := &Decoder{net: net, rules: rules, device: o.Device, log: o.Log}
+	d := &Decoder{net: net, rules: rules, device: o.Device, log: o.Log, fault: o.Fault}
 	if net.Resident {
 		d.maxRows, d.resident = cmp.Or(o.Batch, residentRows), &resident{Decoder: d, chooser: newChooser(&d.rules, net.Vocab)}
-		d.run = func(ctx context.Context, s *ort.Session, inputs, outputs []ort.Tensor) error {
-			return s.Run(ctx, inputs, outputs)
-		}
 	} else {
 		lanes, rows := Lanes(o.Threads, o.Batch)
 		tokens := maxCacheTokens * max(rows, laneRows) / laneRows

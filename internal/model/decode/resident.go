@@ -100,7 +100,7 @@ func (d *resident) allocate(ctx context.Context) (err error) {
 			return err
 		}
 		*cache = append(*cache, buffer)
-		return d.run(ctx, d.zeros, []ort.Tensor{ort.View([]int64{int64(n)}, 1)}, []ort.Tensor{buffer.View(n)})
+		return d.zeros.Run(ctx, []ort.Tensor{ort.View([]int64{int64(n)}, 1)}, []ort.Tensor{buffer.View(n)})
 	}
 	for i := 0; i < d.net.Parts && err == nil; i++ {
 		if err = add(&d.cross, d.crossTokens()); err == nil && !d.net.Masked {
@@ -119,6 +119,15 @@ func (d *resident) free() error {
 		return nil
 	}
 	return zeros.Close()
+}
+
+func (d *resident) run(ctx context.Context, s *ort.Session, inputs, outputs []ort.Tensor) error {
+	if d.fault != nil {
+		if err := d.fault(len(d.rows)); err != nil {
+			return err
+		}
+	}
+	return s.Run(ctx, inputs, outputs)
 }
 
 // refill gives free rows to the first of the waiting documents, and returns the others.

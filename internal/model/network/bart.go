@@ -100,7 +100,7 @@ func (m *bart) decode(b *builder, s *step) onnx.Value {
 	if b.has("final_logits_bias") {
 		bias = b.weight("final_logits_bias", 1, m.Vocab)
 	}
-	return b.project(x, b.anyOf("lm_head.weight", m.sharedTable(b)), m.Width, m.Vocab, bias)
+	return b.logits(x, b.anyOf("lm_head.weight", m.sharedTable(b)), m.Width, m.Vocab, bias)
 }
 
 // root returns what tensor names start with: a bare BartModel saves them without "model.".

@@ -176,5 +176,5 @@ func (m *bert) predict(b *builder, x onnx.Value) onnx.Value {
 	}
 	x = b.layerNorm(b.activate(m.square(b, x, dense), activation), norm, m.Width, m.Epsilon)
 	bias := b.weight(b.anyOf(head+"decoder.bias", head+"bias"), m.Vocab)
-	return b.project(x, b.anyOf(head+"decoder.weight", m.wordTable(b)), m.Width, m.Vocab, bias)
+	return b.logits(x, b.anyOf(head+"decoder.weight", m.wordTable(b)), m.Width, m.Vocab, bias)
 }

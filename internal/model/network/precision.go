@@ -129,3 +129,21 @@ func (b *builder) projectInt8(x onnx.Value, weight string, in, out int, addend o
 	}
 	return b.Op("Add", y, addend)
 }
+
+// rescored is how many of a row's best tokens get exact logits in an Int8 graph.
+const rescored = 16
+
+// logits is project for the last layer of a decoder. Rounding there does more harm than in all other
+// layers together, so in 8 bits it only finds the likely tokens, whose logits are then worked out again.
+func (b *builder) logits(x onnx.Value, weight string, width, vocab int, bias onnx.Value) onnx.Value {
+	all := b.project(x, weight, width, vocab, bias)
+	if b.target.Precision != Int8 {
+		return all
+	}
+	likely := b.Node("TopK", nil, 2, all, b.Ints(int64(min(rescored, vocab))))[1]
+	exact := b.reshape(b.Op("MatMul", b.lookup(weight, vocab, width, likely), b.reshape(x, 0, -1, 1)), 0, -1)
+	if bias != "" {
+		exact = b.Op("Add", exact, b.Op("Gather", b.reshape(bias, -1), likely))
+	}
+	return b.OpWith("ScatterElements", []onnx.Attr{onnx.IntAttr("axis", 1)}, all, likely, exact)
+}

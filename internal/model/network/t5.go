@@ -113,7 +113,7 @@ func (m *t5) decode(b *builder, s *step) onnx.Value {
 	if m.Tied {
 		head = b.anyOf(head, m.sharedTable(b))
 	}
-	return b.project(x, head, m.Width, m.Vocab, "")
+	return b.logits(x, head, m.Width, m.Vocab, "")
 }
 
 func (m *t5) scalesOutput() bool {

@@ -36,6 +36,8 @@ type Options struct {
 	Threads   int
 	Batch     int // the most windows in a batch; 0 for no limit but that on tokens
 	Log       *slog.Logger
+	// Fault is for tests. If set, it is asked before that many windows run, and may fail the run.
+	Fault func(rows int) error
 }
 
 // Reader holds a loaded encoder. Several goroutines may read at once, and share its threads.
@@ -52,8 +54,7 @@ type Reader struct {
 	padded      bool
 	maxWindows  int
 	batchTokens atomic.Int64
-	// runGraph is the session's Run. Tests make it fail.
-	runGraph func(ctx context.Context, inputs, outputs []ort.Tensor) error
+	fault       func(rows int) error
 
 	encoding sync.Mutex
 	encoder  *tokenizer.Encoder
@@ -79,7 +80,7 @@ func New(net *network.Reader, t *tokenizer.Tokenizer, o Options) (*Reader, error
 	r := &Reader{
 		width: net.Width, threads: make(chan struct{}, o.Threads), tokenizer: t, encoder: t.NewEncoder(),
 		opening: slices.Index(wrapped, probe), room: o.Size - (len(wrapped) - 1), maxTokens: o.MaxTokens,
-		log: o.Log, padded: net.Resident, maxWindows: cmp.Or(o.Batch, math.MaxInt),
+		log: o.Log, fault: o.Fault, padded: net.Resident, maxWindows: cmp.Or(o.Batch, math.MaxInt),
 	}
 	if r.room < 1 {
 		return nil, fmt.Errorf("its %d input tokens leave no room for a paper; raise max_input_tokens", o.Size)
@@ -92,7 +93,6 @@ func New(net *network.Reader, t *tokenizer.Tokenizer, o Options) (*Reader, error
 	if r.session, err = ort.NewSessionOn(o.Device, net.Model, net.Folder, 0); err != nil {
 		return nil, fmt.Errorf("ONNX Runtime could not load the model: %w", err)
 	}
-	r.runGraph = r.session.Run
 	return r, nil
 }
 
@@ -186,6 +186,11 @@ func (r *Reader) tokenise(text *Text, words []tagging.Word) []int32 {
 
 // run encodes windows, the first of which is the longest, and gives each text the rows that they answer for.
 func (r *Reader) run(ctx context.Context, batch []job) error {
+	if r.fault != nil {
+		if err := r.fault(len(batch)); err != nil {
+			return err
+		}
+	}
 	length := len(batch[0].ids)
 	ids, lengths := make([]int64, len(batch)*length), make([]int32, len(batch))
 	for i, j := range batch {
@@ -198,7 +203,7 @@ func (r *Reader) run(ctx context.Context, batch []job) error {
 	if r.padded {
 		inputs = append(inputs, ort.View(lengths, len(batch)))
 	}
-	if err := r.runGraph(ctx, inputs, []ort.Tensor{ort.View(out, len(ids), r.width)}); err != nil {
+	if err := r.session.Run(ctx, inputs, []ort.Tensor{ort.View(out, len(ids), r.width)}); err != nil {
 		return err
 	}
 	if slices.ContainsFunc(out, func(v float32) bool { return !(math.Abs(float64(v)) <= math.MaxFloat32) }) {
