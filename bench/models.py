@@ -41,8 +41,12 @@ def splits(folder: Path) -> None:
 
     torch.manual_seed(0)
     for layers in range(2, 12, 2):
-        reading = {"num_hidden_layers": layers}
-        writing = {"num_hidden_layers": 12 - layers, "is_decoder": True, "add_cross_attention": True}
+        reading = {"num_hidden_layers": layers, "initializer_range": 0.05}
+        writing = reading | {
+            "num_hidden_layers": 12 - layers,
+            "is_decoder": True,
+            "add_cross_attention": True,
+        }
         halves: dict[str, Any] = {
             "encoder": BertModel(BertConfig.from_dict(reading)),  # type: ignore[no-untyped-call]
             "decoder": BertLMHeadModel(BertConfig.from_dict(writing)),  # type: ignore[no-untyped-call]

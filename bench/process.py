@@ -14,7 +14,10 @@ from pathlib import Path
 
 Command = Sequence[str | int | Path]
 
-SAMPLE_SECONDS = 0.1
+SAMPLE_SECONDS = 0.02
+# Reading a tree of processes walks their pages, on the cores under test. So it is done at most this often,
+# and with at most this share of a core.
+TREE_SECONDS, TREE_SHARE = 0.5, 0.01
 
 
 class BenchError(Exception):
@@ -70,14 +73,22 @@ class MemoryWatch(threading.Thread):
         self.done = threading.Event()
 
     def run(self) -> None:
+        due = time.monotonic() + TREE_SECONDS
         while not self.done.wait(SAMPLE_SECONDS):
-            pids = self.members()
-            # The kernel keeps each process's own peak. Several together are summed by their
-            # proportional sizes, so that the pages which forked workers share count once.
-            sizes = [proc_bytes(pid, "status", "VmHWM") for pid in pids]
-            if len(pids) > 1:
-                sizes.append(sum(proc_bytes(pid, "smaps_rollup", "Pss") for pid in pids))
-            self.peak_bytes = max([self.peak_bytes, *sizes])
+            # The kernel keeps each process's own peak, which is cheap to read.
+            self.peak_bytes = max(self.peak_bytes, proc_bytes(self.session, "status", "VmHWM"))
+            if time.monotonic() >= due:
+                before = time.thread_time()
+                self.peak_bytes = max(self.peak_bytes, self.tree_bytes())
+                due = time.monotonic() + max(TREE_SECONDS, (time.thread_time() - before) / TREE_SHARE)
+
+    def tree_bytes(self) -> int:
+        """Sums proportional sizes, so that the pages which forked workers share count once."""
+        pids = self.members()
+        if len(pids) < 2:
+            return 0
+        together = sum(proc_bytes(pid, "smaps_rollup", "Pss") for pid in pids)
+        return max(together, *(proc_bytes(pid, "status", "VmHWM") for pid in pids))
 
     def members(self) -> list[int]:
         pids = []

@@ -52,7 +52,7 @@ def cells(result: Result) -> list[str]:
     if row.least_rate:
         targets.append((f"{row.least_rate:,.0f}/s", rates[0] >= row.least_rate))
     if row.most_memory:
-        targets.append((f"{row.most_memory:g} times the memory", peaks[0] <= row.most_memory * peaks[1]))
+        targets.append((f"{row.most_memory:g} times the memory", 0 < peaks[0] <= row.most_memory * peaks[1]))
     return [
         f"{row.work}, {row.documents:,} {row.unit}",
         row.peer_name,

@@ -24,7 +24,7 @@ for _ in range(3):
         os.read(hold, 1)
         os._exit(0)
     os.read(wait, 1)
-time.sleep(2)
+time.sleep(5)
 os.write(release, b"...")
 """
         peak = process.run([sys.executable, "-c", program]).peak_bytes
@@ -66,16 +66,16 @@ os.write(release, b"...")
         self.assertEqual(report.cells(second)[4], "0.5: met; 1 times the memory: missed")
         self.assertEqual(second.agreement, "ours=other")
 
-    def test_a_peer_gets_the_best_of_each_option_and_no_trial_twice(self):
+    def test_a_peer_gets_the_best_of_each_option_without_needless_trials(self):
         tried = []
 
         def seconds(choice):
             tried.append(tuple(choice.values()))
             return abs(choice["batch"] - 30) + choice["processes"]
 
-        best = tuning.best("peer", {"processes": [2, 1, 1], "batch": [16, 32, 8]}, seconds)
+        best = tuning.best("peer", {"processes": [2, 1, 1], "batch": [16, 8, 32, 4, 64, 128]}, seconds)
         self.assertEqual(best, {"processes": 1, "batch": 32})
-        self.assertEqual(tried, [(2, 16), (1, 16), (1, 32), (1, 8)])
+        self.assertEqual(tried, [(2, 16), (1, 16), (1, 8), (1, 32), (1, 64)])
 
     def test_shared_work_comes_back_in_order_from_several_processes(self):
         results, _ = timed(lambda: lambda items: [(n, os.getpid()) for n in items], list(range(7)), 3)

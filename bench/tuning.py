@@ -7,14 +7,18 @@ Choice = dict[str, int]
 
 
 def best(name: str, options: Mapping[str, Sequence[int]], seconds: Callable[[Choice], float]) -> Choice:
-    """Starts from the first value of each option, and keeps every change of one option that is faster."""
+    """Starts from the first value of each option, and keeps every change of one option that is faster.
+
+    A value is left untried once a nearer one on its side of the best has been slower.
+    """
     choice = {key: values[0] for key, values in options.items()}
     tried: list[Choice] = []
     least = float("inf")
     for key, values in options.items():
         for value in values:
             trial = choice | {key: value}
-            if trial in tried:
+            low, high = sorted((value, choice[key]))
+            if trial in tried or any(choice | {key: v} in tried for v in values if low < v < high):
                 continue
             tried.append(trial)
             took = seconds(trial)

@@ -26,8 +26,7 @@ def main(tokenizer: str, output: Path, workers: int, files: list[Path]) -> None:
     (output / "input").mkdir(parents=True)
     for file in files:
         (output / "input" / file.name).symlink_to(file)
-    tasks = min(workers, len(files))  # a task takes whole files; any cores left over go to the tokenizer
-    os.environ["RAYON_NUM_THREADS"] = str(workers // tasks)
+    os.environ["TOKENIZERS_PARALLELISM"] = "false"  # the tasks fill the cores
     steps = [
         JsonlReader(str(output / "input"), adapter=document, add_file_path=False),
         FTFYFormatter(
@@ -37,7 +36,7 @@ def main(tokenizer: str, output: Path, workers: int, files: list[Path]) -> None:
         ParquetWriter(str(output / "documents")),
         DocumentTokenizer(str(output / "tokens"), tokenizer, shuffle_documents=False, batch_size=1000),
     ]
-    LocalPipelineExecutor(steps, tasks=tasks, logging_dir=str(output / "logs"), start_method="fork").run()
+    LocalPipelineExecutor(steps, tasks=workers, logging_dir=str(output / "logs"), start_method="fork").run()
 
 
 if __name__ == "__main__":

@@ -32,7 +32,7 @@ def ways_to_share(setting: Setting) -> list[int]:
 def ctranslate2(job: Serving) -> tuple[str, Side]:
     converted = job.setting.scratch / "converted"
     cache.run_peer("convert", job.model, converted)
-    options = {"replicas": ways_to_share(job.setting), "batch": [16, 8, 32]}
+    options = {"replicas": ways_to_share(job.setting), "batch": [16, 8, 32, 64]}
     return job.peer("CTranslate2 int8", "translate", options, converted)
 
 
@@ -46,7 +46,7 @@ def bart_base(setting: Setting) -> list[Row]:
     papers = first_papers(setting, 64)
     job = Serving(setting, cache.model("bart-base"), papers, "{title}. {abstract}", 1024, OUTPUT_TOKENS)
     documents, fp32, int8 = job.prepare(), job.ours("fp32"), job.ours("int8")
-    options = {"processes": ways_to_share(setting), "batch": [16, 8, 32]}
+    options = {"processes": ways_to_share(setting), "batch": [16, 8, 32, 64]}
     torch_name, torch = job.peer("PyTorch `generate` fp32", "generate", options)
     ct2_name, ct2 = ctranslate2(job)
     return [

@@ -77,6 +77,11 @@ def against_recipe(setting: Setting, files: list[Path], work: str, target: float
 
 def datatrove(setting: Setting) -> list[Row]:
     files = chosen_files(setting)
+    if len(files) < setting.workers:  # a task of datatrove takes whole files
+        papers = list(corpus.papers(files))
+        files = [setting.scratch / f"share-{n}.jsonl.gz" for n in range(setting.workers)]
+        for n, file in enumerate(files):
+            corpus.write_papers(file, papers[n :: len(files)])
     prep(setting, files, setting.scratch / "first")
     tokenizer = setting.scratch / "first/tokenizer/tokenizer.json"
 
