@@ -51,7 +51,7 @@ func New(dir string, budget int64) *Sorter {
 
 // Add copies a record in.
 func (s *Sorter) Add(record []byte) error {
-	if len(s.index) > 0 && s.held()+len(record) > min(s.budget, max(firstRun, s.spilled/runGrowth)) {
+	if len(s.index) > 0 && s.held()+len(record) > s.room() {
 		if err := s.flush(); err != nil {
 			return fmt.Errorf("spill to disk: %w", err)
 		}
@@ -61,6 +61,14 @@ func (s *Sorter) Add(record []byte) error {
 	s.index = append(roomFor(s.index, 1), entry{binary.BigEndian.Uint64(prefix[:]), uint32(len(s.data)), uint32(len(record))})
 	s.data = append(roomFor(s.data, len(record)), record...)
 	return nil
+}
+
+// room is the whole budget if the caller gave no folder, for the system's may not be writable.
+func (s *Sorter) room() int {
+	if s.dir == "" {
+		return s.budget
+	}
+	return min(s.budget, max(firstRun, s.spilled/runGrowth))
 }
 
 func (s *Sorter) held() int { return len(s.data) + entrySize*len(s.index) }

@@ -9,10 +9,10 @@ import "unicode/utf8"
 // merge makes all hold its new symbol. So no pair is ever looked up by hashing.
 type trainer struct {
 	symbols []symbol
-	cells   []cell  // the characters of every word, end to end
-	counts  []int64 // of each word
-	pairs   []pair  // the first stands for no pair
-	places  []int32 // cells, in a run for each pair
+	cells   []cell    // the characters of every word, end to end
+	counts  []int64   // of each word
+	pairs   []pair    // the first stands for no pair
+	places  [][]int32 // cells, in a run for each pair: of the characters' pairs, and then of those that each merge made
 	queue   []candidate
 
 	// Of the pairs that the merge in hand has made, by their other symbol. Older entries are stale.
@@ -26,11 +26,10 @@ type symbol struct {
 	chars int32
 }
 
-// A symbol in a word is kept in the cell of its first character.
+// A symbol in a word has the cell of its first character. Which symbol it is follows from its pairs.
 type cell struct {
-	symbol int32
-	pair   int32 // with the next symbol
-	word   int32
+	pair int32 // with the next symbol
+	word int32
 	// How far away the symbols on either side are; zero at the ends of the word.
 	prev, next uint8
 }
@@ -38,7 +37,7 @@ type cell struct {
 type pair struct {
 	count       int64
 	left, right int32
-	start, end  int32 // in places; some may have gone to other pairs since
+	start, end  int32 // in its list of places; some may have gone to other pairs since
 }
 
 func newTrainer(c *Counts, chars []rune) *trainer {
@@ -46,7 +45,6 @@ func newTrainer(c *Counts, chars []rune) *trainer {
 		cells: make([]cell, 0, utf8.RuneCount(c.letters)), counts: make([]int64, 0, c.used),
 		pairs: make([]pair, 1, 1+2*c.used), settled: 1,
 	}
-	t.made, t.places = make([]int32, 0, cap(t.cells)), make([]int32, 0, 2*cap(t.cells))
 	var ascii [utf8.RuneSelf]int32
 	others := make(map[rune]int32, len(chars))
 	for i, r := range chars {
@@ -59,19 +57,18 @@ func newTrainer(c *Counts, chars []rune) *trainer {
 	const common = 128
 	commonPairs, rarePairs := new([common][common]int32), map[[2]int32]*int32{}
 	for letters, count := range c.all {
-		word := int32(len(t.counts))
+		word, last := int32(len(t.counts)), int32(0)
 		t.counts = append(t.counts, count)
 		for i, r := range letters {
 			id := ascii[r%utf8.RuneSelf]
 			if r >= utf8.RuneSelf {
 				id = others[r]
 			}
-			at := int32(len(t.cells))
-			if t.cells = append(t.cells, cell{symbol: id, word: word}); i == 0 {
+			at, left := int32(len(t.cells)), last
+			if t.cells, last = append(t.cells, cell{word: word}), id; i == 0 {
 				continue
 			}
 			t.cells[at-1].next, t.cells[at].prev = 1, 1
-			left := t.cells[at-1].symbol
 			known := &commonPairs[left%common][id%common]
 			if max(left, id) >= common {
 				if known = rarePairs[[2]int32{left, id}]; known == nil {
@@ -82,7 +79,7 @@ func newTrainer(c *Counts, chars []rune) *trainer {
 			t.gain(at-1, known, left, id, count)
 		}
 	}
-	t.settle()
+	t.settle(len(t.cells), func(i int) int32 { return int32(i) })
 	return t
 }
 
@@ -111,7 +108,6 @@ func (t *trainer) gain(at int32, known *int32, left, right int32, count int64) {
 	}
 	t.pairs[*known].count += count
 	t.cells[at].pair = *known
-	t.made = append(t.made, at)
 }
 
 // merge makes a new symbol of a pair, and puts it in wherever that stands. A pair's
@@ -120,38 +116,44 @@ func (t *trainer) merge(id int32) {
 	p := t.pairs[id]
 	left, right := t.symbols[p.left], t.symbols[p.right]
 	joined := t.addSymbol(symbol{left.text + right.text, left.chars + right.chars})
-	for _, at := range t.places[p.start:p.end] {
+	// The later of its symbols made the pair.
+	places := t.places[max(0, len(t.places)-int(joined-max(p.left, p.right)))]
+	t.made = t.made[:0]
+	for _, at := range places[p.start:p.end] {
 		c := &t.cells[at]
 		if c.pair != id {
 			continue
 		}
 		count, gone := t.counts[c.word], &t.cells[at+int32(c.next)]
-		t.pairs[gone.pair].count -= count
-		c.symbol, c.pair, gone.pair = joined, 0, 0
-		if c.prev != 0 {
-			from := at - int32(c.prev)
-			neighbour := &t.cells[from]
-			t.pairs[neighbour.pair].count -= count
-			t.gain(from, &t.before[neighbour.symbol], neighbour.symbol, joined, count)
+		// Where there was no pair, for want of a neighbour or of room, there is none now.
+		if from := at - int32(c.prev); from != at && t.cells[from].pair != 0 {
+			lost := &t.pairs[t.cells[from].pair]
+			lost.count -= count
+			t.gain(from, &t.before[lost.left], lost.left, joined, count)
+			t.made = append(t.made, from)
+		}
+		if c.pair = 0; gone.pair != 0 {
+			lost := &t.pairs[gone.pair]
+			lost.count, gone.pair = lost.count-count, 0
+			t.gain(at, &t.after[lost.right], joined, lost.right, count)
+			t.made = append(t.made, at)
 		}
 		if gone.next == 0 {
 			c.next = 0
-			continue
+		} else {
+			c.next += gone.next
+			t.cells[at+int32(c.next)].prev = c.next
 		}
-		c.next += gone.next
-		neighbour := &t.cells[at+int32(c.next)]
-		neighbour.prev = c.next
-		t.gain(at, &t.after[neighbour.symbol], joined, neighbour.symbol, count)
 	}
-	t.settle()
+	t.settle(len(t.made), func(i int) int32 { return t.made[i] })
 }
 
-// settle gives the new pairs their places, and queues them. No later merge adds to either.
-func (t *trainer) settle() {
-	for _, at := range t.made {
-		t.pairs[t.cells[at].pair].end++
+// settle gives the new pairs their places, which are among n cells, and queues them. No later merge adds to either.
+func (t *trainer) settle(n int, nth func(int) int32) {
+	for i := range n {
+		t.pairs[t.cells[nth(i)].pair].end++
 	}
-	next := int32(len(t.places))
+	next := int32(0)
 	for id := t.settled; int(id) < len(t.pairs); id++ {
 		p := &t.pairs[id]
 		p.start, p.end, next = next, next, next+p.end
@@ -159,12 +161,13 @@ func (t *trainer) settle() {
 			t.push(candidate{p.count, id, t.symbols[p.left].chars + t.symbols[p.right].chars})
 		}
 	}
-	t.places = append(t.places, make([]int32, int(next)-len(t.places))...)
-	for _, at := range t.made {
-		if id := t.cells[at].pair; id != 0 {
-			t.places[t.pairs[id].end] = at
-			t.pairs[id].end++
+	places := make([]int32, next)
+	for i := range n {
+		if at := nth(i); t.cells[at].pair != 0 {
+			p := &t.pairs[t.cells[at].pair]
+			places[p.end] = at
+			p.end++
 		}
 	}
-	t.made, t.settled = t.made[:0], int32(len(t.pairs))
+	t.places, t.settled = append(t.places, places), int32(len(t.pairs))
 }

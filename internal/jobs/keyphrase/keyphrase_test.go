@@ -92,6 +92,19 @@ func TestRowsDescribeTheStoredText(t *testing.T) {
 	}
 }
 
+func TestMetricsTimeTheModel(t *testing.T) {
+	var got []string
+	for _, phase := range run(t, defaults(jt.Options(t, nil, drop(t, t.TempDir(), "in.jsonl", jt.Papers("p", 3)...)))).Phases {
+		for _, s := range phase.Stages {
+			got = append(got, phase.Name+" "+s.Name)
+		}
+	}
+	want := "scan read, scan process, scan store, keyphrase read, keyphrase repair, keyphrase model, keyphrase write parts, keyphrase commit"
+	if strings.Join(got, ", ") != want {
+		t.Errorf("the stages are %q, want %s", got, want)
+	}
+}
+
 func TestNightsEndAsOneRunOverTheFinalPapers(t *testing.T) {
 	dir := t.TempDir()
 	papers := jt.Papers("p", 600)

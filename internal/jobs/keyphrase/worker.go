@@ -11,6 +11,7 @@ import (
 	"paperpipe/internal/store"
 	"paperpipe/internal/table"
 	"paperpipe/internal/text"
+	"paperpipe/internal/timing"
 	"paperpipe/paper"
 	"paperpipe/pipeline"
 )
@@ -63,7 +64,9 @@ func (w *worker) do(ctx context.Context, u unit, progress func(papers int)) (out
 	}
 	var out outcome
 	var writeErr error
-	stopped := w.batches(u).Then(w.run.StageWorkers(1), repair).Then(w.lanes, w.predict).Each(ctx, func(b *batch) error {
+	repaired := timing.Map(w.run.Times, "repair", w.batches(u), w.run.StageWorkers(1), repair)
+	answered := timing.Map(w.run.Times, "model", repaired, w.lanes, w.predict)
+	stopped := timing.Each(ctx, w.run.Times, "write parts", answered, func(b *batch) error {
 		progress(len(b.orders))
 		writeErr = out.add(part, u, b)
 		return writeErr
@@ -74,6 +77,7 @@ func (w *worker) do(ctx context.Context, u unit, progress func(papers int)) (out
 	if out.Tally.Papers == 0 {
 		return out, stopped
 	}
+	defer w.run.Times.Since("commit", time.Now())
 	if err := part.close(); err != nil {
 		return outcome{}, err
 	}
@@ -85,7 +89,7 @@ func (w *worker) do(ctx context.Context, u unit, progress func(papers int)) (out
 }
 
 func (w *worker) batches(u unit) pipeline.Stream[*batch] {
-	return pipeline.From(func(ctx context.Context, emit func(*batch) error) error {
+	return timing.From(w.run.Times, "read", func(ctx context.Context, emit func(*batch) error) error {
 		start, errAge := time.Now(), errors.New("the part is due")
 		err := u.each(ctx, w.run.Store, func(orders []staged.Order) error {
 			if err := emit(&batch{orders: orders}); err != nil || time.Since(start) < partAge {
