@@ -52,6 +52,7 @@ func newWorkshop(t *testing.T) workshop {
 	jt.Write(t, w.path("train.jsonl"), jt.Lines(topicalPapers("train", 240)...))
 	tokens := append(strings.Fields("[PAD] [UNK] [CLS] [SEP] [MASK] [ ] sep . ; graph cut hash table sensor net type rule ##s vision storage radio logic"), fillers...)
 	jt.Write(t, w.path("wordpiece/vocab.txt"), []byte(strings.Join(tokens, "\n")))
+	jt.Write(t, w.path("wordpiece/config.json"), []byte(`{"model_type": "bert"}`)) // as in hub models with no tokenizer_config.json
 	return w
 }
 

@@ -40,6 +40,10 @@ func (n *neural) checkRoom(context.Context) error {
 // finishFolder makes a whole model of the trainer's weights, scores it, and gives its files to the task.
 func (n *neural) finishFolder(ctx context.Context, t *store.Task, result *outcome) error {
 	dir := n.job.Export
+	// A tokenizer that names no class comes with its model's config, which is not this model's.
+	if err := os.RemoveAll(filepath.Join(n.pinned(), feed.TokenizerDir, "config.json")); err != nil {
+		return err
+	}
 	if err := os.CopyFS(dir, os.DirFS(filepath.Join(n.pinned(), feed.TokenizerDir))); err != nil {
 		return err
 	}
