@@ -19,8 +19,9 @@ import (
 // Generator is a loaded model of any family. One that Writes serves one goroutine at a time.
 type Generator struct {
 	started
-	tags   bool
-	engine interface {
+	appetite int
+	tags     bool
+	engine   interface {
 		generate(ctx context.Context, papers []paper.Paper) ([]Output, error)
 		close() error
 	}
@@ -60,6 +61,9 @@ func open(ctx context.Context, nameOrFolder string, o Options) (*Generator, erro
 		return nil, err
 	}
 	g := &Generator{tags: c.reader != nil}
+	if !g.tags {
+		g.appetite = o.decoding().Appetite()
+	}
 	g.started, err = c.start(ctx, o, func() (closer func() error, err error) {
 		if c.reader != nil {
 			g.engine, err = newTagger(c, o)
@@ -74,7 +78,7 @@ func open(ctx context.Context, nameOrFolder string, o Options) (*Generator, erro
 }
 
 // Name returns the model's name, "@", and a digest of its weights and of every
-// setting that bears on its output. It is the same on every machine.
+// setting that bears on its output. It is the same on every machine, though their rounding may differ.
 func (g *Generator) Name() string { return g.name }
 
 // ExactName returns the Name that the model has in fp32.
@@ -83,8 +87,11 @@ func (g *Generator) ExactName() string { return g.exactName }
 // Writes reports whether the model writes text, so that its outputs have a Raw. A tagger does not.
 func (g *Generator) Writes() bool { return !g.tags }
 
+// Appetite returns how many papers a call needs to keep the batches full. It is 0 if any number does.
+func (g *Generator) Appetite() int { return g.appetite }
+
 // Generate returns an output for each paper. A paper's output does not depend
-// on the others, beyond floating-point error, and in int8 not at all. Calls of about 128 papers keep the batches full.
+// on the others, beyond floating-point error.
 func (g *Generator) Generate(ctx context.Context, papers []paper.Paper) ([]Output, error) {
 	if g.engine == nil {
 		return nil, fmt.Errorf("model %s: %w", g.name, errNotLoaded)

@@ -19,7 +19,7 @@ import (
 )
 
 // MaxBatch bounds Options.Batch.
-const MaxBatch = 4096
+const MaxBatch = 512
 
 // Options says how to run a model. The zero value of each field is its default.
 type Options struct {

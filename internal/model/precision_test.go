@@ -113,7 +113,39 @@ func TestInt8IsCloseToTransformers(t *testing.T) {
 	inInt8(t, func(t *testing.T, o Options) { checkClose(t, o, 0.5, 0.2, 0.08) })
 }
 
-// The tiny models' heads are too small for our own attention, and their weights have no outliers.
+// wideHeads gives a fixture heads of 16, which our own attention takes. Its answers no longer hold.
+func wideHeads(t *testing.T, name string) string {
+	folder := modeltest.Folder(t, name)
+	write(t, folder, configFile, strings.ReplaceAll(filesOf(t, folder)[configFile], `attention_heads": 4`, `attention_heads": 2`))
+	return folder
+}
+
+func TestInt8WithWideHeads(t *testing.T) {
+	inInt8(t, func(t *testing.T, o Options) {
+		o.Prompt, o.MaxOutputTokens = "{abstract}", 8
+		exact := o
+		exact.Precision = "fp32"
+		for _, name := range []string{"bart", "pair-bert", "masked-bert"} {
+			folder := wideHeads(t, name)
+			papers, answers := clearAnswers(t, folder)
+			want, got := decodePapers(t, openRows(t, folder, exact, 0), papers, answers), decodePapers(t, openRows(t, folder, o, 7), papers, answers)
+			same := 0
+			for i := range want {
+				if slices.Equal(got[i].Tokens, want[i].Tokens) && distance(got[i].LogProbs, want[i].LogProbs) < 0.3 {
+					same++
+				}
+			}
+			if t.Logf("%s: %d of %d as in fp32", name, same, len(want)); 5*same < len(want) {
+				t.Errorf("%s is too far from fp32", name)
+			}
+			if !reflect.DeepEqual(got[:9], decodePapers(t, openRows(t, folder, o, 1), papers[:9], answers)) {
+				t.Errorf("%s depends on its batch", name)
+			}
+		}
+	})
+}
+
+// The tiny models' weights have no outliers.
 func TestInt8OfAPublishedGenerator(t *testing.T) {
 	inInt8(t, func(t *testing.T, o Options) {
 		o.Prompt, o.MaxOutputTokens = "summarize: {title}. {abstract}", 10

@@ -101,6 +101,14 @@ func (s selecting) workers(available int) int {
 	return available
 }
 
+// Appetite is that of the neural model, if there is one.
+func (s selecting) Appetite() int {
+	if s.neural == nil {
+		return 0
+	}
+	return s.neural.Appetite()
+}
+
 func (s selecting) close() {
 	if s.neural != nil {
 		_ = s.neural.Close()

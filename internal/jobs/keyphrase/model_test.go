@@ -2,6 +2,7 @@ package keyphrase
 
 import (
 	"bytes"
+	"context"
 	"encoding/json"
 	"errors"
 	"maps"
@@ -20,6 +21,7 @@ import (
 	"paperpipe/internal/model"
 	"paperpipe/internal/model/modeltest"
 	"paperpipe/internal/table"
+	"paperpipe/paper"
 )
 
 func topical(t *testing.T, n int, seed uint64) string {
@@ -128,6 +130,34 @@ func TestSelectWithANeuralModel(t *testing.T) {
 
 	if dir, _ := mustWith(t, ModelOptions{Model: trainSelector(t, writer)}); firstPaper(t, dir).RawOutput == nil {
 		t.Error("the generator's text is lost")
+	}
+}
+
+// counting notes how many papers each call has.
+type counting struct {
+	predictor
+	calls *[]int
+}
+
+func (c counting) predict(_ context.Context, papers []paper.Paper) ([]prediction, error) {
+	*c.calls = append(*c.calls, len(papers))
+	return make([]prediction, len(papers)), nil
+}
+
+func TestALargeBatchGetsLargerCalls(t *testing.T) {
+	if testing.Short() {
+		t.Skip("needs PyTorch and ONNX Runtime")
+	}
+	for batch, want := range map[int][]int{1: {128, 128, 44}, 100: {256, 44}} {
+		var calls []int
+		o := defaults(jt.Options(t, nil, topical(t, 300, 3)))
+		o.ModelOptions = ModelOptions{Model: modeltest.Folder(t, modeltest.Keyphrases), Generator: model.Options{Batch: batch}}
+		o.wrap = func(p predictor) predictor { return counting{p, &calls} }
+		_, err := Run(t.Context(), o)
+		jt.Must(t, err)
+		if rows := jt.Rows[table.Paper](t, o.Output, "papers/*/*.parquet"); !slices.Equal(calls, want) || len(rows) != 300 {
+			t.Errorf("batch %d: calls of %v papers give %d rows", batch, calls, len(rows))
+		}
 	}
 }
 

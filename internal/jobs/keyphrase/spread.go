@@ -87,7 +87,7 @@ func modelKind(helper []string) jobs.Kind[ModelOptions, unit, []piece] {
 		}
 		shared := lent{opened.answerer, make(chan struct{}, opened.lanes)}
 		return func(ctx context.Context, r *jobs.Run, u unit) ([]piece, error) {
-			w := &worker{r, opened.model, opened.lanes, shared}
+			w := &worker{r, opened.model, opened.lanes, opened.wants, shared}
 			if r.Attempt >= isolateFrom && helper != nil {
 				if err := w.isolate(helper, o); err != nil {
 					return nil, err

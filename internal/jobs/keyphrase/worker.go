@@ -21,6 +21,7 @@ type worker struct {
 	run   *jobs.Run // for its store, its log and its number of workers
 	model string
 	lanes int // batches in the model at once
+	wants int // papers that a batch should have, if that is more than a block
 	answerer
 }
 
@@ -29,10 +30,14 @@ func openWorker(ctx context.Context, run *jobs.Run, o ModelOptions, wrap func(pr
 	if err != nil {
 		return nil, err
 	}
+	wants := 0
+	if p, ok := m.predictor.(interface{ Appetite() int }); ok && p.Appetite() > batchSize {
+		wants = p.Appetite()
+	}
 	if wrap != nil {
 		m.predictor = wrap(m.predictor)
 	}
-	return &worker{run, m.id, m.workers(run.StageWorkers(1)), inProcess{m}}, nil
+	return &worker{run, m.id, m.workers(run.StageWorkers(1)), wants, inProcess{m}}, nil
 }
 
 // outcome is what came of a unit.
@@ -91,14 +96,22 @@ func (w *worker) do(ctx context.Context, u unit, progress func(papers int)) (out
 func (w *worker) batches(u unit) pipeline.Stream[*batch] {
 	return timing.From(w.run.Times, "read", func(ctx context.Context, emit func(*batch) error) error {
 		start, errAge := time.Now(), errors.New("the part is due")
+		var held []staged.Order
 		err := u.each(ctx, w.run.Store, func(orders []staged.Order) error {
+			if held = append(held, orders...); len(held) < w.wants {
+				return nil
+			}
+			orders, held = held, nil
 			if err := emit(&batch{orders: orders}); err != nil || time.Since(start) < partAge {
 				return err
 			}
 			return errAge
 		})
-		if errors.Is(err, errAge) {
+		switch {
+		case errors.Is(err, errAge):
 			return nil
+		case err == nil && len(held) > 0:
+			return emit(&batch{orders: held})
 		}
 		return err
 	})

@@ -2,6 +2,7 @@ package compiled
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -19,7 +20,7 @@ import (
 )
 
 // Version is part of every entry's name. Raise it when a Form's bytes change.
-const Version = 1
+const Version = 2
 
 // maxCacheBytes bounds the entries together, apart from those in use.
 var maxCacheBytes int64 = 10 << 30
@@ -127,6 +128,9 @@ func (p *Plan) cached(ctx context.Context, name string, threads int, log *slog.L
 	defer os.Remove(partial)
 	if err := p.create(ctx, partial, threads); err != nil {
 		return nil, err
+	}
+	if now, err := p.name(ctx); err != nil || now != name {
+		return nil, badWeights{cmp.Or(err, errors.New("the weights changed while they were read; run again when they are whole"))}
 	}
 	if err := os.MkdirAll(folder, 0o755); err != nil {
 		return nil, err

@@ -72,7 +72,7 @@ func TestAnEntryIsKeyedOnContentAndWrittenOnce(t *testing.T) {
 		must(t, err)
 		must(t, w.Close())
 	}
-	if entries, _ := filepath.Glob(filepath.Join(root, "v1-*", File)); len(entries) != 3 {
+	if entries, _ := filepath.Glob(filepath.Join(root, "v*", File)); len(entries) != 3 {
 		t.Errorf("the entries are %q", entries)
 	}
 }

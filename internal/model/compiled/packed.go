@@ -9,7 +9,7 @@ import (
 // The Packed form, which ort/product_amd64.c reads and explains, is a panel for
 // each 16 rows: their scales in float32, and then a group for each 64 columns.
 // A group is where each row's two sums start, in int16, and then, for each four
-// columns, those of each row. What lies past the matrix is zero.
+// columns, those of each row. The matrix is first padded with zeros, and each row is spread.
 const (
 	panelRows    = 16
 	groupColumns = 64
@@ -26,11 +26,14 @@ func panelBytes(width int64) int64 {
 func appendPacked(form []byte, width int, values []float32) []byte {
 	size := int(panelBytes(int64(width)))
 	levels := make([]int8, (width+groupColumns-1)/groupColumns*groupColumns)
+	padded := make([]float32, len(levels))
 	for rows := range slices.Chunk(values, panelRows*width) {
 		form = append(form, make([]byte, size)...)
 		panel := form[len(form)-size:]
 		for i, row := range slices.Collect(slices.Chunk(rows, width)) {
-			scale := quantise(levels, row, longestSum(row)/maxLength)
+			clear(padded[copy(padded, row):])
+			spread(padded)
+			scale := quantise(levels, padded, longestSum(padded)/maxLength)
 			binary.LittleEndian.PutUint32(panel[4*i:], math.Float32bits(scale))
 			for g := 0; g*groupColumns < width; g++ {
 				packGroup(panel[4*panelRows+g*groupBytes+4*i:], levels[g*groupColumns:][:groupColumns])
@@ -38,6 +41,17 @@ func appendPacked(form []byte, width int, values []float32) []byte {
 		}
 	}
 	return form
+}
+
+// spread multiplies the eight eighths of a row by the inverse of the Hadamard matrix that the inputs get.
+func spread(row []float32) {
+	for half := len(row) / 8; half < len(row); half *= 2 {
+		for pair := range slices.Chunk(row, 2*half) {
+			for i, b := range pair[half:] {
+				pair[i], pair[half+i] = pair[i]/2+b/2, pair[i]/2-b/2
+			}
+		}
+	}
 }
 
 // packGroup writes one row's part of a group, which begins at to.

@@ -57,6 +57,15 @@ type Options struct {
 	Fault func(rows int) error
 }
 
+// Appetite returns how many documents a call needs for finished rows to be refilled most of the time.
+func (o Options) Appetite() int {
+	if o.Device == ort.CUDA {
+		return 4 * cmp.Or(o.Batch, residentRows)
+	}
+	lanes, rows := Lanes(o.Threads, o.Batch)
+	return 2 * lanes * rows
+}
+
 // Decoder holds a loaded model. It serves one call at a time.
 type Decoder struct {
 	encoder, decoder *ort.Session

@@ -48,6 +48,7 @@ type Model struct {
 	Name            string
 	Bytes           []byte
 	Half            bool // it computes in float16, so it has no need of exact float32 products
+	Own             bool // it has operators of OwnDomain
 	Inputs, Outputs []string
 }
 
@@ -58,6 +59,7 @@ type Graph struct {
 	body            message
 	inputs, outputs []string
 	values          int
+	own             bool
 }
 
 func (g *Graph) fresh(kind string) Value {
@@ -107,6 +109,7 @@ func (g *Graph) OpWith(op string, attrs []Attr, inputs ...Value) Value {
 func (g *Graph) Node(op string, attrs []Attr, outputs int, inputs ...Value) []Value {
 	var node message
 	if dot := strings.LastIndexByte(op, '.'); dot >= 0 {
+		g.own = g.own || op[:dot] == OwnDomain
 		node, op = node.string(nodeDomain, op[:dot]), op[dot+1:]
 	}
 	for _, in := range inputs {
@@ -178,5 +181,5 @@ func (g *Graph) Model(name string) Model {
 		bytes(modelOpset, message{}.string(opsetDomain, contribDomain).int(opsetVersion, 1)).
 		bytes(modelOpset, message{}.string(opsetDomain, OwnDomain).int(opsetVersion, 1)).
 		bytes(modelGraph, slices.Clip(g.body).string(graphName, name))
-	return Model{Name: name, Bytes: model, Half: g.Half, Inputs: g.inputs, Outputs: g.outputs}
+	return Model{Name: name, Bytes: model, Half: g.Half, Own: g.own, Inputs: g.inputs, Outputs: g.outputs}
 }

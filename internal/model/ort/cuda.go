@@ -34,8 +34,10 @@ static void restore(handlers *h) { sigaction(SIGINT, &h->interrupt, NULL); sigac
 import "C"
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"os"
 	"unsafe"
 
 	runtime "github.com/yalue/onnxruntime_go"
@@ -44,12 +46,11 @@ import (
 // CheckCUDA asks NVIDIA's driver for a GPU. It needs no ONNX Runtime, so it can come before a download.
 func CheckCUDA() error {
 	defer keepSignals()()
-	const advice = "; use --device cpu"
 	switch result := C.probe(); result {
 	case 0:
 		return nil
 	case C.NO_DRIVER:
-		return errors.New("--device cuda: this machine has no NVIDIA driver, or a container was not given it" + advice)
+		return errors.New("--device cuda: this machine has no NVIDIA driver, or a container was not given it; use --device cpu")
 	case C.NO_DEVICE:
 		return errors.New("--device cuda: NVIDIA's driver sees no GPU; check nvidia-smi and CUDA_VISIBLE_DEVICES, or use --device cpu")
 	default:
@@ -69,6 +70,11 @@ func keepSignals() (restore func()) {
 // useCUDA makes a session compute on the GPU. Unless it is in half precision
 // anyway, float32 products keep all their bits, so that fp32 means one thing everywhere.
 func useCUDA(options *runtime.SessionOptions, half bool) error {
+	// cuDNN plans its attention anew for each shape and thread, and keeps every plan. Our shapes seldom repeat.
+	const cudnnAttention = "ORT_ENABLE_CUDNN_FLASH_ATTENTION"
+	if err := os.Setenv(cudnnAttention, cmp.Or(os.Getenv(cudnnAttention), "0")); err != nil {
+		return err
+	}
 	cuda, err := runtime.NewCUDAProviderOptions()
 	if err == nil {
 		defer release(cuda)

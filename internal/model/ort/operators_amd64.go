@@ -6,6 +6,7 @@ package ort
 import "C"
 
 import (
+	"errors"
 	"sync"
 	"unsafe"
 
@@ -39,14 +40,34 @@ func CanRunOwn() bool { return cpu.X86.HasAVX2 && cpu.X86.HasFMA } // every such
 // OwnAreFaster reports whether they beat the runtime's here. With VNNI it has instructions that they do not use.
 func OwnAreFaster() bool { return CanRunOwn() && !cpu.X86.HasAVX512VNNI && !cpu.X86.HasAVXVNNI }
 
+// defineOperators also loads a first graph with them. The runtime notes a new
+// domain without a lock, so of two first graphs that load at once, one may fail.
 var defineOperators = sync.OnceValue(func() error {
 	domain := C.CString(onnx.OwnDomain)
 	defer C.free(unsafe.Pointer(domain))
-	return failure(C.pipeline_define_operators(domain))
+	options, err := runtime.NewSessionOptions()
+	if err != nil {
+		return err
+	}
+	defer release(options)
+	if err := errors.Join(failure(C.pipeline_define_operators(domain)), options.SetIntraOpNumThreads(1)); err != nil {
+		return err
+	}
+	if err := failure(C.pipeline_add_operators(*handle(options))); err != nil {
+		return err
+	}
+	var g onnx.Graph
+	g.Output(g.Op(onnx.Own+"Halve", g.Input("x", onnx.Float, -1, -1)))
+	first := g.Model("first")
+	session, err := runtime.NewDynamicAdvancedSessionWithONNXData(first.Bytes, first.Inputs, first.Outputs, options)
+	if err != nil {
+		return err
+	}
+	return session.Destroy()
 })
 
-func addOperators(options *runtime.SessionOptions) error {
-	if !CanRunOwn() {
+func addOperators(options *runtime.SessionOptions, model onnx.Model) error {
+	if !model.Own || !CanRunOwn() {
 		return nil
 	}
 	if err := defineOperators(); err != nil {

@@ -8,4 +8,4 @@ func CanRunOwn() bool { return false }
 // OwnAreFaster reports whether they beat the runtime's here.
 func OwnAreFaster() bool { return false }
 
-func addOperators(any) error { return nil }
+func addOperators(_, _ any) error { return nil }

@@ -107,7 +107,7 @@ func TestLinearNeverOverflows(t *testing.T) {
 	weights := filled(out*in, func(i int) float64 {
 		row, column := i/in, i%in
 		switch {
-		case column > row+row/2:
+		case column > row+row/2 || row%2 == 0 && column >= in/8: // an eighth alone is spread evenly over the row
 			return 0
 		case row%3 == 0:
 			return 1

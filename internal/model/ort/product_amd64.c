@@ -26,27 +26,40 @@ static const float MAX_LENGTH = 180 - 3;
 static size_t groups(const pipeline_product *p) { return ceil_div(p->in, GROUP); }
 static size_t panel_bytes(const pipeline_product *p) { return PANEL * sizeof(float) + groups(p) * GROUP_BYTES; }
 
-// The scratch holds the rows as [tile, group, row of the tile, GROUP] bytes, and then their scales.
+// The scratch holds the rows as [tile, group, row of the tile, GROUP] bytes, a spare row for each part that rounds them, and their scales.
 static uint8_t *levels(const pipeline_product *p, size_t row) {
 	return (uint8_t *)p->scratch + (row / TILE * groups(p) * TILE + row % TILE) * GROUP;
 }
 static size_t level_bytes(const pipeline_product *p) { return ceil_div(p->rows, TILE) * TILE * groups(p) * GROUP; }
-static float *scales(const pipeline_product *p) { return (float *)((uint8_t *)p->scratch + level_bytes(p)); }
+static size_t spare_floats(const pipeline_product *p) { return pipeline_quantise_parts(p) * groups(p) * GROUP; }
+static float *spares(const pipeline_product *p) { return (float *)((uint8_t *)p->scratch + level_bytes(p)); }
+static float *scales(const pipeline_product *p) { return spares(p) + spare_floats(p); }
 
 size_t pipeline_product_weights(const pipeline_product *p) { return ceil_div(p->out, PANEL) * panel_bytes(p); }
-size_t pipeline_product_scratch(const pipeline_product *p) { return level_bytes(p) + p->rows * sizeof(float); }
+size_t pipeline_product_scratch(const pipeline_product *p) { return level_bytes(p) + (spare_floats(p) + p->rows) * sizeof(float); }
 
-// quantise_row returns the row's scale, which is not a number if any of x is not.
-static AVX2 float quantise_row(const float *x, size_t in, uint8_t *to) {
-	float last[GROUP];
-	size_t whole = in / GROUP, n = ceil_div(in, GROUP);
-	if (whole < n) {
-		memset(last, 0, sizeof last);
-		memcpy(last, x + whole * GROUP, in % GROUP * sizeof(float));
+// spread multiplies the eight eighths of x by a Hadamard matrix. The weights have had its inverse, so
+// the product is the same, but a value that is far larger than the rest no longer sets the scale alone.
+static AVX2 void spread(const float *x, size_t eighth, float *to) {
+	for (size_t at = 0; at < eighth; at += 8) {
+		__m256 v[8];
+		UNROLLED for (int i = 0; i < 8; i++) v[i] = _mm256_loadu_ps(x + i * eighth + at);
+		UNROLLED for (int stage = 0; stage < 3; stage++) {
+			UNROLLED for (int i = 0; i < 8; i++) {
+				if (i >> stage & 1) continue;
+				__m256 a = v[i], b = v[i + (1 << stage)];
+				v[i] = _mm256_add_ps(a, b), v[i + (1 << stage)] = _mm256_sub_ps(a, b);
+			}
+		}
+		UNROLLED for (int i = 0; i < 8; i++) _mm256_storeu_ps(to + i * eighth + at, v[i]);
 	}
+}
+
+// quantise_row rounds n groups. It returns their scale, which is not a number if any of x is not.
+static AVX2 float quantise_row(const float *x, size_t n, uint8_t *to) {
 	__m256 peak = _mm256_setzero_ps(), longest = peak, total = peak;
 	for (size_t g = 0; g < n; g++) {
-		const float *from = g < whole ? x + g * GROUP : last;
+		const float *from = x + g * GROUP;
 		__m256 sum = _mm256_setzero_ps(), top = sum;
 		UNROLLED for (int i = 0; i < GROUP; i += 8) {
 			__m256 v = _mm256_loadu_ps(from + i);
@@ -62,7 +75,7 @@ static AVX2 float quantise_row(const float *x, size_t in, uint8_t *to) {
 	float scale = greatest(_mm256_max_ps(steps, _mm256_set1_ps(0x1p-60f))); // smaller values have no squares
 	__m256 factor = _mm256_set1_ps(1 / scale);
 	for (size_t g = 0; g < n; g++) {
-		const float *from = g < whole ? x + g * GROUP : last;
+		const float *from = x + g * GROUP;
 		UNROLLED for (int half = 0; half < GROUP; half += 32) {
 			__m256i q[4];
 			UNROLLED for (int i = 0; i < 4; i++) q[i] = _mm256_cvtps_epi32(_mm256_mul_ps(_mm256_loadu_ps(from + half + 8 * i), factor));
@@ -78,8 +91,16 @@ size_t pipeline_quantise_parts(const pipeline_product *p) { return ceil_div(p->r
 
 void pipeline_quantise(void *product, size_t part) {
 	const pipeline_product *p = product;
+	size_t padded = groups(p) * GROUP;
+	float *spare = spares(p) + part * padded;
 	for (size_t row = part * QUANTISED_ROWS; row < least(p->rows, (part + 1) * QUANTISED_ROWS); row++) {
-		scales(p)[row] = quantise_row(p->x + row * p->in, p->in, levels(p, row));
+		const float *x = p->x + row * p->in;
+		if (p->in < padded) {
+			memset(spare, 0, padded * sizeof(float));
+			x = memcpy(spare, x, p->in * sizeof(float));
+		}
+		spread(x, padded / 8, spare);
+		scales(p)[row] = quantise_row(spare, groups(p), levels(p, row));
 	}
 }
 

@@ -57,7 +57,7 @@ func NewSessionOn(device Device, model onnx.Model, folder string, helpers int) (
 	}
 	defer release(options)
 	err = errors.Join(
-		addOperators(options),
+		addOperators(options, model),
 		options.SetIntraOpNumThreads(1+helpers),
 		// The graphs are fused by hand, and some of the runtime's own fusions are slower.
 		options.SetGraphOptimizationLevel(runtime.GraphOptimizationLevelEnableBasic),
