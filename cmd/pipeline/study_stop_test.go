@@ -34,15 +34,18 @@ func (w workshop) study(t *testing.T, more ...string) []string {
 	return append([]string{"run", "study", "--config", w.path("study.yaml"), "--data", string(w), "--output", w.path("out"), "--workers", "1"}, more...)
 }
 
-// standIn returns a script to take the place of Python.
+// standIn returns a script to take the place of Python, and to pass for one that has every library.
 func standIn(t *testing.T, script string) string {
-	path := jt.Write(t, filepath.Join(t.TempDir(), "python"), []byte("#!/bin/sh\n"+script+"\n"))
+	path := jt.Write(t, filepath.Join(t.TempDir(), "python"), []byte("#!/bin/sh\n[ \"$1\" = -c ] && exit\n"+script+"\n"))
 	jt.Must(t, os.Chmod(path, 0o755))
 	return path
 }
 
 func TestStudyOutlivesItsCellsAndTheyDoNotOutliveIt(t *testing.T) {
 	w := newWorkshop(t)
+	bare := jt.Write(t, w.path("bare-python"), []byte("#!/bin/sh\nexec python3 -I -S \"$@\"\n"))
+	jt.Must(t, os.Chmod(bare, 0o755))
+	background(t, w.study(t, "--python", bare)).ends(t, exitUsage, "lacks torch, transformers")
 	background(t, w.study(t, "--python", standIn(t, "kill -9 $PPID"))).ends(t, exitPartial, "2 cells failed, and the first is tagger/seed=0: train was ended by a signal: killed")
 	cells := cellsOf(t, w.path("out"))
 	if cells["tfidf"].Status != report.CellDone || !strings.Contains(cells["its first/seed=0"].Problem, "starts from tagger/seed=0, which failed") {

@@ -54,7 +54,7 @@ func DryRun(ctx context.Context, w io.Writer, o Options) error {
 	fmt.Fprintf(table, "\nCells: %d, of which %d are to run, in about %s of one core at %d GFLOPS.\n", count, len(j.todo()), roughly(total), j.GFLOPS)
 	fmt.Fprintln(table, "A weight counts 2 operations for each token that it reads, and 6 in training. Early stopping may cost less.")
 	if guessed {
-		fmt.Fprintln(table, "? marks a guess, for papers that are missing or for a checkpoint whose config has not been downloaded.")
+		fmt.Fprintln(table, "? marks a guess, for papers that are missing or a network whose shape could not be read.")
 	}
 	if len(missing) == 0 {
 		fmt.Fprintln(table, "\nNo input is missing.")

@@ -3,6 +3,8 @@ package study
 import (
 	"cmp"
 	"context"
+	"strconv"
+	"strings"
 
 	"paperpipe/internal/extract"
 	"paperpipe/internal/ingest"
@@ -70,7 +72,7 @@ func (e *estimator) amountOf(of *design.Papers, expected int64) amount {
 // shape is a network's multiplications for one token, in its two halves and its output layer.
 type shape struct{ encoder, decoder, output float64 }
 
-// shapeOf takes what it can from the base's config, and the rest from the recipe.
+// shapeOf takes what it can from the base's config, and the rest from the recipe, which it returns filled in.
 func (e *estimator) shapeOf(c *design.Cell) (*trainer.Recipe, shape) {
 	for c.System.Recipe == "" && c.Parent != nil {
 		c = c.Parent
@@ -84,25 +86,32 @@ func (e *estimator) shapeOf(c *design.Cell) (*trainer.Recipe, shape) {
 	} else {
 		start = r.Base
 	}
-	vocabulary := cmp.Or(r.VocabWords, usualVocabulary)
+	if r.VocabWords = cmp.Or(r.VocabWords, usualVocabulary); c.Pretrains() {
+		for _, s := range c.Data.Prep {
+			if s.Key == "vocab-size" {
+				r.VocabWords, _ = strconv.Atoi(strings.ReplaceAll(s.Value, "_", ""))
+			}
+		}
+	}
 	if r.Architecture == "catseq" || r.Architecture == "exhird" {
 		r.FeedForward = r.Width // which gives a layer the weights of a GRU's
 	}
 	if c.Parent != nil {
 		parent, _ := e.shapeOf(c.Parent)
 		r.Width, r.FeedForward, r.EncoderLayers, r.DecoderLayers = parent.Width, parent.FeedForward, parent.EncoderLayers, parent.DecoderLayers
+		r.VocabWords = parent.VocabWords
 	} else if start != "" {
-		config, err := readConfig(e.checkpoint(start).folder)
-		e.rough = e.rough || err != nil || e.checkpoint(start).folder == ""
+		config := cmp.Or(e.checkpoint(start).config, &config{})
+		e.rough = e.rough || cmp.Or(config.HiddenSize, config.DModel) == 0
 		r.Width = cmp.Or(config.HiddenSize, config.DModel, r.Width)
 		r.FeedForward = cmp.Or(config.IntermediateSize, config.EncoderFFNDim, config.DFF, r.FeedForward)
-		if vocabulary = cmp.Or(config.Vocabulary, vocabulary); r.Family != trainer.Bert2Bert {
+		if r.VocabWords = cmp.Or(config.Vocabulary, r.VocabWords); r.Family != trainer.Bert2Bert {
 			r.EncoderLayers = cmp.Or(config.NumLayers, config.NumHiddenLayers, r.EncoderLayers)
 			r.DecoderLayers = cmp.Or(config.DecoderLayers, config.NumDecoderLayers, config.NumLayers, r.DecoderLayers)
 		}
 	}
 	w, f := float64(r.Width), float64(r.FeedForward)
-	s := shape{float64(r.EncoderLayers) * (4*w*w + 2*w*f), float64(r.DecoderLayers) * (8*w*w + 2*w*f), w * float64(vocabulary)}
+	s := shape{float64(r.EncoderLayers) * (4*w*w + 2*w*f), float64(r.DecoderLayers) * (8*w*w + 2*w*f), w * float64(r.VocabWords)}
 	switch r.Family {
 	case trainer.Tagger:
 		s.decoder, s.output = 0, 0

@@ -2,15 +2,18 @@ package study
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"slices"
 	"strings"
 
+	"paperpipe/internal/ingest"
 	"paperpipe/internal/jobs/study/design"
 	"paperpipe/internal/report"
 	"paperpipe/internal/report/chart"
 	"paperpipe/internal/score"
 	"paperpipe/internal/table"
+	"paperpipe/paper"
 )
 
 // plotName tells a view's plots apart, and leaves the first with the view's own.
@@ -22,7 +25,7 @@ func plotName(v *design.View, before []report.Plot) string {
 }
 
 // curves draws F1 against the number of training papers. A system that does not learn is a level.
-func (t *scoreTable) curves() (plots []report.Plot) {
+func (t *scoreTable) curves(ctx context.Context) (plots []report.Plot) {
 	for _, test := range t.Tests {
 		for _, m := range measures(t.View) {
 			p := report.Plot{Name: plotName(t.View, plots), Sheet: t.Name, Title: fmt.Sprintf("%s, %s", test.Name, m)}
@@ -36,7 +39,11 @@ func (t *scoreTable) curves() (plots []report.Plot) {
 					last, p.Curves = row.System, append(p.Curves, chart.Curve{Name: row.System.Name})
 				}
 				curve := &p.Curves[len(p.Curves)-1]
-				if x := cmp.Or(row.Size.Papers, t.learnedFrom(row.Cells[test])); x == 0 {
+				x := row.Size.Papers
+				if x == 0 {
+					x = t.learnedFrom(ctx, row.Cells[test])
+				}
+				if x <= 0 {
 					curve.Level = 100 * r.mean
 				} else if curve.Points = append(curve.Points, chart.Mean{X: float64(x), Y: 100 * r.mean, Spread: 100 * r.spread}); len(r.seeds) > 1 {
 					p.Note = "Whiskers are one standard deviation over seeds."
@@ -50,14 +57,24 @@ func (t *scoreTable) curves() (plots []report.Plot) {
 	return plots
 }
 
-// learnedFrom returns how many papers the training of some cells kept, validation papers included.
-func (r *results) learnedFrom(cells []*design.Cell) int64 {
+// learnedFrom returns how many of its training papers the first of some cells to be trained kept, or 0.
+func (r *results) learnedFrom(ctx context.Context, cells []*design.Cell) (papers int64) {
 	for _, c := range cells {
-		if s := r.job.of[c].model.step; s != nil {
-			if m, err := r.metricsOf(s); err == nil {
-				return m.Records.Kept
-			}
+		for c.System.Recipe == "" && c.Parent != nil {
+			c = c.Parent
 		}
+		s := r.job.of[c].model.step
+		if s == nil {
+			continue
+		}
+		m, _ := r.metricsOf(s) // a finished step has them
+		if papers = m.Records.Kept; m.Learning != nil && c.Data.Valid != nil { // which count those given to validate on
+			_ = ingest.Read(r.papersOf(c.Data.Valid).found, 0, 1).Each(ctx, func(b paper.Batch) error {
+				papers -= int64(len(b.Papers))
+				return nil
+			})
+		}
+		return papers
 	}
 	return 0
 }

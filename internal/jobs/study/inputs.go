@@ -51,6 +51,7 @@ type checkpoint struct {
 	users    []*cell
 	weights  bool   // whether any user needs more than its shape and tokenizer
 	folder   string // where its files are, or will be; empty for a built-in one
+	config   *config // nil if it has none that could be read
 	missing  error
 	identity func() (string, error)
 }
@@ -204,11 +205,11 @@ func (j *job) identify(ctx context.Context, p *papers) (string, error) {
 	return store.Fingerprint(sums), nil
 }
 
-// locate finds a checkpoint, and downloads nothing.
+// locate finds a checkpoint, and stores nothing.
 func (j *job) locate(ctx context.Context, m *checkpoint) error {
 	// The name stands for a hub model, so that an edit of its card does not undo a week's training.
 	m.identity = func() (string, error) { return m.name, nil }
-	info, err := os.Stat(m.name)
+	_, err := os.Stat(m.name)
 	switch {
 	case slices.Contains(keyphrase.ModelNames(), m.name):
 		if extract.Handles(m.name) {
@@ -222,9 +223,8 @@ func (j *job) locate(ctx context.Context, m *checkpoint) error {
 		}
 	case err == nil:
 		m.identity = sync.OnceValues(func() (string, error) { return j.identifyFolder(ctx, m.name) })
-		if m.folder, err = filepath.Abs(m.name); info.IsDir() || err != nil {
-			return err
-		}
+		m.folder = m.name
+		m.config, _ = readConfig(m.folder) // fetch says what is wrong with it
 	case !hub.IsName(m.name):
 		m.identity = func() (string, error) { return "", errPending }
 		return errors.New("there is no such folder")
@@ -235,6 +235,7 @@ func (j *job) locate(ctx context.Context, m *checkpoint) error {
 			return fmt.Errorf("%w; or save the files of https://huggingface.co/%s in a folder, and name that", err, repo)
 		}
 		m.folder = snapshot.Folder()
+		m.config, _ = parseConfig(snapshot.Config(ctx))
 	}
 	return nil
 }
@@ -264,10 +265,10 @@ func (j *job) saveDigests() error {
 	return writeFile(filepath.Join(j.Cells, digestsFile), j.digests.Encode())
 }
 
-// missingPapers words what the chosen cells lack. Even a finished cell is known only by its papers.
+// missingPapers words what the chosen cells lack, or with none to run, any. Even a finished cell is known only by its papers.
 func (j *job) missingPapers() (lines []string) {
 	for _, p := range j.papers {
-		if p.missing != nil && slices.ContainsFunc(p.users, func(c *cell) bool { return c.wanted }) {
+		if p.missing != nil && slices.ContainsFunc(p.users, func(c *cell) bool { return c.wanted || j.NoRun }) {
 			line := fmt.Sprintf("%s: %s: %v", p.At, p.Role, p.missing)
 			if p.From != "" {
 				line += ". Source: " + p.From

@@ -7,12 +7,14 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"paperpipe/internal/extract"
 	"paperpipe/internal/hub"
+	"paperpipe/internal/jobs"
 	"paperpipe/internal/model"
 	"paperpipe/internal/progress"
 	"paperpipe/internal/trainer"
@@ -36,10 +38,24 @@ func (j *job) prepare(ctx context.Context, todo []*cell) error {
 		if !slices.ContainsFunc(todo, func(c *cell) bool { return c.System.Neural() && !c.trained() }) {
 			return nil
 		}
-		python, err := trainer.Python(ctx, j.Python, j.Device, j.log)
-		j.Python = python
-		return err
+		return j.findPython(ctx)
 	})
+}
+
+// lackingModules prints those of its arguments that cannot be imported, without the seconds that importing takes.
+const lackingModules = "import importlib.util, sys; print(*(m for m in sys.argv[1:] if not importlib.util.find_spec(m)), sep=', ', end='')"
+
+func (j *job) findPython(ctx context.Context) (err error) {
+	if j.Python, err = trainer.Python(ctx, j.Python, j.Device, j.log); err != nil {
+		return jobs.Named(err)
+	}
+	lacking, err := exec.CommandContext(ctx, j.Python, "-c", lackingModules, "torch", "transformers", "pyarrow", "tensorboard").Output()
+	if err != nil {
+		return fmt.Errorf("%s does not run: %w", j.Python, err)
+	} else if len(lacking) > 0 {
+		return jobs.Usagef("%s lacks %s; install that, or leave out --python and PIPELINE_PYTHON to have an environment made", j.Python, lacking)
+	}
+	return nil
 }
 
 func (j *job) prepareData(ctx context.Context, c *cell) error {
@@ -105,7 +121,14 @@ type config struct {
 	NumDecoderLayers int    `json:"num_decoder_layers"`
 }
 
-func readConfig(folder string) (c config, err error) {
-	content, err := os.ReadFile(filepath.Join(folder, "config.json"))
-	return c, cmp.Or(err, json.Unmarshal(content, &c))
+func readConfig(folder string) (*config, error) {
+	return parseConfig(os.ReadFile(filepath.Join(folder, "config.json")))
+}
+
+func parseConfig(content []byte, unread error) (*config, error) {
+	var c config
+	if err := cmp.Or(unread, json.Unmarshal(content, &c)); err != nil {
+		return nil, err
+	}
+	return &c, nil
 }

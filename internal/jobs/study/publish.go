@@ -115,7 +115,7 @@ func (r *results) addView(ctx context.Context, out *output, v *design.View) erro
 	summary, comparisons := t.rows()
 	out.Sheets, out.summary, out.comparisons = append(out.Sheets, t.scores()), append(out.summary, summary...), append(out.comparisons, comparisons...)
 	if v.Kind == design.Curve {
-		out.Plots = append(out.Plots, t.curves()...)
+		out.Plots = append(out.Plots, t.curves(ctx)...)
 		return nil
 	}
 	if out.Plots = append(out.Plots, t.bars()...); len(v.Rows) > 1 {

@@ -12,7 +12,7 @@ import (
 
 // runCells starts, whenever fewer than Jobs are running, the first cell that waits for no other.
 func (j *job) runCells(ctx context.Context, todo []*cell) error {
-	return j.run.Phase("cells", int64(len(todo)), func(meter *progress.Meter) error {
+	return j.run.Phase("cells", 0, func(*progress.Meter) error { // cells differ too much for their count to tell the time left
 		waiting, ended, running := slices.Clone(todo), make(chan *cell), 0
 		unfinished := map[*design.Cell]bool{}
 		for _, c := range todo {
@@ -36,7 +36,6 @@ func (j *job) runCells(ctx context.Context, todo []*cell) error {
 			c := <-ended
 			running--
 			delete(unfinished, c.Cell)
-			meter.Add(1, 0)
 			switch trainCPU, predictCPU, _ := c.cost(); {
 			case ctx.Err() != nil:
 			case c.status == report.CellFailed:

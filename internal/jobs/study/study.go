@@ -26,6 +26,7 @@ import (
 	"paperpipe/internal/report"
 	"paperpipe/internal/score"
 	"paperpipe/internal/store"
+	"paperpipe/internal/vfs"
 )
 
 // Options are study's settings; see the flags of the same names.
@@ -62,7 +63,9 @@ func newJob(o Options) (*job, error) {
 	if j.Cells == "" && j.Output != "" {
 		j.Cells = filepath.Join(j.Output, "cells")
 	}
-	if j.Cells != "" {
+	if vfs.IsURL(j.Cells) {
+		return nil, jobs.Usagef("--cells must be a folder: a study does not write to buckets")
+	} else if j.Cells != "" {
 		var err error
 		if j.Cells, err = filepath.Abs(j.Cells); err != nil { // so that no path passes for a flag or a hub name
 			return nil, err
@@ -101,8 +104,18 @@ func (j *job) choose() {
 }
 
 // todo returns the cells that this run has to work on.
-func (j *job) todo() []*cell {
-	return slices.DeleteFunc(slices.Clone(j.cells), func(c *cell) bool { return !c.wanted || c.status == report.CellDone })
+// A finished one is among them if a trial that it passed over is to be tried again, and so may yet win.
+func (j *job) todo() (todo []*cell) {
+	unsettled := map[*design.Cell]bool{}
+	for _, c := range j.cells {
+		unsettled[c.Cell] = slices.ContainsFunc(c.Needs(), func(need *design.Cell) bool {
+			return unsettled[need] || need.Values != nil && j.of[need].status != report.CellDone
+		})
+		if c.wanted && (c.status != report.CellDone || unsettled[c.Cell]) {
+			todo = append(todo, c)
+		}
+	}
+	return todo
 }
 
 // Run runs study.
@@ -112,10 +125,14 @@ func Run(ctx context.Context, o Options) (*report.Result, error) {
 		return nil, err
 	}
 	j.findInputs(ctx)
-	if len(j.Problems)+len(j.missingPapers()) == 0 {
+	missing := j.missingPapers()
+	for ; j.NoRun && len(missing) > 0; missing = missing[1:] {
+		j.log.Warn("the cells that read these papers count as not run: " + missing[0])
+	}
+	if len(j.Problems)+len(missing) == 0 {
 		j.survey(ctx)
 	}
-	if err := j.refuse(ctx, slices.Concat(j.missingPapers(), j.missingModels())); err != nil {
+	if err := j.refuse(ctx, slices.Concat(missing, j.missingModels())); err != nil {
 		return nil, err
 	}
 	if j.run, err = jobs.Start(ctx, "study", o.Options); err != nil {

@@ -212,9 +212,9 @@ func (t *scoreTable) tests() report.Sheet {
 	return s
 }
 
-// bars draws the table's first test set, by the last measure of its first block.
+// bars draws the table's first test set, by its first measure.
 func (t *scoreTable) bars() (plots []report.Plot) {
-	test, m := t.Tests[0], design.Measure{Phrases: t.Phrases[0], At: t.CutOffs[len(t.CutOffs)-1]}
+	test, m := t.Tests[0], measures(t.View)[0]
 	p := report.Plot{Name: t.Name, Sheet: t.Name, Title: fmt.Sprintf("%s, %s", test.Name, m)}
 	if len(t.sets[test].Differences) > 0 {
 		p.Title = fmt.Sprintf("%s (not the paper's whole set), %s", test.Name, m)
