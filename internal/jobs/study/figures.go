@@ -67,7 +67,7 @@ func (r *results) learnedFrom(ctx context.Context, cells []*design.Cell) (papers
 		if s == nil {
 			continue
 		}
-		m, _ := r.metricsOf(s) // a finished step has them
+		m, _ := r.metricsOf(s)                                                 // a finished step has them
 		if papers = m.Records.Kept; m.Learning != nil && c.Data.Valid != nil { // which count those given to validate on
 			_ = ingest.Read(r.papersOf(c.Data.Valid).found, 0, 1).Each(ctx, func(b paper.Batch) error {
 				papers -= int64(len(b.Papers))

@@ -49,8 +49,8 @@ type checkpoint struct {
 	name     string
 	at       design.Place
 	users    []*cell
-	weights  bool   // whether any user needs more than its shape and tokenizer
-	folder   string // where its files are, or will be; empty for a built-in one
+	weights  bool    // whether any user needs more than its shape and tokenizer
+	folder   string  // where its files are, or will be; empty for a built-in one
 	config   *config // nil if it has none that could be read
 	missing  error
 	identity func() (string, error)

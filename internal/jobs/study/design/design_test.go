@@ -165,6 +165,16 @@ func TestHugeStudiesAreRefused(t *testing.T) {
 	}
 }
 
+func TestSyntaxErrorsNameTheirCause(t *testing.T) {
+	for file, want := range map[string]string{
+		"systems:\n\tyake:": "line 2 is indented with a tab", "test:\u00a0t\nsystems: yake": "line 1 has a no-break space", "```yaml\ntest: t\n```": "line 1 is a fence",
+	} {
+		if _, err := load(t, Given{}, file); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%v, not %q", err, want)
+		}
+	}
+}
+
 func FuzzLoad(f *testing.F) {
 	f.Add(library + "tables: {t: {systems: [tuned, b2b], against: b2b}}\nfigures: {f: {kind: speed, systems: b2b, runs: {a: {top-k: 1}}}}")
 	f.Add("train: a\nvalid: v\ntest: [t]\nsystems: [yake, {a: {model: ranker, search: {top-k: [1, 2]}}}, ranker]\nsizes: {5: , all: }")

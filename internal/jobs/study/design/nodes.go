@@ -48,7 +48,7 @@ func parse(path string) (*yaml.Node, error) {
 	if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
 		return &yaml.Node{Kind: yaml.MappingNode, Line: 1}, nil
 	} else if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
+		return nil, fmt.Errorf("%s: %w%s", path, err, pastingHint(string(content)))
 	}
 	if err := decoder.Decode(&second); !errors.Is(err, io.EOF) && (err != nil || second.Content[0].Tag != "!!null") {
 		return nil, fmt.Errorf("%s: there is a second YAML document; keep one", path)
@@ -57,6 +57,21 @@ func parse(path string) (*yaml.Node, error) {
 		return nil, fmt.Errorf("%s: its aliases nest too deep, or stand for too much", path)
 	}
 	return document.Content[0], nil
+}
+
+// pastingHint names what an editor or a web page has left in a file, which YAML's own errors do not.
+func pastingHint(content string) string {
+	for i, line := range strings.Split(content, "\n") {
+		switch {
+		case strings.HasPrefix(strings.TrimLeft(line, " "), "\t"):
+			return fmt.Sprintf("; line %d is indented with a tab, where YAML takes only spaces", i+1)
+		case strings.Contains(line, "\u00a0"):
+			return fmt.Sprintf("; line %d has a no-break space, where YAML takes only plain ones", i+1)
+		case strings.HasPrefix(line, "```"):
+			return fmt.Sprintf("; line %d is a fence of Markdown, so remove it", i+1)
+		}
+	}
+	return ""
 }
 
 func fits(n *yaml.Node, left *int, depth int) bool {
