@@ -52,7 +52,7 @@ systems: # the cheap ones first
     set: {<<: *tiny-bart, steps: 1000, random: all}
     paper: none
 
-  CatSeq: {size: tiny, set: &from-scratch {max_source_tokens: 128, steps: 1000, eval_steps: 500}}
+  CatSeq: {size: tiny, set: &from-scratch {steps: 1500, eval_steps: 500}}
   ExHiRD-h: {recipe: exhird, size: tiny, set: *from-scratch, predict-on: {Inspec: {exclusion-window: 4}}}
   Copy Transformer: {recipe: copy-transformer, size: tiny, set: *from-scratch}
   SetTrans: {size: tiny, set: *from-scratch}
@@ -60,17 +60,18 @@ systems: # the cheap ones first
   BERT-tiny, masked:
     recipe: bert-g
     base: google/bert_uncased_L-2_H-128_A-2
-    set: &tiny-writer {max_source_tokens: 64, max_target_tokens: 32, learning_rate: 1e-3, warmup_steps: 100, steps: 1000, eval_steps: 500}
+    sizes: 32000
+    set: &tiny-writer {max_source_tokens: 64, max_target_tokens: 32, learning_rate: 1e-3, warmup_steps: 100, steps: 2000, eval_steps: 500}
   BERT2BERT 2+1:
     recipe: b2b-8+4
     base: google/bert_uncased_L-2_H-128_A-2
     sizes: 32000
-    set: {<<: *tiny-writer, steps: 2000, encoder_layers: 2, decoder_layers: 1}
+    set: {<<: *tiny-writer, encoder_layers: 2, decoder_layers: 1}
   BERT2BERT 1+2:
     recipe: b2b-4+8
     base: google/bert_uncased_L-2_H-128_A-2
     sizes: 32000
-    set: {<<: *tiny-writer, steps: 2000, encoder_layers: 1, decoder_layers: 2}
+    set: {<<: *tiny-writer, encoder_layers: 1, decoder_layers: 2}
 
   MiniLM-L6 tagger:
     recipe: tagger-bert

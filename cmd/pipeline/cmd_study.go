@@ -38,7 +38,7 @@ A study file may be as short as this, and may also have these flags' names as ke
   pipeline run study --config mine.yaml --output compared --jobs 2
   pipeline run study --config studies/table-1.yaml --data /mnt/data --device cuda --only 'BART-base'`,
 	}
-	var o study.Options
+	o := study.Options{Build: buildVersion()}
 	var given design.Given
 	var dryRun bool
 	flags := cmd.Flags()

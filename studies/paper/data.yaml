@@ -15,7 +15,7 @@ datasets:
       Krapivin: testsets/krapivin/test_src.txt*
       NUS: testsets/nus/test_src.txt*
       SemEval: testsets/semeval/test_src.txt*
-    decontaminate: &scientific [KP20k, Inspec, Krapivin, NUS, SemEval]
+    decontaminate: [KP20k, Inspec, Krapivin, NUS, SemEval]
 
   kptimes:
     from: the files that https://github.com/ygorg/KPTimes links to
@@ -30,7 +30,7 @@ datasets:
     from: http://hdl.handle.net/11234/1-3062
     train: oagkx.zip
     papers: 23000000
-    decontaminate: *scientific
+    decontaminate: &scientific [KP20k, Inspec, Krapivin, NUS, SemEval, kp20k_separated/valid_src.txt*]
 
   s2orc:
     from: the titles and abstracts of S2ORC; see https://github.com/allenai/s2orc

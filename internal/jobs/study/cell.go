@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"maps"
 	"math"
+	"os"
 	"slices"
 
 	"paperpipe/internal/extract"
@@ -280,19 +281,21 @@ func (j *job) predict(ctx context.Context, c *cell, on *design.Papers, flags map
 	input, err := j.readable(ctx, on, do)
 	kind, limit, machine := kindPredictions, on.Limit, j.share()
 	key := map[string]any{"model": c.model.identity, "papers": input.identity, "protocol": j.Protocol}
-	if encoder := encoderOf(c.model.name, c.Flags(c.values, nil, nil)); encoder != "" && err == nil {
+	if encoder := encoderOf(c.model.name, flags); encoder != "" && err == nil {
 		key["encoder"], err = j.checkpoint(encoder).identity()
 	}
 	if err != nil {
 		return nil, err
 	}
 	key["flags"] = maps.Clone(flags)
-	if _, chosen := flags["device"]; !chosen && j.Device == "cuda" && !extract.Handles(c.model.name) && !extract.IsSelector(c.model.name) {
-		flags["device"] = j.Device
+	if device := j.device(c.Cell, flags); device != "" {
+		flags["device"] = device
 	}
 	if timing != nil {
 		kind, limit, machine = kindTiming, timing.Limit(), []string{fmt.Sprint("--workers=", j.Workers), fmt.Sprint("--memory=", j.Memory)}
 		key["flags"], key["repeat"], key["workers"] = flags, timing.Repeat, j.Workers
+		key["build"] = j.Build
+		key["host"], _ = os.Hostname() // with no name, all hosts are one
 	}
 	key["limit"] = limit
 	s := j.newStep(kind, c.model.label, key)

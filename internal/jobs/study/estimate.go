@@ -74,9 +74,7 @@ type shape struct{ encoder, decoder, output float64 }
 
 // shapeOf takes what it can from the base's config, and the rest from the recipe, which it returns filled in.
 func (e *estimator) shapeOf(c *design.Cell) (*trainer.Recipe, shape) {
-	for c.System.Recipe == "" && c.Parent != nil {
-		c = c.Parent
-	}
+	c = origin(c)
 	r, start := c.Recipe(), c.System.Start
 	if r == nil { // a model as it is: until its config says otherwise, of BART-base's shape
 		r = &trainer.Recipe{Family: trainer.Seq2Seq, Width: 768, FeedForward: 3072, EncoderLayers: 6, DecoderLayers: 6, MaxSource: 512, MaxTarget: 128}

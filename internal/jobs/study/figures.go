@@ -60,9 +60,7 @@ func (t *scoreTable) curves(ctx context.Context) (plots []report.Plot) {
 // learnedFrom returns how many of its training papers the first of some cells to be trained kept, or 0.
 func (r *results) learnedFrom(ctx context.Context, cells []*design.Cell) (papers int64) {
 	for _, c := range cells {
-		for c.System.Recipe == "" && c.Parent != nil {
-			c = c.Parent
-		}
+		c = origin(c)
 		s := r.job.of[c].model.step
 		if s == nil {
 			continue
@@ -83,7 +81,7 @@ func (r *results) learnedFrom(ctx context.Context, cells []*design.Cell) (papers
 func (r *results) speeds(v *design.View) (s report.Sheet, plots []report.Plot, rows []speedRow, err error) {
 	s = report.Sheet{Name: v.Name, Title: v.Title, Text: 1, Columns: []report.Column{{Name: "System"}}, Blocks: []report.Block{{}}}
 	s.Notes = slices.DeleteFunc([]string{v.Note, fmt.Sprintf("Papers a second of wall time, without loading the model: the mean of %d runs and their standard deviation, "+
-		"each with --workers %d and no other cell running.", v.Repeats, r.Workers)}, func(note string) bool { return note == "" })
+		"each with --workers %d and no other cell of this study running.", v.Repeats, r.Workers)}, func(note string) bool { return note == "" })
 	for _, row := range v.Rows {
 		s.Blocks[0].Rows = append(s.Blocks[0].Rows, []report.Entry{report.Plain(row.Label)})
 	}

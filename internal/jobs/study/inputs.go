@@ -94,6 +94,7 @@ func (j *job) findInputs(ctx context.Context) {
 		for _, p := range c.reads() {
 			j.papersOf(p).users = append(j.papersOf(p).users, c)
 		}
+		j.checkFlags(c)
 		use := func(name string, weights bool) {
 			if name != "" {
 				m := j.checkpoint(name)
@@ -102,7 +103,9 @@ func (j *job) findInputs(ctx context.Context) {
 		}
 		if r := c.Recipe(); r == nil {
 			use(c.System.Start, true)
-			use(encoderOf(c.System.Start, c.Flags(c.Values, nil, nil)), true)
+			for _, flags := range c.flagSets() {
+				use(encoderOf(c.System.Start, flags), true)
+			}
 		} else if c.Trials == nil {
 			for _, b := range c.bases(r) {
 				use(b.name, b.weights)
@@ -119,7 +122,7 @@ func (j *job) findInputs(ctx context.Context) {
 		group.Go(func() error { m.missing = j.locate(ctx, m); return nil })
 	}
 	_ = group.Wait()
-	j.checkValidation()
+	j.checkValidation(ctx)
 }
 
 // encoderOf returns the encoder that a model runs on, if it is one of those that do.
@@ -158,15 +161,18 @@ func (j *job) discover(ctx context.Context, p *papers) (err error) {
 }
 
 // checkValidation refuses to choose anything on a test set.
-func (j *job) checkValidation() {
-	files := func(p *design.Papers) (paths []string) {
+func (j *job) checkValidation(ctx context.Context) {
+	files := func(p *design.Papers) (digests []string) {
 		for _, known := range j.papers {
 			for i := 0; known.Papers == p && i < len(known.found); i++ {
-				path, _ := vfs.Abs(known.found[i].Files[0].Path)
-				paths = append(paths, path)
+				if file := known.found[i].Files[0]; file.Size > 0 {
+					if sum, err := j.digests.Digest(ctx, file); err == nil { // or else its cells will say why not
+						digests = append(digests, sum)
+					}
+				}
 			}
 		}
-		return paths
+		return digests
 	}
 	checked := map[*design.DataSet]bool{nil: true}
 	for _, c := range j.cells {
@@ -176,7 +182,7 @@ func (j *job) checkValidation() {
 		checked[c.Data] = true
 		valid := files(c.Data.Valid)
 		for _, t := range j.Study.Tests {
-			if slices.ContainsFunc(files(t.Papers), func(path string) bool { return slices.Contains(valid, path) }) {
+			if len(valid) > 0 && slices.ContainsFunc(files(t.Papers), func(sum string) bool { return slices.Contains(valid, sum) }) {
 				j.Problems = append(j.Problems, fmt.Sprintf("%s: %s are also %s; models are chosen on them, so keep the two apart", c.Data.Valid.At, c.Data.Valid.Role, t.Role))
 			}
 		}

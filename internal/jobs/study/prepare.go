@@ -35,6 +35,11 @@ func (j *job) prepare(ctx context.Context, todo []*cell) error {
 		if err := j.refuse(ctx, problems); err != nil {
 			return err
 		}
+		if slices.ContainsFunc(todo, func(c *cell) bool { return runsNetwork(c.Cell) && len(c.flagSets()) > 0 }) {
+			if _, err := (model.Options{Runtime: j.Runtime, Device: j.Device, Log: j.log}).Library(ctx); err != nil {
+				return jobs.Named(err)
+			}
+		}
 		if !slices.ContainsFunc(todo, func(c *cell) bool { return c.System.Neural() && !c.trained() }) {
 			return nil
 		}

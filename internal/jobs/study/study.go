@@ -35,6 +35,7 @@ type Options struct {
 	Study    *design.Study
 	Problems design.Problems // of the file, to report with those of its inputs
 	Self     string          // this program
+	Build    string          // and its version
 
 	Cells     string
 	Only      []string

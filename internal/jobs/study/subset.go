@@ -131,8 +131,11 @@ func draw(ctx context.Context, run *jobs.Run, inputs, unseen []*source.Input, n 
 			best, bar = best[:n], best[n-1].hash
 		}
 	}
-	workers := run.StageWorkers(1)
+	workers, rejected, first := run.StageWorkers(1), 0, ""
 	err = ingest.Read(inputs, 0, workers).Then(workers, stages.Repair()).Each(ctx, func(b paper.Batch) error {
+		if rejected += len(b.Rejects); first == "" && len(b.Rejects) > 0 {
+			first = jobs.Place(b.Rejects[0].SourceFile, b.Rejects[0].SourceLine) + ": " + b.Rejects[0].Detail
+		}
 		for _, p := range b.Papers {
 			hash := xxh3.HashStringSeed(p.Title+"\x00"+p.Abstract, seed)
 			if hash > bar || len(p.Gold) == 0 || p.Abstract == "" {
@@ -148,6 +151,9 @@ func draw(ctx context.Context, run *jobs.Run, inputs, unseen []*source.Input, n 
 		}
 		return nil
 	})
+	if rejected > 0 {
+		run.Log.Warn("a subset leaves out the records that could not be used", "records", rejected, "first", first)
+	}
 	if trim(); err == nil && len(best) < n {
 		err = fmt.Errorf("a size of %s was asked for, and %s have gold keyphrases and are in no test or validation set",
 			humanize.Comma(int64(n)), humanize.Comma(int64(len(best))))

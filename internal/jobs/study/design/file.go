@@ -329,8 +329,7 @@ func (l *loader) linkData() {
 			if t := find(l.Study.Tests, s.Value, testName); t != nil {
 				data.Decontaminate = append(data.Decontaminate, t.Papers)
 			} else if s.Value != "" {
-				p := &Papers{Role: "papers to keep out of " + data.Name, Paths: []string{expandHome(s.Value)}, At: s.At}
-				data.Decontaminate, l.papers = append(data.Decontaminate, p), append(l.papers, p)
+				data.Decontaminate = append(data.Decontaminate, l.papersAt(s, "papers to keep out of "+data.Name))
 			}
 		}
 	}
@@ -342,6 +341,16 @@ func (l *loader) linkData() {
 		}
 		p.Limit = least(p.Limit, l.given.Limit)
 	}
+}
+
+// papersAt returns the papers that the study has at a path, with their field map and source, or else new ones.
+func (l *loader) papersAt(path Setting, role string) *Papers {
+	paths := []string{expandHome(path.Value)}
+	i := slices.IndexFunc(l.papers, func(p *Papers) bool { return slices.Equal(p.Paths, paths) })
+	if i < 0 {
+		i, l.papers = len(l.papers), append(l.papers, &Papers{Role: role, Paths: paths, At: path.At})
+	}
+	return l.papers[i]
 }
 
 // least returns the lesser of two limits, where 0 is none.

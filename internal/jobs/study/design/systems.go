@@ -143,6 +143,7 @@ func (l *loader) checkSettings(all []Setting) (known []Setting) {
 }
 
 // search reads the values to try of each key, which is a recipe's setting or else a flag of keyphrase.
+// A flag that has a dash in its name stays the flag.
 func (n node) search() (all [][]Setting) {
 	trials := 1
 	for _, p := range n.pairs() {
@@ -152,11 +153,13 @@ func (n node) search() (all [][]Setting) {
 			switch spelt := strings.ReplaceAll(s.Key, "-", "_"); {
 			case slices.ContainsFunc(values, func(v Setting) bool { return v.Value == s.Value }):
 				item.problem("%s is given twice", s)
-			case isSetting(spelt):
+			case isSetting(spelt) && (spelt == s.Key || !slices.Contains(n.l.Predict.Names, s.Key)):
 				s.Key = spelt
 				values = append(values, s)
 			case !slices.Contains(n.l.Predict.Names, s.Key):
 				p.key.problem("%s", unknown("setting", s.Key, slices.Concat(settingNames(), n.l.Predict.Names)))
+			case s.Key == "encoder":
+				p.key.problem("an encoder cannot be searched; give each its own system")
 			case n.l.checkFlag(n.l.Predict, "setting", s):
 				values = append(values, s)
 			}
