@@ -48,8 +48,8 @@ def splits(folder: Path) -> None:
             "add_cross_attention": True,
         }
         halves: dict[str, Any] = {
-            "encoder": BertModel(BertConfig.from_dict(reading)),  # type: ignore[no-untyped-call]
-            "decoder": BertLMHeadModel(BertConfig.from_dict(writing)),  # type: ignore[no-untyped-call]
+            "encoder": BertModel(BertConfig.from_dict(reading)),
+            "decoder": BertLMHeadModel(BertConfig.from_dict(writing)),
         }
         model: Any = EncoderDecoderModel(**halves)
         model.generation_config.update(decoder_start_token_id=101, eos_token_id=102, pad_token_id=0)

@@ -87,7 +87,8 @@ def trained_model(setting: Setting, name: str, documents: int) -> tuple[Serving,
     settings = json.loads((source / "pipeline.json").read_text())
     (model / "pipeline.json").write_text(json.dumps(settings | {"normalise": "none"}))
 
-    papers, agreement = setting.scratch / "papers.jsonl", equal_outputs
+    papers = setting.scratch / "papers.jsonl"
+    agreement: Agreement = equal_outputs
     if setting.own_input:
         texts = list(islice(corpus.papers(setting.files), setting.at_most(documents)))
         if settings.get("normalise", "none") != "none":
