@@ -31,7 +31,8 @@ holds(
     "a difference is that of two summaries",
     """SELECT abs(difference - (a.f1 - b.f1)) < 1e-9 AND p_value > 0 AND p_value <= 1
        FROM comparisons c JOIN summary a USING (system, test, phrases, cutoff)
-       JOIN summary b ON (b.system, b.test, b.phrases, b.cutoff) = (other_system, c.test, c.phrases, c.cutoff)""",
+       JOIN summary b
+         ON (b.system, b.test, b.phrases, b.cutoff) = (other_system, c.test, c.phrases, c.cutoff)""",
 )
 holds(
     "a cell's F1 is that of its documents' mean precision and recall",
