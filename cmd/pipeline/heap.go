@@ -4,7 +4,7 @@ import (
 	"os"
 	"runtime"
 	"runtime/debug"
-	"runtime/metrics"
+	gauges "runtime/metrics"
 )
 
 // holdToBudget lets the heap grow well past what is live, which saves time, but
@@ -33,8 +33,8 @@ func (r room) limit(live int64) int64 { return min(max(r.usual, live*7/4), r.mos
 
 // enforce sets the limit now, and again after each collection.
 func (r room) enforce() {
-	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
-	metrics.Read(live)
+	live := []gauges.Sample{{Name: "/gc/heap/live:bytes"}}
+	gauges.Read(live)
 	debug.SetMemoryLimit(r.limit(int64(live[0].Value.Uint64())))
 	runtime.AddCleanup(new([64]byte), room.enforce, r)
 }
