@@ -152,6 +152,7 @@ func TestALargeBatchGetsLargerCalls(t *testing.T) {
 		var calls []int
 		o := defaults(jt.Options(t, nil, topical(t, 300, 3)))
 		o.ModelOptions = ModelOptions{Model: modeltest.Folder(t, modeltest.Keyphrases), Generator: model.Options{Batch: batch}}
+		o.SegmentRecords = 0 // parts of the usual size
 		o.wrap = func(p predictor) predictor { return counting{p, &calls} }
 		_, err := Run(t.Context(), o)
 		jt.Must(t, err)
