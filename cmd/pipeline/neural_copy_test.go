@@ -8,6 +8,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -133,11 +134,13 @@ func checkAgainstPyTorch(t *testing.T, w workshop, folders []string, papers []pa
 		}
 	}
 	for _, name := range copier.Architectures {
-		together := generate(t, w.path(name), model.Options{Precision: "int8", Threads: 1}, papers)
-		alone := generate(t, w.path(name), model.Options{Precision: "int8", Threads: 1, Batch: 1}, papers)
+		rounded, wild := model.Options{Precision: "int8", Threads: 1}, w.path(name+"-wild")
+		if together, alone := generate(t, wild, rounded, papers)[2:3], generate(t, wild, rounded, papers[2:3]); !reflect.DeepEqual(together, alone) {
+			t.Errorf("%s in int8 gives %v in company and %v alone", name, together, alone)
+		}
 		sameText := func(a, b phrase.Candidate) bool { return a.Text == b.Text }
-		if want := wanted[name][2].Phrases; !slices.EqualFunc(together, alone, sameOutput) || !slices.EqualFunc(together[2].Phrases, want, sameText) {
-			t.Errorf("%s in int8 gives %v in a batch and %v alone; PyTorch gives %v for the third", name, together, alone, want)
+		if got, want := generate(t, w.path(name), rounded, papers)[2].Phrases, wanted[name][2].Phrases; !slices.EqualFunc(got, want, sameText) {
+			t.Errorf("%s in int8 gives %v and PyTorch %v", name, got, want)
 		}
 		whole := generate(t, w.path(name), model.Options{}, papers[2:3])[0]
 		if cut := generate(t, w.path(name), model.Options{MaxOutputTokens: 2}, papers[2:3])[0]; whole.Truncated || !cut.Truncated || cut.Raw == "" ||

@@ -48,6 +48,9 @@ func (n *neural) identify(context.Context) error {
 		if v := n.shards.Words; v != nil && !n.ownsData && v.Size()-int(words.First) > r.VocabWords {
 			n.Log.Warn("the shards' vocabulary stands, though it is larger than vocab_words", "words", v.Size()-int(words.First))
 		}
+		if r.Family == trainer.Copy && made.MaxTarget < r.MaxTarget {
+			n.Log.Warn("the shards may lack a paper's last phrases; make them with the recipe's limit to avoid that", "max_target_tokens", r.MaxTarget)
+		}
 		if r.Family != trainer.Tagger && r.Family != trainer.Copy && made.MaxTarget > r.MaxTarget {
 			n.Log.Warn("longer targets will be cut inside a phrase; make the shards with the recipe's limit to avoid that", "max_target_tokens", r.MaxTarget)
 		}

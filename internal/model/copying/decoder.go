@@ -50,6 +50,12 @@ type Decoder struct {
 // New loads net. ONNX Runtime must have been loaded.
 func New(net *network.Copier, maxTokens int, o decode.Options) (*Decoder, error) {
 	lanes, papers := decode.Lanes(o.Threads, o.Batch)
+	if o.Device == ort.CUDA {
+		lanes, papers = decode.Lanes(1, o.Batch)
+	}
+	if net.Rounds {
+		papers = 1
+	}
 	d := &Decoder{net: net, maxTokens: maxTokens, maxPapers: papers, codes: 1}
 	if net.Architecture == copier.SetTrans {
 		d.codes, d.maxTokens = net.MaxPhrases, min(maxTokens, net.MaxPhraseWords+1)
@@ -91,7 +97,7 @@ func (d *Decoder) Decode(ctx context.Context, sources [][]int32) ([]Result, erro
 	for _, l := range d.lanes {
 		group.Go(func() error {
 			for batch := range batches {
-				if err := l.run(ctx, batch); err != nil {
+				if err := inHalves(batch, func(some []*paper) error { return l.run(ctx, some) }); err != nil {
 					return err
 				}
 			}
@@ -106,6 +112,18 @@ func (d *Decoder) Decode(ctx context.Context, sources [][]int32) ([]Result, erro
 		results[i] = p.result()
 	}
 	return results, nil
+}
+
+// inHalves runs a batch or, if that runs out of memory, each of its halves.
+func inHalves(batch []*paper, run func([]*paper) error) error {
+	err := run(slices.Clone(batch)) // a lane reorders its papers
+	if !errors.Is(err, ort.ErrOutOfMemory) || len(batch) == 1 {
+		return err
+	}
+	if err := inHalves(batch[:len(batch)/2], run); err != nil {
+		return err
+	}
+	return inHalves(batch[len(batch)/2:], run)
 }
 
 // floats returns about how many a paper of that length needs.

@@ -34,6 +34,9 @@ type Copier struct {
 	Folder           string // what the graphs' paths to the weights are relative to
 	copier.Config
 	Parts, States, HeadSize int
+	// Rounds says that activations are rounded to 8 bits. That can magnify the last bit of
+	// an attention, which depends on the batch's shape, so papers must be decoded alone.
+	Rounds bool
 }
 
 // pointer is the layers of a Copier.
@@ -53,7 +56,7 @@ type copyStep struct {
 
 // BuildCopier makes the graphs of a generator that copies.
 func BuildCopier(c copier.Config, weights *safetensors.Checkpoint, target *Target) (*Copier, error) {
-	net := &Copier{Folder: commonFolder(weights.Files), Config: c}
+	net := &Copier{Folder: commonFolder(weights.Files), Config: c, Rounds: target.Precision == Int8}
 	var arch pointer
 	switch c.Architecture {
 	case copier.CatSeq:

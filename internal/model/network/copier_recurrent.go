@@ -53,6 +53,10 @@ func (m recurrent) attend(b *builder, s *copyStep, scores onnx.Value) (attention
 	return b.reshape(attention, 0, -1), b.reshape(b.Op("MatMul", attention, s.memory[0]), 0, -1)
 }
 
+func (m recurrent) output(b *builder, x onnx.Value) onnx.Value {
+	return b.logits(x, "output.weight", m.Width, m.Vocab, b.weight("output.bias", m.Vocab))
+}
+
 // catSeq has the encoder's last layer and its keys as memory, and one state.
 type catSeq struct{ recurrent }
 
@@ -68,7 +72,7 @@ func (m catSeq) decode(b *builder, s *copyStep) (logits, attention, gate onnx.Va
 	pairs := b.Op("Tanh", b.Op("Add", s.memory[1], b.reshape(b.linear(s.states[0], "query", m.Width, m.Width), 0, 1, 1, -1)))
 	attention, context := m.attend(b, s, dotted(b, b.weight("score.weight", 1, m.Width), pairs, 1))
 	both := joined(b, 1, context, s.states[0])
-	logits = b.linear(b.linear(both, "merge", 2*m.Width, m.Width), "output", m.Width, m.Vocab)
+	logits = m.output(b, b.linear(both, "merge", 2*m.Width, m.Width))
 	return logits, attention, copyGate(b, joined(b, 1, both, read), 2*m.Width+m.Embedding)
 }
 
@@ -91,5 +95,5 @@ func (m exHiRD) decode(b *builder, s *copyStep) (logits, attention, gate onnx.Va
 	attention, context := m.attend(b, s, dotted(b, b.reshape(query, 0, 1, 1, -1), s.memory[0], 1))
 	fed = b.Op("Tanh", b.project(joined(b, 1, context, word), "merge.weight", 2*m.Width, m.Width, ""))
 	s.states = []onnx.Value{phrase, word, fed}
-	return b.linear(fed, "output", m.Width, m.Vocab), attention, copyGate(b, fed, m.Width)
+	return m.output(b, fed), attention, copyGate(b, fed, m.Width)
 }

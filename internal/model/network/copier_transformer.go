@@ -49,7 +49,7 @@ func (m copyTransformer) decode(b *builder, s *copyStep) (logits, attention, gat
 	}
 	firstHead := b.OpWith("Gather", []onnx.Attr{onnx.IntAttr("axis", 1)}, attention, b.Int(0))
 	x = b.linear(m.norm(b, x, "decoder"), "leave", m.Width, m.Embedding)
-	return b.project(x, "output.weight", m.Embedding, m.Vocab, ""), m.ungrid(b, s, firstHead), copyGate(b, x, m.Embedding)
+	return b.logits(x, "output.weight", m.Embedding, m.Vocab, ""), m.ungrid(b, s, firstHead), copyGate(b, x, m.Embedding)
 }
 
 // attendOwn adds each row's key and value to the first two of past, and attends to the row so far.

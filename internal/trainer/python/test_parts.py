@@ -63,6 +63,8 @@ class Parts(unittest.TestCase):
         progress = Progress(valid_loss={1: 3.0, 2: 3.5, 3: 3.2, 4: 2.0, 5: 2.0, 6: 1.0})
         self.assertEqual(learning_rate(recipe, 6, 9, progress.setbacks), 0.5)
         self.assertEqual(learning_rate(recipe, 0, 9, Progress().setbacks), 4)
+        progress.forget_losses()
+        self.assertEqual((progress.setbacks, progress.valid_loss), (3, {}))
 
     def test_checkpoints_keep_the_best_and_notice_damage(self):
         with tempfile.TemporaryDirectory() as name:

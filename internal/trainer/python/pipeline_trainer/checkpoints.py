@@ -26,6 +26,7 @@ class Progress:
     wait_seconds: float = 0.0
     train_loss: list[float] = field(default_factory=list)  # of every step
     valid_loss: dict[int, float] = field(default_factory=dict)
+    forgotten_setbacks: int = 0
 
     @property
     def best_step(self) -> int:
@@ -38,7 +39,12 @@ class Progress:
     @property
     def setbacks(self) -> int:
         """Counts the validations that brought no new least loss."""
-        return sum(now == before for before, now in pairwise(accumulate(self.valid_loss.values(), min)))
+        least = accumulate(self.valid_loss.values(), min)
+        return self.forgotten_setbacks + sum(now == before for before, now in pairwise(least))
+
+    def forget_losses(self) -> None:
+        """Keeps the setbacks, so that a halved learning rate does not leap back."""
+        self.forgotten_setbacks, self.valid_loss = self.setbacks, {}
 
 
 class Checkpoints:

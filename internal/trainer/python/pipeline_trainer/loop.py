@@ -45,7 +45,7 @@ class Training:
         if last := self.ranks.share(self.checkpoints.last() if self.ranks.leads else None):
             self.progress = Progress(**last["progress"])
             if job.forced:  # the old losses may not compare with the new
-                self.progress.valid_loss.clear()
+                self.progress.forget_losses()
             self.learner.load_state_dict(last["model"])
             self.optimizer.load_state_dict(
                 self.optimizer.state_dict() | {"state": last["optimizer"]["state"]}
