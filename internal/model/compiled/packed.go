@@ -6,7 +6,7 @@ import (
 	"slices"
 )
 
-// The Packed form, which ort/product_amd64.c reads and explains, is a panel for
+// The Packed form, which ort/product.h reads and explains, is a panel for
 // each 16 rows: their scales in float32, and then a group for each 64 columns.
 // A group is where each row's two sums start, in int16, and then, for each four
 // columns, those of each row. The matrix is first padded with zeros, and each row is spread.

@@ -1,4 +1,4 @@
-// The arithmetic of pipeline's own operators, for x86-64 with AVX2. It knows nothing of ONNX Runtime.
+// The arithmetic of pipeline's own operators, for x86-64 with AVX2 or AVX-512. It knows nothing of ONNX Runtime.
 
 #include <stddef.h>
 #include <stdint.h>
@@ -25,7 +25,8 @@ size_t pipeline_quantise_parts(const pipeline_product *p);
 void pipeline_quantise(void *product, size_t part);
 
 size_t pipeline_multiply_parts(const pipeline_product *p);
-void pipeline_multiply(void *product, size_t part);
+void pipeline_multiply_avx2(void *product, size_t part);
+void pipeline_multiply_avx512(void *product, size_t part);
 
 // A reading is attention among the tokens of each of some documents. It has a part for each head of each.
 typedef struct {
@@ -37,7 +38,8 @@ typedef struct {
 	int failed; // for want of memory
 } pipeline_reading;
 
-void pipeline_read(void *reading, size_t part);
+void pipeline_read_avx2(void *reading, size_t part);
+void pipeline_read_avx512(void *reading, size_t part); // for a size that is a multiple of 32
 
 // A step is attention from one token of each row to that row of a cache in float16. It has a part for each row.
 typedef struct {

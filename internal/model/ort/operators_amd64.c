@@ -58,6 +58,10 @@ static void *in_parts(void *context, void (*work)(void *, size_t), size_t parts,
 	return CALL(KernelContext_ParallelFor, void *, void (*)(void *, size_t), size_t, size_t, void *)(context, work, parts, 0, job);
 }
 
+static int wide; // whether to use AVX-512
+
+void pipeline_use_wide(int use) { wide = use; }
+
 static void *linear(const kernel *k, void *context, const tensor *in) {
 	CHECK(in[0].rank == 2 && k->outputs > 0);
 	pipeline_product p = {
@@ -72,7 +76,7 @@ static void *linear(const kernel *k, void *context, const tensor *in) {
 	if (!block) return no_memory();
 	p.scratch = block + (-(uintptr_t)block & 63);
 	void *status = in_parts(context, pipeline_quantise, pipeline_quantise_parts(&p), &p);
-	if (!status) status = in_parts(context, pipeline_multiply, pipeline_multiply_parts(&p), &p);
+	if (!status) status = in_parts(context, wide ? pipeline_multiply_avx512 : pipeline_multiply_avx2, pipeline_multiply_parts(&p), &p);
 	free(block);
 	return status;
 }
@@ -86,7 +90,7 @@ static void *attention(const kernel *k, void *context, const tensor *in) {
 	};
 	CHECK(!p.bias || in[3].elements == p.heads * (2 * p.tokens - 1));
 	TRY(output(context, 0, in[0].shape, 3, &p.y));
-	TRY(in_parts(context, pipeline_read, p.documents * p.heads, &p));
+	TRY(in_parts(context, wide && p.size % 32 == 0 ? pipeline_read_avx512 : pipeline_read_avx2, p.documents * p.heads, &p));
 	return p.failed ? no_memory() : NULL;
 }
 

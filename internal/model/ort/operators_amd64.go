@@ -3,6 +3,7 @@ package ort
 // #include <stdlib.h>
 // void *pipeline_define_operators(const char *domain);
 // void *pipeline_add_operators(void *session_options);
+// void pipeline_use_wide(int use);
 import "C"
 
 import (
@@ -40,9 +41,23 @@ func CanRunOwn() bool { return cpu.X86.HasAVX2 && cpu.X86.HasFMA } // every such
 // OwnAreFaster reports whether they beat the runtime's here. With VNNI it has instructions that they do not use.
 func OwnAreFaster() bool { return CanRunOwn() && !cpu.X86.HasAVX512VNNI && !cpu.X86.HasAVXVNNI }
 
+func canRunWide() bool {
+	return cpu.X86.HasAVX512F && cpu.X86.HasAVX512BW && cpu.X86.HasAVX512DQ && cpu.X86.HasAVX512VL
+}
+
+// useWide chooses between AVX-512 and AVX2, which give the same results. No graph may be running.
+func useWide(wide bool) {
+	if wide {
+		C.pipeline_use_wide(1)
+	} else {
+		C.pipeline_use_wide(0)
+	}
+}
+
 // defineOperators also loads a first graph with them. The runtime notes a new
 // domain without a lock, so of two first graphs that load at once, one may fail.
 var defineOperators = sync.OnceValue(func() error {
+	useWide(canRunWide())
 	domain := C.CString(onnx.OwnDomain)
 	defer C.free(unsafe.Pointer(domain))
 	options, err := runtime.NewSessionOptions()

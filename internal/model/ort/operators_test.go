@@ -190,26 +190,38 @@ func attentionAttrs(heads int) []onnx.Attr {
 	return []onnx.Attr{onnx.IntAttr("num_heads", int64(heads)), onnx.FloatAttr("scale", attentionScale)}
 }
 
+// attend runs Attention on [documents, tokens, width], with any bias.
+func attend(t *testing.T, documents, tokens, heads int, q, k, v, bias []float32) []float32 {
+	t.Helper()
+	var g onnx.Graph
+	var values []onnx.Value
+	var inputs []Tensor
+	y, width := make([]float32, len(q)), len(q)/documents/tokens
+	for j, x := range [][]float32{q, k, v} {
+		values, inputs = append(values, g.Input(fmt.Sprint(j), onnx.Float, -1, -1, -1)), append(inputs, View(x, documents, tokens, width))
+	}
+	if bias != nil {
+		values, inputs = append(values, g.Input("bias", onnx.Float, -1)), append(inputs, View(bias, len(bias)))
+	}
+	g.Output(g.OpWith(onnx.Own+"Attention", attentionAttrs(heads), values...))
+	must(t, newSession(t, &g, t.TempDir()).Run(t.Context(), inputs, []Tensor{View(y, documents, tokens, width)}))
+	return y
+}
+
 func TestAttentionOfAnyShape(t *testing.T) {
 	rng := needsOwn(t)
 	for i, n := range []int{1, 2, 3, 15, 16, 17, 38, 131} {
 		t.Run(fmt.Sprint(n), func(t *testing.T) {
 			const documents, heads = 2, 3
-			size, biased := 16*(1+i%5), i%3 > 0
+			size := 16 * (1 + i%5)
 			all := documents * n * heads * size
-			q, k, v, y, bias := normal(rng, all), normal(rng, all), normal(rng, all), make([]float32, all), make([]float32, heads*(2*n-1))
-			var g onnx.Graph
-			var values []onnx.Value
-			var inputs []Tensor
-			for j, x := range [][]float32{q, k, v} {
-				values, inputs = append(values, g.Input(fmt.Sprint(j), onnx.Float, -1, -1, -1)), append(inputs, View(x, documents, n, heads*size))
-			}
-			if biased {
+			q, k, v, bias := normal(rng, all), normal(rng, all), normal(rng, all), make([]float32, heads*(2*n-1))
+			var given []float32
+			if i%3 > 0 {
 				bias = normal(rng, len(bias))
-				values, inputs = append(values, g.Input("bias", onnx.Float, -1)), append(inputs, View(bias, len(bias)))
+				given = bias
 			}
-			g.Output(g.OpWith(onnx.Own+"Attention", attentionAttrs(heads), values...))
-			must(t, newSession(t, &g, t.TempDir()).Run(t.Context(), inputs, []Tensor{View(y, documents, n, heads*size)}))
+			y := attend(t, documents, n, heads, q, k, v, given)
 			for at := range all / size {
 				head, token, document := at%heads, at/heads%n, at/heads/n
 				checkAttention(t, y[at*size:], q[at*size:][:size], n, func(j int) (_, _ []float32, _ float32) {
@@ -218,6 +230,37 @@ func TestAttentionOfAnyShape(t *testing.T) {
 				})
 			}
 		})
+	}
+}
+
+func TestBothWidthsGiveTheSameBits(t *testing.T) {
+	rng := needsOwn(t)
+	if !canRunWide() {
+		t.Skip("this CPU has no AVX-512")
+	}
+	must(t, defineOperators())
+	t.Cleanup(func() { useWide(true) })
+	differ := func(work func() []float32) bool {
+		useWide(false)
+		narrow := work()
+		useWide(true)
+		return !slices.Equal(narrow, work())
+	}
+	for i := range 24 {
+		rows, in, out := 1+rng.IntN(1+rng.IntN(300)), 1+rng.IntN(200), 1+rng.IntN(300)
+		x, addend := normal(rng, rows*in), normal(rng, out*[]int{1, rows}[rng.IntN(2)])
+		apply := product(t, compiled.Packed, normal(rng, out*in), in, out, i%4)
+		if differ(func() []float32 { return apply(x, addend) }) {
+			t.Errorf("a product of %d by %d by %d with activation %d differs", rows, in, out, i%4)
+		}
+
+		const heads = 2
+		size := 32 * (1 + i%3)
+		all := rows * heads * size
+		q, k, v, bias := normal(rng, all), normal(rng, all), normal(rng, all), normal(rng, heads*(2*rows-1))
+		if differ(func() []float32 { return attend(t, 1, rows, heads, q, k, v, bias) }) {
+			t.Errorf("attention among %d tokens with heads of %d differs", rows, size)
+		}
 	}
 }
 

@@ -1,12 +1,13 @@
 // A decoder's attention on AVX2. It reads each entry of the caches once, so it goes at the speed of memory, and float16 doubles that.
 
-#include "avx2.h"
+#define LANES 8
+#include "vectors.h"
 
 enum { AHEAD = 1024 }; // how far ahead, in elements, the caches are fetched
 
 INLINE __m256 widened(const uint16_t *x) { return _mm256_cvtph_ps(_mm_loadu_si128((const __m128i *)x)); }
 
-AVX2 void pipeline_halve(const float *from, size_t n, uint16_t *to) {
+TARGET void pipeline_halve(const float *from, size_t n, uint16_t *to) {
 	for (size_t i = 0; i < n; i += 8) {
 		__m256 v = _mm256_max_ps(_mm256_set1_ps(-65504), _mm256_min_ps(_mm256_set1_ps(65504), _mm256_loadu_ps(from + i)));
 		_mm_storeu_si128((__m128i *)(to + i), _mm256_cvtps_ph(v, _MM_FROUND_TO_NEAREST_INT));
@@ -45,7 +46,7 @@ INLINE void mix(const int vectors, const float *weights, const uint16_t *values,
 	UNROLLED for (int i = 0; i < vectors; i++) _mm256_storeu_ps(y + 8 * i, _mm256_mul_ps(sums[i], _mm256_set1_ps(factor)));
 }
 
-AVX2 void pipeline_attend(void *step, size_t row) {
+TARGET void pipeline_attend(void *step, size_t row) {
 	const pipeline_step *p = step;
 	size_t n = p->ends[row] + 1, padded = ceil_div(n, 8) * 8, size = p->size;
 	float scores[MAX_CAPACITY];
