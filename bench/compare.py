@@ -20,6 +20,7 @@ class Setting:
     scratch: Path  # an empty folder of the group's own
     own_input: bool = False  # whether the user chose the files
     models: dict[str, Path] = field(default_factory=dict)  # the user's, in place of the trained ones
+    first_core: int = 0
 
     def at_most(self, documents: int) -> int:
         return min(documents, self.limit or documents)

@@ -31,9 +31,10 @@ class Usage:
     stdout: str
 
 
-def pinned(cores: int) -> list[str | int | Path]:
-    """Returns the start of a command that keeps the rest of it to the first of our cores."""
-    return ["taskset", "--cpu-list", ",".join(map(str, sorted(os.sched_getaffinity(0))[:cores]))]
+def pinned(cores: int, first: int = 0) -> list[str | int | Path]:
+    """Returns the start of a command that keeps the rest of it to some of our cores."""
+    chosen = sorted(os.sched_getaffinity(0))[first : first + cores]
+    return ["taskset", "--cpu-list", ",".join(map(str, chosen))]
 
 
 def run(command: Command, env: Mapping[str, str] | None = None) -> Usage:

@@ -24,9 +24,10 @@ class Serving:
     input_tokens: int
     output_tokens: int  # 0 for a tagger, which takes no prompt either
 
-    def ours(self, precision: str, *flags: str, cores: int | None = None) -> Side:
-        workers = cores or self.setting.workers
-        command = [*process.pinned(workers), self.setting.binary, "run", "keyphrase", *flags]
+    def ours(self, precision: str, *flags: str) -> Side:
+        workers = self.setting.workers
+        command = process.pinned(workers, self.setting.first_core)
+        command += [self.setting.binary, "run", "keyphrase", *flags]
         command += ["--model", self.model, "--input", self.papers, "--precision", precision]
         command += ["--workers", workers, "--language", "any"]  # the peers filter nothing either
         if self.output_tokens:

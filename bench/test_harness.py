@@ -1,9 +1,11 @@
 import os
 import sys
 import tempfile
+import threading
 import unittest
 from pathlib import Path
 
+import cores
 import process
 import report
 import tuning
@@ -65,6 +67,26 @@ os.write(release, b"...")
         )
         self.assertEqual(report.cells(second)[4], "0.5: met; 1 times the memory: missed")
         self.assertEqual(second.agreement, "ours=other")
+
+    def test_copies_run_at_once_each_on_its_own_core(self):
+        both, used = threading.Barrier(2, timeout=60), {}
+
+        def side(setting):
+            def run(output):
+                both.wait()
+                used[setting.first_core] = (setting.workers, output)
+                seconds = 6.0 + 4 * setting.first_core
+                return Run(process.Usage(seconds + 2, 100, ""), seconds)
+
+            return run
+
+        with tempfile.TemporaryDirectory() as scratch:
+            setting, output = Setting(Path(), [], None, 2, Path(scratch)), Path(scratch, "out")
+            one, copies = cores.scaling(Row("Work", "", 10, 5, None, None, None), setting, side)
+            self.assertEqual(copies.peer(output), Run(process.Usage(5.0, 200, ""), 4.0))
+        self.assertEqual((one.target, copies.target), (1.8, None))
+        self.assertEqual((used[0], used[1][0]), ((1, output), 1))
+        self.assertNotEqual(used[1][1], output)
 
     def test_a_peer_gets_the_best_of_each_option_without_needless_trials(self):
         tried = []

@@ -3,10 +3,12 @@
 import json
 import tempfile
 from collections.abc import Callable
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
 import cache
+import cores
 import corpus
 import process
 import quality
@@ -37,9 +39,8 @@ def ctranslate2(job: Serving) -> tuple[str, Side]:
 
 
 def more_cores(job: Serving, work: str, documents: int, ours: Side) -> list[Row]:
-    cores = job.setting.workers
-    one = job.ours("int8", cores=1)
-    return [Row(work, "itself on one core", documents, 0.9 * cores, ours, one, equal_outputs)] * (cores > 1)
+    like = Row(work, "", documents, None, ours, ours, equal_outputs)
+    return cores.scaling(like, job.setting, lambda alone: replace(job, setting=alone).ours("int8"))
 
 
 def bart_base(setting: Setting) -> list[Row]:

@@ -21,7 +21,8 @@ Prepared = dict[str, tuple[str, int]]
 
 def prep(setting: Setting, files: list[Path], output: Path, *flags: str | int | Path) -> Run:
     inputs = [f"--input={file}" for file in files]
-    command = [*process.pinned(setting.workers), setting.binary, "run", "prep", *inputs, *flags]
+    command = process.pinned(setting.workers, setting.first_core)
+    command += [setting.binary, "run", "prep", *inputs, *flags]
     usage = process.run([*command, "--output", output, "--workers", setting.workers])
     return Run(usage, usage.seconds)
 

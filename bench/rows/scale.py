@@ -7,6 +7,7 @@ from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
+import cores
 import corpus
 from compare import Row, Run, Setting, Side
 from rows.prep import prep
@@ -21,11 +22,9 @@ def with_tokenizer(setting: Setting) -> list[Row]:
     prep(setting, [small], setting.scratch / "first")
     flags = f"--tokenizer={setting.scratch / 'first/tokenizer'}"
     work, ours = "Prep with `--tokenizer`, one gzip file", side(setting, large, flags)
-    tenth, one_core = side(setting, small, flags, times=10), side(replace(setting, workers=1), large, flags)
-    rows = [Row(work, TENTH, documents, round(10 / 10.5, 3), ours, tenth, kept, most_memory=1.1)]
-    if setting.workers > 1:
-        rows.append(Row(work, "itself on one core", documents, 0.9 * setting.workers, ours, one_core, kept))
-    return rows
+    tenth = side(setting, small, flags, times=10)
+    row = Row(work, TENTH, documents, round(10 / 10.5, 3), ours, tenth, kept, most_memory=1.1)
+    return [row, *cores.scaling(row, setting, lambda alone: side(alone, large, flags))]
 
 
 def near_dedup(setting: Setting) -> list[Row]:
