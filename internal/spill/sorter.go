@@ -2,8 +2,6 @@
 package spill
 
 import (
-	"bytes"
-	"cmp"
 	"context"
 	"encoding/binary"
 	"errors"
@@ -22,6 +20,7 @@ type Sorter struct {
 	spilled int // bytes that have left memory
 	data    []byte
 	index   []entry
+	spare   []entry // for order to deal into
 	runs    []*run
 }
 
@@ -45,7 +44,7 @@ const (
 // New returns a Sorter that holds about budget bytes at most and spills into dir,
 // or into the system's temporary folder if dir is empty.
 func New(dir string, budget int64) *Sorter {
-	// Half is kept back for the copy that growing a slice makes.
+	// Half is kept back for the copies that growing a slice and sorting make.
 	return &Sorter{dir: dir, budget: int(min(budget/2, maxBudget))}
 }
 
@@ -93,7 +92,7 @@ func (s *Sorter) Cursor() (func() ([]byte, error), error) {
 			return nil, fmt.Errorf("spill to disk: %w", err)
 		}
 	}
-	s.data, s.index = nil, nil
+	s.data, s.index, s.spare = nil, nil, nil
 	return merge(s.runs)
 }
 
@@ -121,18 +120,13 @@ func (s *Sorter) Close() {
 	for _, r := range s.runs {
 		r.discard()
 	}
-	s.data, s.index, s.runs = nil, nil, nil
+	s.data, s.index, s.spare, s.runs = nil, nil, nil, nil
 }
 
 func (s *Sorter) record(e entry) []byte { return s.data[e.offset : e.offset+e.size] }
 
 func (s *Sorter) inMemory() func() ([]byte, error) {
-	slices.SortFunc(s.index, func(a, b entry) int {
-		if a.prefix != b.prefix {
-			return cmp.Compare(a.prefix, b.prefix)
-		}
-		return bytes.Compare(s.record(a), s.record(b))
-	})
+	s.order()
 	rest := s.index
 	return func() ([]byte, error) {
 		if len(rest) == 0 {

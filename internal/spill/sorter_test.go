@@ -2,6 +2,7 @@ package spill
 
 import (
 	"bytes"
+	"encoding/binary"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -68,5 +69,28 @@ func TestFailedSpillIsReported(t *testing.T) {
 	}
 	if err := s.Add([]byte("b")); err == nil {
 		t.Error("no error from spilling into a missing folder")
+	}
+}
+
+// The buckets depend on which bits of the first eight bytes differ, and on the number of records.
+func TestOrderHoldsWhicheverBitsDiffer(t *testing.T) {
+	rng := rand.New(rand.NewPCG(3, 4))
+	for _, varying := range []uint64{0, 1, 1 << 63, 0xff00, 0x0300_0000_ffff, ^uint64(0)} {
+		for _, n := range []int{0, 1, 3, 4, 9, 5000} {
+			s, fixed := New("", 1<<30), rng.Uint64()
+			var want, got [][]byte
+			for range n {
+				record := append(binary.BigEndian.AppendUint64(nil, fixed^rng.Uint64()&varying), byte(rng.Uint32()))
+				want = append(want, record)
+				if err := s.Add(record); err != nil {
+					t.Fatal(err)
+				}
+			}
+			slices.SortFunc(want, bytes.Compare)
+			err := s.Each(func(r []byte) error { got = append(got, r); return nil })
+			if err != nil || !slices.EqualFunc(got, want, bytes.Equal) {
+				t.Errorf("%d records that differ in %#x are out of order: %v", n, varying, err)
+			}
+		}
 	}
 }

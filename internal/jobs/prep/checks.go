@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/zeebo/xxh3"
+	"golang.org/x/sync/errgroup"
 
 	"paperpipe/internal/dedup"
 	"paperpipe/internal/jobs"
@@ -135,28 +136,46 @@ func (c *court) repeatedIDs(ctx context.Context) error {
 	})
 }
 
-func (c *court) exactCopies(ctx context.Context) error {
+// repeats checks the ids and then the texts. Their sorts, which take most of the time, run side by side.
+func (c *court) repeats(ctx context.Context) error {
 	if c.o.Dedup == DedupNone {
-		return nil
+		return c.repeatedIDs(ctx)
 	}
-	sorter := spill.New(c.TempDir(), c.SortMemory())
-	defer sorter.Close()
-	var record []byte
-	err := c.eachKept(ctx, func(at jobs.Position, k *staged.Key) error {
-		record = at.Append(append(record[:0], k.Hash[:hashBytes]...))
-		return sorter.Add(record)
-	})
-	if err != nil {
+	texts := spill.New(c.TempDir(), c.SortMemory())
+	defer texts.Close()
+	both, bothCtx := errgroup.WithContext(ctx)
+	both.Go(func() error { return c.repeatedIDs(bothCtx) })
+	both.Go(func() error { return c.sortTexts(bothCtx, texts) })
+	if err := both.Wait(); err != nil {
 		return err
 	}
+	return c.exactCopies(ctx, texts)
+}
+
+// sortTexts takes every paper, dropped or not, so that it shares nothing with the check beside it.
+func (c *court) sortTexts(ctx context.Context, texts *spill.Sorter) error {
+	var record []byte
+	err := c.EachKey(ctx, c.segments, func(at jobs.Position, k *staged.Key) error {
+		record = at.Append(append(record[:0], k.Hash[:hashBytes]...))
+		return texts.Add(record)
+	})
+	if err == nil {
+		_, err = texts.Cursor() // sorts the last records
+	}
+	return err
+}
+
+func (c *court) exactCopies(ctx context.Context, texts *spill.Sorter) error {
 	var text [hashBytes]byte
 	var first jobs.Position
-	return sorter.EachUntil(ctx, func(record []byte) error {
-		at := jobs.PositionIn(record[hashBytes:])
-		if [hashBytes]byte(record) == text {
+	return texts.EachUntil(ctx, func(record []byte) error {
+		switch at := jobs.PositionIn(record[hashBytes:]); {
+		case c.dropped.has(at):
+		case [hashBytes]byte(record) == text:
 			return c.rejectTwin(at, first, "duplicate", "has the same text as")
+		default:
+			text, first = [hashBytes]byte(record), at
 		}
-		text, first = [hashBytes]byte(record), at
 		return nil
 	})
 }

@@ -51,7 +51,7 @@ func (j *job) decide(ctx context.Context) error {
 			court := newCourt(j)
 			defer court.close()
 			for _, check := range []func(context.Context) error{
-				court.blockedIDs, court.contaminated, court.repeatedIDs, court.exactCopies, court.nearCopies, court.holdOut,
+				court.blockedIDs, court.contaminated, court.repeats, court.nearCopies, court.holdOut,
 			} {
 				if err := check(ctx); err != nil {
 					return decision{}, err

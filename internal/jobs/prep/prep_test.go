@@ -198,6 +198,20 @@ func TestLabelledFilesWithTheSameIDsAreKeptApart(t *testing.T) {
 	}
 }
 
+func TestACopyOfARejectedPaperIsKept(t *testing.T) {
+	papers := jt.Papers("p", 4)
+	papers[1]["id"] = "p0"
+	for _, p := range papers[2:] {
+		p["title"], p["abstract"] = papers[1]["title"], papers[1]["abstract"]
+	}
+	o := defaults(jt.Options(t, nil, jt.Write(t, filepath.Join(t.TempDir(), "in.jsonl"), jt.Lines(papers...))))
+	run(t, o)
+	r := jt.Rejects(t, o.Output)
+	if len(r) != 2 || r["in.jsonl:2"].Reason != "duplicate_id" || !strings.Contains(r["in.jsonl:4"].Detail, "p2 (in.jsonl line 3)") {
+		t.Errorf("rejects = %+v", r)
+	}
+}
+
 func TestRemovalsNameTheirTwinOrCause(t *testing.T) {
 	dir := t.TempDir()
 	papers := jt.Papers("p", 10)
