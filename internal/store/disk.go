@@ -107,7 +107,10 @@ type Writer struct {
 	buffer *bufio.Writer
 	hash   hash.Hash
 	size   int64
+	handed int64 // bytes that the disk has been asked to start on
 }
+
+const writeBackBytes = 4 << 20
 
 func (d disk) create() (*Writer, error) {
 	w := &Writer{disk: d, temp: tempDir + "/" + rand.Text(), hash: sha256.New()}
@@ -126,7 +129,10 @@ type unbuffered struct{ *Writer }
 func (w unbuffered) Write(p []byte) (n int, err error) {
 	err = w.disk.do("write", w.temp, func() error { n, err = w.file.Write(p); return err })
 	w.hash.Write(p[:n])
-	w.size += int64(n)
+	if w.size += int64(n); w.size-w.handed >= writeBackBytes {
+		writeBack(w.file, w.handed, w.size)
+		w.handed = w.size
+	}
 	return n, err
 }
 

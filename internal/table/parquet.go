@@ -43,6 +43,7 @@ func NewWriter[Row any](w io.Writer) *Writer[Row] {
 		parquet.DefaultEncodingFor(parquet.ByteArray, &parquet.Plain),
 		parquet.SkipPageBounds("abstract"),
 		parquet.SkipPageBounds("raw_output"),
+		parquet.SkipPageBounds("ids", "list", "element"),
 		parquet.CreatedBy("pipeline", strconv.Itoa(Version), "parquet-go"),
 		parquet.KeyValueMetadata(versionKey, strconv.Itoa(Version)),
 	)}
