@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/dustin/go-humanize"
 
@@ -24,6 +25,15 @@ func (n Records) reasons() []string {
 		return cmp.Or(cmp.Compare(place(a), place(b)), cmp.Compare(a, b))
 	})
 	return slices.DeleteFunc(reasons, func(reason string) bool { return n.Rejected[reason] == 0 })
+}
+
+// Why spells the rejects for a message, such as "no_abstract 256, too_short 444".
+func (n Records) Why() string {
+	var counts []string
+	for _, reason := range n.reasons() {
+		counts = append(counts, fmt.Sprint(reason, " ", n.Rejected[reason]))
+	}
+	return cmp.Or(strings.Join(counts, ", "), "none")
 }
 
 // funnel shows what became of the records.

@@ -161,7 +161,7 @@ func (j *examplesJob) scan(ctx context.Context) (err error) {
 // stageValid reads --valid whole, so that losses of different runs compare.
 func (j *examplesJob) stageValid(ctx context.Context) error {
 	if j.Metrics.Records.Kept == 0 {
-		return fmt.Errorf("no paper is left to learn from (rejected: %v); give --input papers with gold keyphrases", j.Metrics.Records.Rejected)
+		return fmt.Errorf("no paper is left to learn from (rejected: %s); give --input papers with gold keyphrases", j.Metrics.Records.Why())
 	}
 	if len(j.valid) == 0 {
 		return nil

@@ -167,7 +167,7 @@ func (j *job) guard(context.Context) error {
 	case records.Read == 0 && len(j.Metrics.Problems) == 0:
 		return errors.New("the input has no records, so the output was left as it is; check --input")
 	case records.Kept == 0 && holdsDocuments:
-		return fmt.Errorf("none of %d records was kept (%v), so the output was left as it is", records.Read, records.Rejected)
+		return fmt.Errorf("none of %d records was kept (rejected: %s), so the output was left as it is", records.Read, records.Why())
 	case records.Kept == 0:
 		j.Log.Warn("no record was kept; rejects/ says why")
 	}

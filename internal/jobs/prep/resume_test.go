@@ -156,9 +156,11 @@ func TestEmptyInputLeavesTheOutputAlone(t *testing.T) {
 	o := defaults(jt.Options(t, nil, corpus(t)))
 	run(t, o)
 	before := jt.Snapshot(t, o.Output)
-	for _, content := range []string{"", "\x1f\x8b\x08", `{"title": "Only a title", "abstract": null}`} {
+	for content, says := range map[string]string{
+		"": "no records", "\x1f\x8b\x08": "(rejected: none)", `{"title": "Only a title", "abstract": null}`: "(rejected: no_abstract 1)",
+	} {
 		o.Inputs = []string{jt.Write(t, filepath.Join(t.TempDir(), "in"), []byte(content))}
-		if _, err := Run(t.Context(), o); err == nil || !maps.Equal(jt.Snapshot(t, o.Output), before) {
+		if _, err := Run(t.Context(), o); err == nil || !strings.Contains(err.Error(), says) || !maps.Equal(jt.Snapshot(t, o.Output), before) {
 			t.Errorf("%q: error %v, or the output changed", content, err)
 		}
 	}
