@@ -23,6 +23,8 @@ func holdToBudget(budget int64) (limit int64) {
 // It keeps to a size that depends on the cores and not on the input, unless more is live.
 func holdSteady(budget int64, workers int) {
 	if most := holdToBudget(budget); most > 0 {
+		// The limit then sets the pace. Each collection empties the pools of buffers, so fewer save more than their own time.
+		debug.SetGCPercent(1000)
 		room{usual: 128<<20 + int64(workers)*32<<20, most: most}.enforce()
 	}
 }

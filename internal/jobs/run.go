@@ -14,8 +14,6 @@ import (
 	"slices"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
 	"paperpipe/internal/progress"
 	"paperpipe/internal/report"
 	"paperpipe/internal/source"
@@ -164,37 +162,6 @@ func (r *Run) Phase(name string, total int64, step func(*progress.Meter) error) 
 		}
 	}()
 	return step(meter)
-}
-
-// What a task and each worker of its stages hold at most, on ordinary papers.
-const (
-	taskMemory   = 128 << 20
-	workerMemory = 24 << 20
-)
-
-// StageWorkers returns the workers that each stage gets when some tasks run at once.
-func (r *Run) StageWorkers(tasks int) int {
-	// Twice the fair share keeps the cores busy when some tasks end early.
-	return max(1, min(r.Workers, 2*r.Workers/tasks, int(r.Memory/workerMemory)/tasks))
-}
-
-// TaskWorkers is StageWorkers for a task on a worker.
-func (r *Run) TaskWorkers() int { return r.StageWorkers(r.atOnce) }
-
-func (o Options) tasksAtOnce() int { return max(1, min(o.Workers, int(o.Memory/taskMemory))) }
-
-// Parallel runs n tasks, as many at once as workers and memory allow.
-func (r *Run) Parallel(ctx context.Context, n int, task func(ctx context.Context, i, workers int) error) error {
-	atOnce := max(1, min(n, r.tasksAtOnce()))
-	group, groupCtx := errgroup.WithContext(ctx)
-	group.SetLimit(atOnce)
-	for i := 0; i < n && groupCtx.Err() == nil; i++ {
-		group.Go(func() error { return task(groupCtx, i, r.StageWorkers(atOnce)) })
-	}
-	if err := group.Wait(); err != nil {
-		return err
-	}
-	return context.Cause(ctx)
 }
 
 // Partial records a problem that the run works around, and that gives it exit code 3.

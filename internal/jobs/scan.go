@@ -137,6 +137,9 @@ type scanner struct {
 	offset   int64 // stored bytes that the meter has been told of
 }
 
+// This many packed pieces may wait for the disk, which stalls for tens of milliseconds when a segment is synced.
+const storeBacklog = 12
+
 // piece is a chunk on its way from the reader to a segment.
 type piece struct {
 	chunk   source.Chunk
@@ -144,7 +147,8 @@ type piece struct {
 	bytes   int
 	offset  int64
 
-	batch                 paper.Batch
+	kept                  int
+	rejected              []paper.Reject
 	papers, keys, rejects staged.Block
 }
 
@@ -237,7 +241,8 @@ func (s *scanner) read(ctx context.Context, skip int) error {
 		return nil
 	}
 
-	processed := timing.Map(s.run.Times, "process", pieces, s.workers, s.process)
+	processed := timing.Map(s.run.Times, "process", pieces, s.workers, s.process).
+		Then(storeBacklog, func(_ context.Context, p *piece) (*piece, error) { return p, nil })
 	err = timing.Each(ctx, s.run.Times, "store", processed, func(p *piece) error {
 		if open.full(s.run.SegmentRecords) {
 			if err := commit(); err != nil {
@@ -272,20 +277,22 @@ func (s *scanner) read(ctx context.Context, skip int) error {
 // process takes a piece through every step on one worker, while its text is in that core's cache.
 func (s *scanner) process(ctx context.Context, p *piece) (_ *piece, err error) {
 	start := time.Now()
-	p.batch, p.chunk = p.chunk.Decode(), source.Chunk{}
+	batch := p.chunk.Decode()
+	p.chunk = source.Chunk{}
 	timing.Lap(ctx, "parse", start)
 	for _, step := range s.steps {
-		if p.batch, err = step(ctx, p.batch); err != nil {
+		if batch, err = step(ctx, batch); err != nil {
 			return nil, err
 		}
 	}
 	defer timing.Lap(ctx, "pack", time.Now())
-	keys := make([]staged.Key, len(p.batch.Papers))
+	keys := make([]staged.Key, len(batch.Papers))
 	for i := range keys {
-		keys[i] = staged.KeyOf(&p.batch.Papers[i])
+		keys[i] = staged.KeyOf(&batch.Papers[i])
 	}
-	p.papers = staged.Papers.Encode(p.batch.Papers)
+	p.kept, p.rejected = len(batch.Papers), batch.Rejects
+	p.papers = staged.Papers.Encode(batch.Papers)
 	p.keys = staged.Keys.Encode(keys)
-	p.rejects = staged.Rejects.Encode(p.batch.Rejects)
+	p.rejects = staged.Rejects.Encode(batch.Rejects)
 	return p, nil
 }

@@ -88,9 +88,9 @@ func (w *segmentWriter) add(p *piece) error {
 	w.Chunks++
 	w.Offset = p.offset
 	w.Records += int64(p.records)
-	w.Kept += len(p.batch.Papers)
+	w.Kept += p.kept
 	w.bytes += p.bytes
-	for _, r := range p.batch.Rejects {
+	for _, r := range p.rejected {
 		if w.Rejected[r.Reason]++; w.FirstUnreadable == "" && unreadable(w.Rejected) > 0 {
 			w.FirstUnreadable = describe(r)
 		}

@@ -160,8 +160,11 @@ func (j *job) writeShards(ctx context.Context, gather func(context.Context) ([]s
 func (j *job) writeShard(ctx context.Context, s shard, workers int) (r result, err error) {
 	var made time.Time
 	r.Tokens, r.Files, err = store.Do(j.Store, s.path, s.key, func(t *store.Task) (int64, error) {
-		defer func() { made = time.Now() }()
-		return s.write(ctx, t, workers)
+		tokens, err := s.write(ctx, t, workers)
+		if made = time.Now(); err == nil {
+			jobs.Committing(ctx)
+		}
+		return tokens, err
 	})
 	if r.reused = made.IsZero(); !r.reused {
 		j.Times.Since("commit", made)
