@@ -17,6 +17,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"paperpipe/internal/cache"
+	"paperpipe/internal/model/ort"
 	"paperpipe/internal/store"
 )
 
@@ -45,8 +46,12 @@ func Python(ctx context.Context, path, device string, log *slog.Logger) (string,
 	}
 	// PyPI's PyTorch for Linux brings gigabytes of CUDA, which is of use only beside a GPU.
 	kind := "cuda"
-	if _, noGPU := exec.LookPath("nvidia-smi"); noGPU != nil && device != kind {
+	if _, noTool := exec.LookPath("nvidia-smi"); noTool != nil && device != kind {
 		kind = "cpu"
+	} else if noTool != nil && ort.Available() == nil { // a container may have the driver alone
+		if err := ort.CheckCUDA(); err != nil {
+			return "", err
+		}
 	}
 	env, err := cache.Dir("trainer", kind+"-"+store.Fingerprint([]string{TorchVersion, requirements})[:12])
 	if err != nil {

@@ -16,6 +16,7 @@ import (
 	"paperpipe/internal/hub"
 	"paperpipe/internal/jobs"
 	"paperpipe/internal/model"
+	"paperpipe/internal/model/ort"
 	"paperpipe/internal/progress"
 	"paperpipe/internal/trainer"
 )
@@ -36,6 +37,11 @@ func (j *job) prepare(ctx context.Context, todo []*cell) error {
 			return err
 		}
 		if slices.ContainsFunc(todo, func(c *cell) bool { return runsNetwork(c.Cell) && len(c.flagSets()) > 0 }) {
+			if j.Device == "cuda" {
+				if err := ort.CheckCUDA(); err != nil {
+					return err
+				}
+			}
 			if _, err := (model.Options{Runtime: j.Runtime, Device: j.Device, Log: j.log}).Library(ctx); err != nil {
 				return jobs.Named(err)
 			}
