@@ -87,7 +87,7 @@ A study file may be as short as this, and may also have these flags' names as ke
 		return study.Run(ctx, o)
 	})
 	flags.Lookup("config").Usage = "the study `FILE`; flags win over it"
-	flags.Lookup("limit").Usage = "score only the first N papers of each test set"
+	flags.Lookup("limit").Usage = "score only the first N papers of each test or validation set"
 	flags.Lookup("seed").Usage = "seed of the bootstrap, and of training if the file gives no seeds (default 0)"
 	return cmd
 }

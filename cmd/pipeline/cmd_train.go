@@ -42,7 +42,7 @@ pre-training the output of 'run prep'. A stopped run resumes from its last check
 	define(cmd, "processes", "N", "1", "processes on this machine, one for each GPU", count(1, 1024, into(&o.Processes)))
 	define(cmd, "nodes", "N", "1", "machines that train together", count(1, 1024, into(&o.Nodes)))
 	define(cmd, "node-rank", "N", "0", "which machine this is; number 0 writes the output", count(0, 1023, into(&o.NodeRank)))
-	flags.StringVar(&o.Rendezvous, "rendezvous", "", "where the machines meet: `HOST:PORT` of number 0")
+	flags.StringVar(&o.Rendezvous, "rendezvous", "", "where the machines meet: `HOST:PORT` of number 0, or a file:// URL")
 	flags.BoolVar(&o.Restart, "restart", false, "discard the folder's checkpoint, and replace a model of other settings")
 	flags.BoolVar(&o.ForceResume, "force-resume", false, "go on from the checkpoint though the settings changed")
 	pythonFlag(cmd, &o.Python)

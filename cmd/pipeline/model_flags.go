@@ -29,6 +29,6 @@ func modelFlags(cmd *cobra.Command, o *keyphrase.ModelOptions) {
 		count(0, copier.MaxPhrases, optional(&o.Generator.ExclusionWindow)))
 	choiceFlag(cmd, &o.Generator.Precision, "precision", "a neural model's arithmetic: int8 is faster on the CPU, and fp16 on a GPU", "fp32", "int8", "fp16")
 	choiceFlag(cmd, &o.Generator.Device, "device", "where a neural model runs", "cpu", "cuda")
-	define(cmd, "batch", "N", "", "most papers in a neural model at once; no effect on results (default: 32 a worker up to 256, or 128 on a GPU)", count(1, model.MaxBatch, into(&o.Generator.Batch)))
+	define(cmd, "batch", "N", "", "most papers in a neural model at once (default: 32 a worker up to 256, or 128 on a GPU)", count(1, model.MaxBatch, into(&o.Generator.Batch)))
 	runtimeFlag(cmd, &o.Generator.Runtime)
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"strings"
 
 	"paperpipe/internal/extract"
@@ -131,7 +132,7 @@ func (o ModelOptions) openPredictor(ctx context.Context, run *jobs.Run) (predict
 		return extractor{e}, err
 	}
 	g, err := model.Open(ctx, o.Model, o.Generator)
-	if err != nil && !strings.ContainsAny(o.Model, `/\`) {
+	if _, noFolder := os.Stat(o.Model); err != nil && noFolder != nil && !strings.ContainsAny(o.Model, `/\`) {
 		err = fmt.Errorf("%w (the built-in models are %s)", err, strings.Join(ModelNames(), ", "))
 	}
 	return generator{g}, jobs.Named(err)
