@@ -96,7 +96,7 @@ func (o Options) withDefaults() Options {
 
 func (o Options) target() *network.Target {
 	t := &network.Target{Precision: network.Precision(o.Precision), Resident: o.resident || o.Device == string(ort.CUDA)}
-	t.Own = t.Precision == network.Int8 && *cmp.Or(o.own, new(ort.OwnAreFaster()))
+	t.Own = t.Precision == network.Int8 && *cmp.Or(o.own, new(ort.CanRunOwn()))
 	return t
 }
 

@@ -20,7 +20,7 @@ import (
 )
 
 // Version is part of every entry's name. Raise it when a Form's bytes change.
-const Version = 2
+const Version = 3
 
 // maxCacheBytes bounds the entries together, apart from those in use.
 var maxCacheBytes int64 = 10 << 30

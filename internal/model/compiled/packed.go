@@ -7,19 +7,20 @@ import (
 )
 
 // The Packed form, which ort/product.h reads and explains, is a panel for
-// each 16 rows: their scales in float32, and then a group for each 64 columns.
+// each 16 rows: their scales in float32, where their whole sums start in int32, and then a group for each 64 columns.
 // A group is where each row's two sums start, in int16, and then, for each four
 // columns, those of each row. The matrix is first padded with zeros, and each row is spread.
 const (
 	panelRows    = 16
 	groupColumns = 64
+	headBytes    = 8 * panelRows
 	groupBytes   = (4 + groupColumns) * panelRows
 	// maxLength bounds the weights of one sum. Rounding can lengthen 32 of them by less than 3.
 	maxLength = 182 - 3
 )
 
 func panelBytes(width int64) int64 {
-	return 4*panelRows + (width+groupColumns-1)/groupColumns*groupBytes
+	return headBytes + (width+groupColumns-1)/groupColumns*groupBytes
 }
 
 // appendPacked appends the panels of some rows.
@@ -35,8 +36,13 @@ func appendPacked(form []byte, width int, values []float32) []byte {
 			spread(padded)
 			scale := quantise(levels, padded, longestSum(padded)/maxLength)
 			binary.LittleEndian.PutUint32(panel[4*i:], math.Float32bits(scale))
+			var start int32
+			for _, level := range levels {
+				start -= 128 * int32(level)
+			}
+			binary.LittleEndian.PutUint32(panel[4*(panelRows+i):], uint32(start))
 			for g := 0; g*groupColumns < width; g++ {
-				packGroup(panel[4*panelRows+g*groupBytes+4*i:], levels[g*groupColumns:][:groupColumns])
+				packGroup(panel[headBytes+g*groupBytes+4*i:], levels[g*groupColumns:][:groupColumns])
 			}
 		}
 	}

@@ -1,4 +1,4 @@
-// The kernels that come in two widths, for AVX2.
+// The kernels that come in several forms, for AVX2.
 
 #define LANES 8
 #include "product.h"

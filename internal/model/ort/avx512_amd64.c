@@ -1,4 +1,4 @@
-// The kernels that come in two widths, for AVX-512.
+// The kernels that come in several forms, for AVX-512.
 
 #define LANES 16
 #include "product.h"

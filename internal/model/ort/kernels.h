@@ -27,6 +27,7 @@ void pipeline_quantise(void *product, size_t part);
 size_t pipeline_multiply_parts(const pipeline_product *p);
 void pipeline_multiply_avx2(void *product, size_t part);
 void pipeline_multiply_avx512(void *product, size_t part);
+void pipeline_multiply_vnni(void *product, size_t part);
 
 // A reading is attention among the tokens of each of some documents. It has a part for each head of each.
 typedef struct {
@@ -40,6 +41,7 @@ typedef struct {
 
 void pipeline_read_avx2(void *reading, size_t part);
 void pipeline_read_avx512(void *reading, size_t part); // for a size that is a multiple of 32
+void pipeline_read_vnni(void *reading, size_t part);   // likewise
 
 // A step is attention from one token of each row to that row of a cache in float16. It has a part for each row.
 typedef struct {

@@ -58,9 +58,16 @@ static void *in_parts(void *context, void (*work)(void *, size_t), size_t parts,
 	return CALL(KernelContext_ParallelFor, void *, void (*)(void *, size_t), size_t, size_t, void *)(context, work, parts, 0, job);
 }
 
-static int wide; // whether to use AVX-512
+// The kernels' forms, in the order of the Go type.
+static const struct form {
+	void (*multiply)(void *, size_t), (*read)(void *, size_t);
+} forms[] = {
+	{pipeline_multiply_avx2, pipeline_read_avx2},
+	{pipeline_multiply_avx512, pipeline_read_avx512},
+	{pipeline_multiply_vnni, pipeline_read_vnni},
+}, *form = forms;
 
-void pipeline_use_wide(int use) { wide = use; }
+void pipeline_use_form(int index) { form = forms + index; }
 
 static void *linear(const kernel *k, void *context, const tensor *in) {
 	CHECK(in[0].rank == 2 && k->outputs > 0);
@@ -76,7 +83,7 @@ static void *linear(const kernel *k, void *context, const tensor *in) {
 	if (!block) return no_memory();
 	p.scratch = block + (-(uintptr_t)block & 63);
 	void *status = in_parts(context, pipeline_quantise, pipeline_quantise_parts(&p), &p);
-	if (!status) status = in_parts(context, wide ? pipeline_multiply_avx512 : pipeline_multiply_avx2, pipeline_multiply_parts(&p), &p);
+	if (!status) status = in_parts(context, form->multiply, pipeline_multiply_parts(&p), &p);
 	free(block);
 	return status;
 }
@@ -90,7 +97,7 @@ static void *attention(const kernel *k, void *context, const tensor *in) {
 	};
 	CHECK(!p.bias || in[3].elements == p.heads * (2 * p.tokens - 1));
 	TRY(output(context, 0, in[0].shape, 3, &p.y));
-	TRY(in_parts(context, wide && p.size % 32 == 0 ? pipeline_read_avx512 : pipeline_read_avx2, p.documents * p.heads, &p));
+	TRY(in_parts(context, p.size % 32 == 0 ? form->read : pipeline_read_avx2, p.documents * p.heads, &p));
 	return p.failed ? no_memory() : NULL;
 }
 

@@ -3,7 +3,7 @@ package ort
 // #include <stdlib.h>
 // void *pipeline_define_operators(const char *domain);
 // void *pipeline_add_operators(void *session_options);
-// void pipeline_use_wide(int use);
+// void pipeline_use_form(int index);
 import "C"
 
 import (
@@ -38,26 +38,32 @@ import (
 // and the last two must be given the memory of the inputs. In both attentions a head's size is a multiple of 16.
 func CanRunOwn() bool { return cpu.X86.HasAVX2 && cpu.X86.HasFMA } // every such CPU has F16C
 
-// OwnAreFaster reports whether they beat the runtime's here. With VNNI it has instructions that they do not use.
-func OwnAreFaster() bool { return CanRunOwn() && !cpu.X86.HasAVX512VNNI && !cpu.X86.HasAVXVNNI }
+// form is the instructions that the kernels use. A CPU that has one form has those before it, and all give the same results.
+type form int
 
-func canRunWide() bool {
-	return cpu.X86.HasAVX512F && cpu.X86.HasAVX512BW && cpu.X86.HasAVX512DQ && cpu.X86.HasAVX512VL
-}
+const (
+	avx2 form = iota
+	avx512
+	avx512VNNI
+)
 
-// useWide chooses between AVX-512 and AVX2, which give the same results. No graph may be running.
-func useWide(wide bool) {
-	if wide {
-		C.pipeline_use_wide(1)
-	} else {
-		C.pipeline_use_wide(0)
+func bestForm() form {
+	switch x := &cpu.X86; {
+	case !x.HasAVX512F || !x.HasAVX512BW || !x.HasAVX512DQ || !x.HasAVX512VL:
+		return avx2
+	case !x.HasAVX512VNNI:
+		return avx512
 	}
+	return avx512VNNI
 }
+
+// use must not be called while a graph runs.
+func (f form) use() { C.pipeline_use_form(C.int(f)) }
 
 // defineOperators also loads a first graph with them. The runtime notes a new
 // domain without a lock, so of two first graphs that load at once, one may fail.
 var defineOperators = sync.OnceValue(func() error {
-	useWide(canRunWide())
+	bestForm().use()
 	domain := C.CString(onnx.OwnDomain)
 	defer C.free(unsafe.Pointer(domain))
 	options, err := runtime.NewSessionOptions()

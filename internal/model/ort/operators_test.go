@@ -233,21 +233,25 @@ func TestAttentionOfAnyShape(t *testing.T) {
 	}
 }
 
-func TestBothWidthsGiveTheSameBits(t *testing.T) {
+func TestEveryFormGivesTheSameBits(t *testing.T) {
 	rng := needsOwn(t)
-	if !canRunWide() {
+	if bestForm() == avx2 {
 		t.Skip("this CPU has no AVX-512")
 	}
 	must(t, defineOperators())
-	t.Cleanup(func() { useWide(true) })
+	t.Cleanup(bestForm().use)
 	differ := func(work func() []float32) bool {
-		useWide(false)
-		narrow := work()
-		useWide(true)
-		return !slices.Equal(narrow, work())
+		avx2.use()
+		want := work()
+		for f := avx512; f <= bestForm(); f++ {
+			if f.use(); !slices.Equal(work(), want) {
+				return true
+			}
+		}
+		return false
 	}
 	for i := range 24 {
-		rows, in, out := 1+rng.IntN(1+rng.IntN(300)), 1+rng.IntN(200), 1+rng.IntN(300)
+		rows, in, out := 1+i%8+8*rng.IntN(1+rng.IntN(40)), 1+rng.IntN(200), 1+rng.IntN(300) // every size of a last tile
 		x, addend := normal(rng, rows*in), normal(rng, out*[]int{1, rows}[rng.IntN(2)])
 		apply := product(t, compiled.Packed, normal(rng, out*in), in, out, i%4)
 		if differ(func() []float32 { return apply(x, addend) }) {

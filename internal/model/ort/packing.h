@@ -4,8 +4,9 @@
 
 enum {
 	PANEL = 16,                        // outputs whose weights are stored together
-	TILE = 4,                          // rows that are worked out together
+	TILE = 4,                          // rows that are stored together
 	GROUP = 64,                        // inputs between two widenings
+	HEAD_BYTES = 8 * PANEL,            // a panel's scales, and where its whole sums start
 	GROUP_BYTES = (4 + GROUP) * PANEL, // where the sums start, and the weights
 	PART_ROWS = 32 * TILE,             // these stay in the second cache while the weights pass by
 	PART_PANELS = 8,
@@ -13,7 +14,7 @@ enum {
 };
 
 static inline size_t groups(const pipeline_product *p) { return ceil_div(p->in, GROUP); }
-static inline size_t panel_bytes(const pipeline_product *p) { return PANEL * sizeof(float) + groups(p) * GROUP_BYTES; }
+static inline size_t panel_bytes(const pipeline_product *p) { return HEAD_BYTES + groups(p) * GROUP_BYTES; }
 
 // The scratch holds the rows as [tile, group, row of the tile, GROUP] bytes, a spare row for each part that rounds them, and their scales.
 static inline uint8_t *levels(const pipeline_product *p, size_t row) {

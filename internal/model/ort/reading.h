@@ -19,8 +19,8 @@ INLINE void dots(const int32_t *rows, size_t stride, const int32_t *panel, size_
 			ints left = load_ints(panel + k * COLUMNS), right = load_ints(panel + k * COLUMNS + LANES);
 			UNROLLED for (int r = 0; r < QUERIES; r++) {
 				ints x = V(set1_epi32)(rows[r * stride + k]);
-				sums[r][0] = V(add_epi32)(sums[r][0], V(madd_epi16)(x, left));
-				sums[r][1] = V(add_epi32)(sums[r][1], V(madd_epi16)(x, right));
+				sums[r][0] = add_pairs(sums[r][0], x, left);
+				sums[r][1] = add_pairs(sums[r][1], x, right);
 				IN_ORDER(sums[r][0], sums[r][1]);
 			}
 		}

@@ -1,5 +1,5 @@
-// What the kernels share. A file first defines LANES, the floats in a vector: 8 for AVX2, or 16 for AVX-512.
-// Whatever depends on the order of operations is done in one order, so the two give the same results.
+// What the kernels share. A file first defines LANES, the floats in a vector: 8 for AVX2, or 16 for AVX-512, with which
+// it may define VNNI. Whatever depends on the order of operations is done in one order, so all three give the same results.
 
 #pragma once
 
@@ -48,7 +48,6 @@ INLINE __m256 add_eights(__m256 sum, floats v) { return _mm256_add_ps(sum, v); }
 #else
 
 #define TARGET __attribute__((target("avx2,fma,f16c,avx512f,avx512bw,avx512dq,avx512vl")))
-#define NAMED(name) name##_avx512
 #define V(operation) _mm512_##operation
 typedef __m512 floats;
 typedef __m512i ints;
@@ -68,6 +67,27 @@ INLINE floats doubled(floats x, floats times) { return _mm512_scalef_ps(x, times
 INLINE __m256 eight_greatest(floats v) { return _mm256_max_ps(_mm512_castps512_ps256(v), _mm512_extractf32x8_ps(v, 1)); }
 INLINE __m256 add_eights(__m256 sum, floats v) { return _mm256_add_ps(_mm256_add_ps(sum, _mm512_castps512_ps256(v)), _mm512_extractf32x8_ps(v, 1)); }
 
+#ifdef VNNI
+#define NAMED(name) name##_vnni
+#else
+#define NAMED(name) name##_avx512
+#endif
+
+#endif
+
+// add_pairs adds to each sum the dot product of two pairs of 16 bits; add_fours, that of four unsigned bytes of a with four signed ones of b.
+// VNNI's are in assembly, since GCC copies the sum before and after each of its intrinsics.
+#ifdef VNNI
+INLINE ints add_pairs(ints sum, ints a, ints b) {
+	__asm__("vpdpwssd %2, %1, %0" : "+v"(sum) : "v"(a), "v"(b));
+	return sum;
+}
+INLINE ints add_fours(ints sum, ints a, ints b) {
+	__asm__("vpdpbusd %2, %1, %0" : "+v"(sum) : "v"(a), "v"(b));
+	return sum;
+}
+#else
+INLINE ints add_pairs(ints sum, ints a, ints b) { return V(add_epi32)(sum, V(madd_epi16)(a, b)); }
 #endif
 
 static inline size_t ceil_div(size_t a, size_t b) { return (a + b - 1) / b; }

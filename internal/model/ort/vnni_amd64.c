@@ -1,0 +1,6 @@
+// The kernels that come in several forms, for AVX-512 with VNNI.
+
+#define LANES 16
+#define VNNI
+#include "product.h"
+#include "reading.h"
