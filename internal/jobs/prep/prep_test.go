@@ -100,7 +100,8 @@ func TestMetricsTimeEveryStage(t *testing.T) {
 		"scan process pack", "scan store", "vocab read", "vocab count", "vocab learn merges",
 		"write read", "write hold out", "write unpack", "write write documents", "write commit", "write tokenize", "write write tokens",
 	}
-	if !slices.Equal(got, want) {
+	// A shard is committed while the next is begun, so those stages come in either order.
+	if !slices.Equal(slices.Sorted(slices.Values(got)), slices.Sorted(slices.Values(want))) {
 		t.Errorf("the stages are %q, want %q", got, want)
 	}
 }
