@@ -21,7 +21,7 @@ func TestATaskThatCommitsMakesWayForTheNext(t *testing.T) {
 				if working.Add(1) > 2 {
 					t.Error("three tasks work at once")
 				}
-				time.Sleep(3)
+				time.Sleep(3 * time.Nanosecond)
 				working.Add(-1)
 				Committing(ctx)
 				time.Sleep(c.commit)
