@@ -307,7 +307,7 @@ func checkBatchMates(t *testing.T, o Options) {
 		for _, p := range papers {
 			want = append(want, generate(t, alone, p)...)
 		}
-		for _, run := range []struct{ rows, threads int }{{0, 1}, {5, 2}} {
+		for _, run := range []struct{ rows, threads int }{{0, 1}, {5, 2}, {0, 9}} { // nine are more than a model has lanes or sessions
 			o.Threads = run.threads
 			for i, got := range generate(t, openRows(t, folder, o, run.rows), papers...) {
 				if !reflect.DeepEqual(got, want[i]) {

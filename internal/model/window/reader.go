@@ -28,6 +28,9 @@ const batchTokens = 512
 // paddedTokens bounds a batch of a resident graph, padding included.
 const paddedTokens = 1 << 14
 
+// maxSessions bounds the sessions of a model. Each maps the same weights, which count anew towards the resident size.
+const maxSessions = 8
+
 // Options says how to read.
 type Options struct {
 	Size      int // of a window in tokens, marks included
@@ -42,9 +45,9 @@ type Options struct {
 
 // Reader holds a loaded encoder. Several goroutines may read at once, and share its threads.
 type Reader struct {
-	session   *ort.Session
+	sessions  []*ort.Session
+	threads   chan *ort.Session // the idle ones, each as the session that it runs
 	width     int
-	threads   chan struct{}
 	tokenizer *tokenizer.Tokenizer
 	opening   int // start marks
 	room      int // tokens that fit between the start and end marks
@@ -78,7 +81,7 @@ func New(net *network.Reader, t *tokenizer.Tokenizer, o Options) (*Reader, error
 	const probe = -1
 	wrapped, _ := t.Wrap([]int32{probe}, 0)
 	r := &Reader{
-		width: net.Width, threads: make(chan struct{}, o.Threads), tokenizer: t, encoder: t.NewEncoder(),
+		width: net.Width, tokenizer: t, encoder: t.NewEncoder(),
 		opening: slices.Index(wrapped, probe), room: o.Size - (len(wrapped) - 1), maxTokens: o.MaxTokens,
 		log: o.Log, fault: o.Fault, padded: net.Resident, maxWindows: cmp.Or(o.Batch, math.MaxInt),
 	}
@@ -86,14 +89,38 @@ func New(net *network.Reader, t *tokenizer.Tokenizer, o Options) (*Reader, error
 		return nil, fmt.Errorf("its %d input tokens leave no room for a paper; raise max_input_tokens", o.Size)
 	}
 	if r.batchTokens.Store(batchTokens); r.padded {
-		r.threads = make(chan struct{}, 1)
+		o.Threads = 1
 		r.batchTokens.Store(paddedTokens)
 	}
-	var err error
-	if r.session, err = ort.NewSessionOn(o.Device, net.Model, net.Folder, 0); err != nil {
-		return nil, fmt.Errorf("ONNX Runtime could not load the model: %w", err)
+	if err := r.load(net, o); err != nil {
+		return nil, errors.Join(fmt.Errorf("ONNX Runtime could not load the model: %w", err), r.Close())
 	}
 	return r, nil
+}
+
+// load gives each thread a session. Threads that share one pass its buffers from core to core, which
+// costs up to a tenth of their time. They share one all the same unless our own operators run, since
+// the runtime's keep a packed copy of the weights in each session.
+func (r *Reader) load(net *network.Reader, o Options) error {
+	r.sessions = make([]*ort.Session, 1)
+	if net.Own {
+		r.sessions = make([]*ort.Session, min(o.Threads, maxSessions))
+	}
+	var group errgroup.Group
+	for i := range r.sessions {
+		group.Go(func() (err error) {
+			r.sessions[i], err = ort.NewSessionOn(o.Device, net.Model, net.Folder, 0)
+			return err
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return err
+	}
+	r.threads = make(chan *ort.Session, o.Threads)
+	for i := range o.Threads {
+		r.threads <- r.sessions[i%len(r.sessions)]
+	}
+	return nil
 }
 
 // job is a window on its way through the encoder.
@@ -105,7 +132,7 @@ type job struct {
 
 // Read returns the encoder's rows for each text.
 func (r *Reader) Read(ctx context.Context, texts [][]tagging.Word) ([]Text, error) {
-	if r.session == nil {
+	if r.sessions == nil {
 		return nil, errors.New("the model is closed")
 	}
 	results := make([]Text, len(texts))
@@ -125,12 +152,12 @@ func (r *Reader) Read(ctx context.Context, texts [][]tagging.Word) ([]Text, erro
 
 	group, running := errgroup.WithContext(ctx)
 	for len(jobs) > 0 && running.Err() == nil {
-		r.threads <- struct{}{}
+		session := <-r.threads
 		batch := r.nextBatch(jobs)
 		jobs = jobs[len(batch):]
 		group.Go(func() error {
-			defer func() { <-r.threads }()
-			return r.runOrSplit(running, batch)
+			defer func() { r.threads <- session }()
+			return r.runOrSplit(running, session, batch)
 		})
 	}
 	if err := cmp.Or(group.Wait(), ctx.Err()); err != nil {
@@ -150,8 +177,8 @@ func (r *Reader) nextBatch(jobs []job) []job {
 }
 
 // runOrSplit runs a batch. When memory runs out it halves the batches for good, and goes on.
-func (r *Reader) runOrSplit(ctx context.Context, batch []job) error {
-	err := r.run(ctx, batch)
+func (r *Reader) runOrSplit(ctx context.Context, session *ort.Session, batch []job) error {
+	err := r.run(ctx, session, batch)
 	if !errors.Is(err, ort.ErrOutOfMemory) || len(batch) == 1 {
 		return err
 	}
@@ -160,7 +187,7 @@ func (r *Reader) runOrSplit(ctx context.Context, batch []job) error {
 	r.log.Warn("out of memory, so the batch is halved", "tokens", half)
 	for err = nil; err == nil && len(batch) > 0; {
 		some := r.nextBatch(batch)
-		err, batch = r.runOrSplit(ctx, some), batch[len(some):]
+		err, batch = r.runOrSplit(ctx, session, some), batch[len(some):]
 	}
 	return err
 }
@@ -185,7 +212,7 @@ func (r *Reader) tokenise(text *Text, words []tagging.Word) []int32 {
 }
 
 // run encodes windows, the first of which is the longest, and gives each text the rows that they answer for.
-func (r *Reader) run(ctx context.Context, batch []job) error {
+func (r *Reader) run(ctx context.Context, session *ort.Session, batch []job) error {
 	if r.fault != nil {
 		if err := r.fault(len(batch)); err != nil {
 			return err
@@ -203,7 +230,7 @@ func (r *Reader) run(ctx context.Context, batch []job) error {
 	if r.padded {
 		inputs = append(inputs, ort.View(lengths, len(batch)))
 	}
-	if err := r.session.Run(ctx, inputs, []ort.Tensor{ort.View(out, len(ids), r.width)}); err != nil {
+	if err := session.Run(ctx, inputs, []ort.Tensor{ort.View(out, len(ids), r.width)}); err != nil {
 		return err
 	}
 	if slices.ContainsFunc(out, func(v float32) bool { return !(math.Abs(float64(v)) <= math.MaxFloat32) }) {
@@ -222,10 +249,12 @@ func (r *Reader) run(ctx context.Context, batch []job) error {
 }
 
 // Close frees the model. No Read may be running.
-func (r *Reader) Close() error {
-	session := r.session
-	if r.session = nil; session == nil {
-		return nil
+func (r *Reader) Close() (err error) {
+	for _, s := range r.sessions {
+		if s != nil {
+			err = errors.Join(err, s.Close())
+		}
 	}
-	return session.Close()
+	r.sessions = nil
+	return err
 }
