@@ -6,7 +6,7 @@ import (
 	"errors"
 	"io"
 
-	"paperpipe/internal/table"
+	"paperpipe/internal/storage/table"
 	"paperpipe/paper"
 	"paperpipe/pipeline"
 )

@@ -5,8 +5,8 @@ import (
 	"path/filepath"
 	"testing"
 
-	jt "paperpipe/internal/jobs/jobstest"
-	"paperpipe/internal/table"
+	jt "paperpipe/internal/run/jobstest"
+	"paperpipe/internal/storage/table"
 	"paperpipe/sources"
 	"paperpipe/stages"
 )

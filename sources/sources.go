@@ -1,29 +1,131 @@
-// Package sources reads papers into a pipeline of your own.
+// Package sources finds input files and reads papers from them.
+//
+// Reading has two steps. Reader.Next frames records, which is cheap and serial.
+// Chunk.Decode turns them into papers, which is costly and runs in parallel.
+// Compression, encoding, format and layout are all recognised from content.
 package sources
 
 import (
-	"context"
-	"runtime"
+	"fmt"
+	"io"
+	"log/slog"
+	"math"
+	"os"
 
-	"paperpipe/internal/ingest"
-	"paperpipe/internal/source"
-	_ "paperpipe/internal/vfs/s3" // for buckets
-	"paperpipe/paper"
-	"paperpipe/pipeline"
+	"paperpipe/internal/storage/decompress"
+	"paperpipe/internal/storage/vfs"
+	"paperpipe/sources/internal/layout"
 )
 
-// Read streams the papers under some paths, each a file, a folder, a glob, an s3://
-// or https:// URL, or "-" for standard input.
-//
-// Layout, compression and encoding are recognised from content. A malformed
-// record is a reject; a damaged file ends the stream with an error after its good records.
-func Read(paths ...string) pipeline.Stream[paper.Batch] {
-	return pipeline.From(func(ctx context.Context, emit func(paper.Batch) error) error {
-		inputs, err := source.Discover(ctx, paths, source.Options{})
-		if err != nil {
-			return err
+// Version changes whenever the same file would give other papers or other chunks.
+const Version = 1
+
+// Options holds the settings for finding and reading inputs. The zero value works.
+type Options struct {
+	Fields  map[string]string // from a field's name to its dotted path in a record
+	TempDir string            // for spooled pipes and joins; the system's if empty
+	Memory  int64             // the bytes that a join may hold; 256 MiB if zero
+	Stdin   io.Reader         // what "-" reads; os.Stdin if nil
+	Exclude []string          // folders never walked into
+	Log     *slog.Logger      // nothing is logged if nil
+}
+
+// Validate checks the field map.
+func (o Options) Validate() error {
+	_, err := layout.NewFieldMap(o.Fields)
+	return err
+}
+
+// settings are Options checked and with their defaults filled in.
+type settings struct {
+	Options
+	fields layout.FieldMap
+}
+
+func newSettings(o Options) (*settings, error) {
+	if o.Memory <= 0 {
+		o.Memory = 256 << 20
+	}
+	if o.Stdin == nil {
+		o.Stdin = os.Stdin
+	}
+	if o.Log == nil {
+		o.Log = slog.New(slog.DiscardHandler)
+	}
+	fields, err := layout.NewFieldMap(o.Fields)
+	return &settings{o, fields}, err
+}
+
+// Input is a file, or a few files that only make sense together.
+type Input struct {
+	Name        string     // relative to the path that named it, with slashes; unique within a Discover
+	Files       []vfs.Info // every file whose content decides the records
+	Paths       []string   // a path of each of Files that is fit to show and to store
+	Names       []string   // the name of each of Paths, which its records carry
+	Argument    int        // rises with the place, among the paths given, of the one that named it
+	Layout      string     // in words, such as "S2ORC 2020 metadata"
+	Format      string     // in words, such as "JSON Lines"
+	Compression string     // such as "gzip" or "gzip+tar"; "none" if there is none
+	Size        int64      // stored bytes
+	Labelled    bool       // whether its first records have gold keyphrases
+	Records     int64      // how many it has, if that is known without reading it again; else 0
+	// Abstracts holds a join's shards of abstracts, each on its own. A join reads
+	// all its files before it gives a record, so a quick look must go to these.
+	Abstracts []*Input
+
+	settings *settings
+	units    []*unit
+	joined   bool
+	spooled  []string
+}
+
+// Spooled reports whether the input is a copy of a pipe, whose path says nothing about it.
+func (in *Input) Spooled() bool { return len(in.spooled) > 0 }
+
+// Cleanup deletes the copies that Discover made of standard input and other pipes.
+func Cleanup(inputs []*Input) {
+	for _, in := range inputs {
+		for _, path := range in.spooled {
+			_ = os.Remove(path)
 		}
-		defer source.Cleanup(inputs)
-		return ingest.Read(inputs, 0, runtime.GOMAXPROCS(0)).Each(ctx, emit)
-	})
+	}
+}
+
+// DamageError reports a file that is cut off, corrupt, or past the limit on decompression.
+type DamageError struct {
+	File         string
+	LastGoodLine int64 // 0 if no record could be read
+	Cause        error
+}
+
+func (e *DamageError) Error() string {
+	if e.LastGoodLine == 0 {
+		return fmt.Sprintf("%s is damaged before its first record: %v", e.File, e.Cause)
+	}
+	return fmt.Sprintf("%s is damaged after line %d: %v", e.File, e.LastGoodLine, e.Cause)
+}
+
+func (e *DamageError) Unwrap() error { return e.Cause }
+
+// OpenText opens a text file, decompressed and as UTF-8 without a byte-order
+// mark. CRLF line ends are left as they are.
+func OpenText(path string) (io.ReadCloser, error) {
+	f, err := vfs.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	meter := decompress.Meter{Size: math.MaxInt64} // a pipe has no size
+	s := decompress.Decompress(meter.Count(f), &meter)
+	return &textFile{decompress.Mended(decompress.Text(s.Reader)), s, f}, nil
+}
+
+type textFile struct {
+	io.Reader
+	stream *decompress.Stream
+	file   vfs.File
+}
+
+func (t *textFile) Close() error {
+	t.stream.Close()
+	return t.file.Close()
 }

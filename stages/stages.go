@@ -9,14 +9,24 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"paperpipe/internal/language"
-	"paperpipe/internal/text"
 	"paperpipe/paper"
 	"paperpipe/pipeline"
+	"paperpipe/stages/internal/dedup"
+	"paperpipe/stages/internal/language"
+	"paperpipe/stages/internal/text"
 )
 
 // Stage is a step over a batch of papers.
 type Stage = pipeline.Stage[paper.Batch, paper.Batch]
+
+// Version changes whenever the same paper would be cleaned, filtered or matched differently.
+const Version = text.Version*1e4 + language.Version*1e2 + dedup.Version
+
+// RepairText is Repair for one text.
+func RepairText(s string) string { return text.Repair(s) }
+
+// ParseLanguage checks a code for Language, and returns its usual spelling.
+func ParseLanguage(code string) (string, error) { return language.Parse(code) }
 
 // Check makes a stage of a function over one paper, which may change the paper
 // and returns a reason to reject it, or "" to keep it.

@@ -21,7 +21,7 @@ import (
 	"time"
 
 	"paperpipe/internal/tokenizer"
-	"paperpipe/internal/vocab"
+	"paperpipe/train/bpe"
 )
 
 func main() {
@@ -62,7 +62,7 @@ func train(text, output string, workers int) error {
 	if err != nil {
 		return err
 	}
-	model, err := vocab.Train(context.Background(), counts, 30_000, nil)
+	model, err := bpe.Train(context.Background(), counts, 30_000, nil)
 	if err != nil {
 		return err
 	}
@@ -71,16 +71,16 @@ func train(text, output string, workers int) error {
 		os.WriteFile(filepath.Join(output, "tokenizer.json"), model.TokenizerJSON(), 0o644))
 }
 
-func count(text string, workers int) (*vocab.Counts, error) {
+func count(text string, workers int) (*bpe.Counts, error) {
 	file, err := os.Open(text)
 	if err != nil {
 		return nil, err
 	}
 	defer file.Close()
-	blocks, tallies := make(chan string, workers), make([]*vocab.Counts, workers)
+	blocks, tallies := make(chan string, workers), make([]*bpe.Counts, workers)
 	var counting sync.WaitGroup
 	for i := range tallies {
-		tallies[i] = vocab.NewCounts()
+		tallies[i] = bpe.NewCounts()
 		counting.Go(func() {
 			for block := range blocks {
 				for line := range strings.SplitSeq(block, "\n") {

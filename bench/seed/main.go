@@ -12,9 +12,9 @@ import (
 	"strconv"
 	"time"
 
-	"paperpipe/internal/staged"
-	"paperpipe/internal/store"
-	"paperpipe/internal/table"
+	"paperpipe/internal/storage/staged"
+	"paperpipe/internal/storage/store"
+	"paperpipe/internal/storage/table"
 	"paperpipe/paper"
 )
 

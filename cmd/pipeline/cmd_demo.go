@@ -11,14 +11,14 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"paperpipe/internal/jobs"
-	"paperpipe/internal/jobs/eval"
-	"paperpipe/internal/jobs/keyphrase"
-	"paperpipe/internal/jobs/prep"
-	"paperpipe/internal/report"
+	"paperpipe/internal/run"
+	"paperpipe/internal/run/corpus"
+	"paperpipe/internal/run/eval"
+	"paperpipe/internal/run/nightly"
 	"paperpipe/internal/sample"
 	"paperpipe/internal/score"
-	"paperpipe/internal/table"
+	"paperpipe/internal/storage/table"
+	"paperpipe/sinks/report"
 	"paperpipe/stages"
 )
 
@@ -30,7 +30,7 @@ func newDemo() *cobra.Command {
 three folders under --output. It needs no network and no Python.`,
 		Example: "  pipeline run demo\n  pipeline run demo --output /tmp/demo",
 	}
-	var o jobs.Options
+	var o run.Options
 	outputFlag(cmd, &o, "folder to write to (default demo-output)")
 	return jobCommand(cmd, &o, nil, func(ctx context.Context) (*report.Result, error) {
 		return demo(ctx, cmd.OutOrStdout(), o)
@@ -38,7 +38,7 @@ three folders under --output. It needs no network and no Python.`,
 }
 
 // demo prints the results of its first two jobs and returns that of the last.
-func demo(ctx context.Context, out io.Writer, common jobs.Options) (*report.Result, error) {
+func demo(ctx context.Context, out io.Writer, common run.Options) (*report.Result, error) {
 	dir, err := os.MkdirTemp("", "pipeline-demo-")
 	if err != nil {
 		return nil, err
@@ -48,7 +48,7 @@ func demo(ctx context.Context, out io.Writer, common jobs.Options) (*report.Resu
 		return nil, err
 	}
 	labelled := filepath.Join(dir, sample.Labelled)
-	step := func(job, input string) jobs.Options {
+	step := func(job, input string) run.Options {
 		fmt.Fprintf(out, "== %s ==\n", job)
 		o := common
 		o.Inputs, o.Output = []string{input}, filepath.Join(cmp.Or(o.Output, "demo-output"), job)
@@ -62,15 +62,15 @@ func demo(ctx context.Context, out io.Writer, common jobs.Options) (*report.Resu
 		return result, err
 	}
 
-	_, err = show(prep.Run(ctx, prep.Options{
+	_, err = show(corpus.Run(ctx, corpus.Options{
 		Options: step("prep", dir), Language: "en", Clean: stages.CleanOptions{ASCII: true},
-		Dedup: prep.DedupExact, VocabSize: 1000, ShardFormat: prep.Parquet,
+		Dedup: corpus.DedupExact, VocabSize: 1000, ShardFormat: corpus.Parquet,
 	}))
 	if err != nil {
 		return nil, err
 	}
-	phrases, err := keyphrase.Run(ctx, keyphrase.Options{
-		Options: step("keyphrase", labelled), ModelOptions: keyphrase.ModelOptions{Model: "builtin"},
+	phrases, err := nightly.Run(ctx, nightly.Options{
+		Options: step("keyphrase", labelled), ModelOptions: nightly.ModelOptions{Model: "builtin"},
 		Backfill: true, Language: "en", Protocol: score.Paper,
 	})
 	if err != nil {

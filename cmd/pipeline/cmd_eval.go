@@ -5,8 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"paperpipe/internal/jobs/eval"
-	"paperpipe/internal/report"
+	"paperpipe/internal/run/eval"
+	"paperpipe/sinks/report"
 )
 
 func newEval() *cobra.Command {

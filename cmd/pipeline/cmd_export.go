@@ -8,9 +8,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"paperpipe/internal/export"
-	"paperpipe/internal/jobs"
-	"paperpipe/internal/vfs"
+	"paperpipe/internal/run"
+	"paperpipe/internal/storage/vfs"
+	"paperpipe/sinks/export"
 )
 
 func newExport() *cobra.Command {
@@ -29,13 +29,13 @@ func newExport() *cobra.Command {
 		byPhrase := rows == "keyphrases"
 		switch {
 		case len(args) != 1:
-			return jobs.Usagef("name one folder: the output of `pipeline run keyphrase`")
+			return run.Usagef("name one folder: the output of `pipeline run keyphrase`")
 		case byPhrase && format != "jsonl" && format != "csv":
-			return jobs.Usagef("--table is for jsonl and csv")
+			return run.Usagef("--table is for jsonl and csv")
 		case format == "deepkpg" && output == "":
-			return jobs.Usagef("--format deepkpg writes three files; name their folder with --output")
+			return run.Usagef("--format deepkpg writes three files; name their folder with --output")
 		case vfs.IsLink(output):
-			return jobs.Usagef("--output must be a local path or an s3:// URL")
+			return run.Usagef("--output must be a local path or an s3:// URL")
 		}
 		folder, err := export.Open(args[0])
 		if err != nil {
@@ -91,7 +91,7 @@ func writeNew(dir string, names []string, write func([]io.Writer) error) (err er
 		path := filepath.Join(dir, name)
 		f, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 		if errors.Is(err, os.ErrExist) {
-			return jobs.Usagef("%s exists; delete it or choose another --output", path)
+			return run.Usagef("%s exists; delete it or choose another --output", path)
 		} else if err != nil {
 			return err
 		}

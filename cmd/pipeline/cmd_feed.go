@@ -10,12 +10,12 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"paperpipe/internal/cache"
-	"paperpipe/internal/copier"
-	"paperpipe/internal/feed"
-	"paperpipe/internal/jobs"
-	"paperpipe/internal/progress"
-	"paperpipe/internal/trainer"
+	"paperpipe/internal/model/copier"
+	"paperpipe/internal/run"
+	"paperpipe/internal/run/progress"
+	"paperpipe/internal/storage/cache"
+	"paperpipe/train/feed"
+	"paperpipe/train/trainer"
 )
 
 // feedCommand holds the flags whose defaults depend on the shards.
@@ -72,7 +72,7 @@ on the shards, the flags and N, and has the same rows on any number of ranks.`,
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		if config != "" {
 			if err := applyConfig(flags, config); err != nil {
-				return jobs.UsageError{Err: err}
+				return run.UsageError{Err: err}
 			}
 		}
 		return c.run(cmd)
@@ -82,19 +82,19 @@ on the shards, the flags and N, and has the same rows on any number of ranks.`,
 
 func (c *feedCommand) run(cmd *cobra.Command) error {
 	if c.Input == "" {
-		return jobs.Usagef("--input is required")
+		return run.Usagef("--input is required")
 	}
 	if f, ok := cmd.OutOrStdout().(*os.File); ok && term.IsTerminal(int(f.Fd())) {
-		return jobs.Usagef("the stream is binary; pipe it into a program or a file")
+		return run.Usagef("the stream is binary; pipe it into a program or a file")
 	}
 	shards, err := feed.OpenShards(c.Input)
 	if errors.Is(err, feed.ErrNotShards) {
-		return jobs.UsageError{Err: err}
+		return run.UsageError{Err: err}
 	} else if err != nil {
 		return err
 	}
 	if err := c.complete(shards); err != nil {
-		return jobs.UsageError{Err: err}
+		return run.UsageError{Err: err}
 	}
 	c.Log = progress.New(cmd.ErrOrStderr(), c.quiet).Logger()
 	holdToBudget(c.Memory)

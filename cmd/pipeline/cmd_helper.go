@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"paperpipe/internal/jobs/keyphrase"
+	"paperpipe/internal/run/nightly"
 )
 
 const helperName = "model-process"
@@ -16,7 +16,7 @@ func newHelper() *cobra.Command {
 		Use: helperName, Short: "Run a model for `pipeline run keyphrase`, which starts this itself", Hidden: true, Args: noArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			// A signal to the whole group is the parent's to act on.
-			return keyphrase.Serve(context.WithoutCancel(cmd.Context()), cmd.InOrStdin(), cmd.OutOrStdout())
+			return nightly.Serve(context.WithoutCancel(cmd.Context()), cmd.InOrStdin(), cmd.OutOrStdout())
 		},
 	}
 }

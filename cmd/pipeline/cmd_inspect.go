@@ -3,17 +3,17 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"paperpipe/internal/audit"
-	"paperpipe/internal/inspect"
-	"paperpipe/internal/jobs"
-	"paperpipe/internal/progress"
-	"paperpipe/internal/source"
+	"paperpipe/internal/run"
+	"paperpipe/internal/run/audit"
+	"paperpipe/internal/run/inspect"
+	"paperpipe/internal/run/progress"
+	"paperpipe/sources"
 )
 
 func newInspect() *cobra.Command {
 	var id string
 	var show int
-	var o source.Options
+	var o sources.Options
 	cmd := &cobra.Command{
 		Use:   "inspect PATH...",
 		Short: "Say what a file is, or what became of a record",
@@ -25,14 +25,14 @@ prep would keep and cost. With --id, look a record up in an output folder.`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			switch {
 			case len(args) == 0:
-				return jobs.Usagef("name a file or folder")
+				return run.Usagef("name a file or folder")
 			case id == "":
 				o.Stdin, o.Log = cmd.InOrStdin(), progress.New(cmd.ErrOrStderr(), false).Logger()
-				return jobs.Named(inspect.Inputs(cmd.Context(), cmd.OutOrStdout(), args, o, show))
+				return run.Named(inspect.Inputs(cmd.Context(), cmd.OutOrStdout(), args, o, show))
 			case len(args) > 1:
-				return jobs.Usagef("--id takes one output folder")
+				return run.Usagef("--id takes one output folder")
 			}
-			return jobs.Named(audit.Trace(cmd.Context(), cmd.OutOrStdout(), args[0], id))
+			return run.Named(audit.Trace(cmd.Context(), cmd.OutOrStdout(), args[0], id))
 		},
 	}
 	cmd.Flags().StringVar(&id, "id", "", "tell what became of the record with this `ID`")

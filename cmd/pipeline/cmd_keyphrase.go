@@ -6,8 +6,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"paperpipe/internal/extract"
-	"paperpipe/internal/jobs/keyphrase"
-	"paperpipe/internal/report"
+	"paperpipe/internal/run/nightly"
+	"paperpipe/sinks/report"
 )
 
 func newKeyphrase() *cobra.Command {
@@ -23,7 +23,7 @@ already holds are skipped, and a revised paper replaces its old rows. Without
   pipeline run keyphrase --input papers.csv --output phrases --model google/flan-t5-small \
       --prompt 'Give keywords for this paper: {title}. {abstract}'`,
 	}
-	var o keyphrase.Options
+	var o nightly.Options
 	var withdraw []string
 	flags := cmd.Flags()
 	inputFlags(cmd, &o.Options)
@@ -47,6 +47,6 @@ already holds are skipped, and a revised paper replaces its old rows. Without
 		if o.Output == "" {
 			return pipeKeyphrase(ctx, cmd, o)
 		}
-		return keyphrase.Run(ctx, o)
+		return nightly.Run(ctx, o)
 	})
 }

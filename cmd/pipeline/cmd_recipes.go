@@ -8,9 +8,9 @@ import (
 	"github.com/spf13/cobra"
 	"go.yaml.in/yaml/v3"
 
-	"paperpipe/internal/jobs"
-	"paperpipe/internal/jobs/train"
-	"paperpipe/internal/trainer"
+	"paperpipe/internal/run"
+	"paperpipe/train"
+	"paperpipe/train/trainer"
 )
 
 func newRecipes() *cobra.Command {
@@ -35,11 +35,11 @@ func newRecipes() *cobra.Command {
 				return err
 			}
 			if choice.Recipe, choice.Tiny = args[0], size == "tiny"; train.Native[choice.Recipe] != "" {
-				return jobs.Usagef("recipe %s has no settings", choice.Recipe)
+				return run.Usagef("recipe %s has no settings", choice.Recipe)
 			}
 			recipe, err := choice.Resolve()
 			if err != nil {
-				return jobs.UsageError{Err: err}
+				return run.UsageError{Err: err}
 			}
 			settings, err := yaml.Marshal(recipe)
 			if err == nil {

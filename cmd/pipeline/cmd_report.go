@@ -6,11 +6,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"paperpipe/internal/jobs"
-	"paperpipe/internal/progress"
-	"paperpipe/internal/report"
-	"paperpipe/internal/store"
-	"paperpipe/internal/vfs"
+	"paperpipe/internal/run"
+	"paperpipe/internal/run/progress"
+	"paperpipe/internal/storage/store"
+	"paperpipe/internal/storage/vfs"
+	"paperpipe/sinks/report"
 )
 
 func newReport() *cobra.Command {
@@ -23,13 +23,13 @@ or whose page was lost. It needs none of the job's inputs.`,
 		Example: "  pipeline report corpus",
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if len(args) != 1 {
-				return jobs.Usagef("name one output folder")
+				return run.Usagef("name one output folder")
 			}
 			err := report.Remake(cmd.Context(), args[0], progress.New(cmd.ErrOrStderr(), false).Logger())
 			if errors.Is(err, report.ErrIncomplete) {
 				err = fmt.Errorf("%w: %w", errPartial, err)
 			} else if err != nil {
-				return jobs.Named(err)
+				return run.Named(err)
 			}
 			fmt.Fprintln(cmd.OutOrStdout(), vfs.Display(vfs.Join(args[0], store.ReportFile)))
 			return err

@@ -11,9 +11,9 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"paperpipe/internal/cluster"
-	"paperpipe/internal/jobs"
-	"paperpipe/internal/vfs"
+	"paperpipe/internal/run"
+	"paperpipe/internal/run/cluster"
+	"paperpipe/internal/storage/vfs"
 )
 
 func newSchedule() *cobra.Command {
@@ -42,11 +42,11 @@ schedule never overlap, and one that fails is tried again.`,
 		zone, err := time.LoadLocation(s.TimeZone)
 		switch {
 		case err != nil:
-			return jobs.Usagef("--time-zone: %w", err)
+			return run.Usagef("--time-zone: %w", err)
 		case remove && (now || len(args) > 0):
-			return jobs.Usagef("--delete goes with no command and no --now")
+			return run.Usagef("--delete goes with no command and no --now")
 		case len(args) == 0 && (!now && !remove || flags.Changed("cron") || flags.Changed("time-zone")):
-			return jobs.Usagef("give the command to schedule after --, such as: -- run keyphrase --input PATH --output PATH")
+			return run.Usagef("give the command to schedule after --, such as: -- run keyphrase --input PATH --output PATH")
 		case len(args) > 0:
 			s.Args = slices.Clone(args)
 			for _, word := range []string{"pipeline", "run"} {
@@ -100,7 +100,7 @@ func checkScheduled(args []string) error {
 	case len(args) > 0 && args[0] == "prep":
 		job = newPrep()
 	default:
-		return jobs.Usagef("only `run keyphrase` and `run prep` can be scheduled")
+		return run.Usagef("only `run keyphrase` and `run prep` can be scheduled")
 	}
 	flags := job.Flags()
 	err := flags.ParseAll(args[1:], func(flag *pflag.Flag, value string) error {
@@ -115,9 +115,9 @@ func checkScheduled(args []string) error {
 	})
 	switch {
 	case err != nil:
-		return jobs.UsageError{Err: err}
+		return run.UsageError{Err: err}
 	case !flags.Changed("config") && (!flags.Changed("input") || !flags.Changed("output")):
-		return jobs.Usagef("the scheduled command needs --input and --output, or --config")
+		return run.Usagef("the scheduled command needs --input and --output, or --config")
 	}
 	return noArgs(job, flags.Args())
 }

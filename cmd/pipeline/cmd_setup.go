@@ -7,8 +7,8 @@ import (
 
 	"paperpipe/internal/extract"
 	"paperpipe/internal/model"
-	"paperpipe/internal/progress"
-	"paperpipe/internal/trainer"
+	"paperpipe/internal/run/progress"
+	"paperpipe/train/trainer"
 )
 
 func newSetup() *cobra.Command {

@@ -12,11 +12,11 @@ import (
 	"github.com/spf13/pflag"
 	"go.yaml.in/yaml/v3"
 
-	"paperpipe/internal/jobs"
-	"paperpipe/internal/jobs/keyphrase"
-	"paperpipe/internal/jobs/study"
-	"paperpipe/internal/jobs/study/design"
-	"paperpipe/internal/report"
+	"paperpipe/internal/run"
+	"paperpipe/internal/run/nightly"
+	"paperpipe/sinks/report"
+	"paperpipe/train/study"
+	"paperpipe/train/study/design"
 )
 
 func newStudy() *cobra.Command {
@@ -61,14 +61,14 @@ A study file may be as short as this, and may also have these flags' names as ke
 	cmd.PreRunE = func(cmd *cobra.Command, _ []string) (err error) {
 		path := flags.Lookup("config").Value.String()
 		if path == "" {
-			return jobs.Usagef("--config is required: it names the study file")
+			return run.Usagef("--config is required: it names the study file")
 		}
 		o.Study, err = design.Load(path, studyOptions(flags, func() design.Given {
 			given.Seed, given.Limit = o.Seed, o.Limit
 			return given
 		}))
 		if err != nil && !errors.As(err, &o.Problems) {
-			return jobs.UsageError{Err: err}
+			return run.UsageError{Err: err}
 		}
 		return flags.Set("config", "")
 	}
@@ -95,7 +95,7 @@ A study file may be as short as this, and may also have these flags' names as ke
 // studyOptions lets a study file set the study's flags, and checks those that it gives to keyphrase and prep.
 func studyOptions(own *pflag.FlagSet, given func() design.Given) design.Options {
 	predict := &cobra.Command{}
-	modelFlags(predict, new(keyphrase.ModelOptions))
+	modelFlags(predict, new(nightly.ModelOptions))
 	return design.Options{
 		Given: given,
 		Study: design.Flags{

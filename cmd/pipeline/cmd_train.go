@@ -6,11 +6,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"paperpipe/internal/jobs"
-	"paperpipe/internal/jobs/selection"
-	"paperpipe/internal/jobs/train"
-	"paperpipe/internal/report"
-	"paperpipe/internal/trainer"
+	"paperpipe/internal/run"
+	"paperpipe/sinks/report"
+	"paperpipe/train"
+	"paperpipe/train/selection"
+	"paperpipe/train/trainer"
 )
 
 // neuralFlags are those that only a recipe with PyTorch has a use for.
@@ -58,7 +58,7 @@ pre-training the output of 'run prep'. A stopped run resumes from its last check
 			unused = neuralFlags
 		}
 		if i := slices.IndexFunc(unused, flags.Changed); i >= 0 {
-			return nil, jobs.Usagef("--%s does not apply to recipe %s", unused[i], o.Recipe)
+			return nil, run.Usagef("--%s does not apply to recipe %s", unused[i], o.Recipe)
 		}
 		return train.Run(ctx, o)
 	})

@@ -3,8 +3,8 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"paperpipe/internal/audit"
-	"paperpipe/internal/jobs"
+	"paperpipe/internal/run"
+	"paperpipe/internal/run/audit"
 )
 
 func newVerify() *cobra.Command {
@@ -16,9 +16,9 @@ report tables that the manifest does not list, since a glob would read them.`,
 		Example: "  pipeline verify corpus",
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if len(args) != 1 {
-				return jobs.Usagef("name one output folder")
+				return run.Usagef("name one output folder")
 			}
-			return jobs.Named(audit.Verify(cmd.Context(), cmd.OutOrStdout(), args[0]))
+			return run.Named(audit.Verify(cmd.Context(), cmd.OutOrStdout(), args[0]))
 		},
 	}
 }

@@ -7,22 +7,22 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"paperpipe/internal/copier"
 	"paperpipe/internal/extract"
 	"paperpipe/internal/extract/bank"
 	"paperpipe/internal/extract/ranker"
-	"paperpipe/internal/jobs"
-	"paperpipe/internal/jobs/keyphrase"
-	"paperpipe/internal/jobs/keyphrase/ledger"
-	"paperpipe/internal/jobs/study"
-	"paperpipe/internal/jobs/study/design"
 	"paperpipe/internal/model"
-	"paperpipe/internal/ortlib"
-	"paperpipe/internal/report"
-	"paperpipe/internal/store"
-	"paperpipe/internal/table"
-	"paperpipe/internal/trainer"
-	"paperpipe/internal/words"
+	"paperpipe/internal/model/copier"
+	"paperpipe/internal/model/ortlib"
+	"paperpipe/internal/model/words"
+	"paperpipe/internal/run"
+	"paperpipe/internal/run/metrics"
+	"paperpipe/internal/run/nightly"
+	"paperpipe/internal/run/nightly/ledger"
+	"paperpipe/internal/storage/store"
+	"paperpipe/internal/storage/table"
+	"paperpipe/train/study"
+	"paperpipe/train/study/design"
+	"paperpipe/train/trainer"
 )
 
 func newVersion() *cobra.Command {
@@ -39,9 +39,9 @@ func newVersion() *cobra.Command {
 				version int
 			}{
 				{"manifest.json", store.FormatVersion},
-				{"metrics.json", report.Version},
+				{"metrics.json", metrics.Version},
 				{"tables", table.Version},
-				{"blocklist.json", jobs.BlockListVersion},
+				{"blocklist.json", run.BlockListVersion},
 				{"pipeline.json", model.SettingsVersion},
 				{words.File, words.Version},
 				{"copying models", copier.Version},
@@ -52,8 +52,8 @@ func newVersion() *cobra.Command {
 				{"study files", design.Version},
 				{"a study's cells", study.RecordVersion},
 				{"the ledger", ledger.Version},
-				{"the quarantine", keyphrase.QuarantineVersion},
-				{"workers' tasks", jobs.BatchVersion},
+				{"the quarantine", nightly.QuarantineVersion},
+				{"workers' tasks", run.BatchVersion},
 				{"_work", store.WorkVersion},
 			} {
 				fmt.Fprintf(out, "  %-15s %d\n", format.name, format.version)

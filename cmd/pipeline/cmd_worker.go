@@ -14,10 +14,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"paperpipe/internal/cluster"
-	"paperpipe/internal/jobs"
-	"paperpipe/internal/jobs/keyphrase"
-	"paperpipe/internal/jobs/prep"
+	"paperpipe/internal/run"
+	"paperpipe/internal/run/cluster"
+	"paperpipe/internal/run/corpus"
+	"paperpipe/internal/run/nightly"
 )
 
 func newWorker() *cobra.Command {
@@ -32,7 +32,7 @@ model by the same paths, and be of the same build.`,
   pipeline run prep --input s3://papers/dumps/ --output s3://papers/corpus --executor temporal`,
 		Args: noArgs,
 	}
-	var w jobs.Worker
+	var w run.Worker
 	machine := machineFlags(cmd, &w.Options)
 	define(cmd, "tasks", "N", "", "tasks to do at once; 1 suits a neural model (default: one a core, memory allowing)", count(1, maxWorkers, into(&w.Tasks)))
 	temporal := newTemporalFlags(cmd)
@@ -44,7 +44,7 @@ model by the same paths, and be of the same build.`,
 		if err != nil {
 			return err
 		}
-		w.Kinds = slices.Concat(prep.Kinds, keyphrase.Kinds(helperCommand()))
+		w.Kinds = slices.Concat(corpus.Kinds, nightly.Kinds(helperCommand()))
 		client, err := temporal.dial(cmd.Context(), w.Options.Console.Logger())
 		if err != nil {
 			return err

@@ -11,14 +11,14 @@ import (
 	"github.com/spf13/pflag"
 	"go.yaml.in/yaml/v3"
 
-	"paperpipe/internal/source"
+	"paperpipe/sources"
 )
 
 const maxConfigBytes = 1 << 20
 
 // applyConfig sets the flags that a YAML file names and the command line does not.
 func applyConfig(flags *pflag.FlagSet, path string) error {
-	f, err := source.OpenText(path)
+	f, err := sources.OpenText(path)
 	if err != nil {
 		return fmt.Errorf("--config: %w", err)
 	}

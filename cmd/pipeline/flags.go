@@ -12,10 +12,9 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
-	"paperpipe/internal/language"
 	"paperpipe/internal/score"
-	"paperpipe/internal/source"
-	"paperpipe/internal/source/layout"
+	"paperpipe/sources"
+	"paperpipe/stages"
 )
 
 // value is a flag that is checked as it is set, so that a config file's
@@ -106,11 +105,11 @@ func fieldFlag(cmd *cobra.Command, fields *map[string]string) {
 		if !ok {
 			return errors.New("must be NAME=PATH")
 		}
-		if strings.HasPrefix(name, layout.ExtraPrefix) {
+		if strings.HasPrefix(name, sources.ExtraPrefix) {
 			return errors.New("extra values are chosen with keyphrase's --keep")
 		}
 		(*fields)[name] = path
-		return source.Options{Fields: *fields}.Validate()
+		return sources.Options{Fields: *fields}.Validate()
 	})
 }
 
@@ -121,7 +120,7 @@ func blockFlags(cmd *cobra.Command, block, unblock *[]string) {
 
 func languageFlag(cmd *cobra.Command, target *string) {
 	define(cmd, "language", "CODE|any", "en", "keep papers in this language, as an ISO 639 code", func(text string) (err error) {
-		*target, err = language.Parse(text)
+		*target, err = stages.ParseLanguage(text)
 		return err
 	})
 }

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"testing"
 
-	jt "paperpipe/internal/jobs/jobstest"
 	"paperpipe/internal/model/modeltest"
-	"paperpipe/internal/table"
+	jt "paperpipe/internal/run/jobstest"
+	"paperpipe/internal/storage/table"
 )
 
 func TestGeneratorsPhrasesAreRestoredAndLocated(t *testing.T) {

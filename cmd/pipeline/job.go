@@ -15,10 +15,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"paperpipe/internal/jobs"
-	"paperpipe/internal/progress"
-	"paperpipe/internal/report"
-	"paperpipe/internal/vfs"
+	"paperpipe/internal/run"
+	"paperpipe/internal/run/progress"
+	"paperpipe/internal/storage/vfs"
+	"paperpipe/sinks/report"
 )
 
 const maxWorkers = 4096
@@ -26,12 +26,12 @@ const maxWorkers = 4096
 // machine holds the flags of any process that does a job's work.
 type machine struct {
 	cmd    *cobra.Command
-	o      *jobs.Options
+	o      *run.Options
 	config string
 	quiet  bool
 }
 
-func machineFlags(cmd *cobra.Command, o *jobs.Options) *machine {
+func machineFlags(cmd *cobra.Command, o *run.Options) *machine {
 	m, flags := &machine{cmd: cmd, o: o}, cmd.Flags()
 	flags.SortFlags = false
 	define(cmd, "workers", "N", "", "cores to use (default: all)", count(1, maxWorkers, into(&o.Workers)))
@@ -46,7 +46,7 @@ func machineFlags(cmd *cobra.Command, o *jobs.Options) *machine {
 func (m *machine) apply() error {
 	if m.config != "" {
 		if err := applyConfig(m.cmd.Flags(), m.config); err != nil {
-			return jobs.UsageError{Err: err}
+			return run.UsageError{Err: err}
 		}
 	}
 	o := m.o
@@ -64,7 +64,7 @@ var bucketJobs = []string{"prep", "examples", "keyphrase", "eval"}
 
 // jobCommand completes the command of a job. It adds the flags that every job
 // has and the config file, checks the required flags, and reports the result.
-func jobCommand(cmd *cobra.Command, o *jobs.Options, required []string, run func(context.Context) (*report.Result, error)) *cobra.Command {
+func jobCommand(cmd *cobra.Command, o *run.Options, required []string, start func(context.Context) (*report.Result, error)) *cobra.Command {
 	var profile string
 	flags, machine, takesBuckets := cmd.Flags(), machineFlags(cmd, o), slices.Contains(bucketJobs, cmd.Name())
 	define(cmd, "limit", "N", "", "read only the first N records", count(0, math.MaxInt64, into(&o.Limit)))
@@ -86,23 +86,23 @@ func jobCommand(cmd *cobra.Command, o *jobs.Options, required []string, run func
 		}
 		for _, name := range required {
 			if f := flags.Lookup(name); !f.Changed || f.Value.String() == "" {
-				return jobs.Usagef("--%s is required", name)
+				return run.Usagef("--%s is required", name)
 			}
 		}
 		if vfs.IsURL(o.Output) && !takesBuckets {
-			return jobs.Usagef("--output must be a folder: %s does not write to buckets", cmd.Name())
+			return run.Usagef("--output must be a folder: %s does not write to buckets", cmd.Name())
 		}
 		if vfs.IsURL(o.Output) && !strings.HasPrefix(o.Output, "s3://") {
-			return jobs.Usagef("--output must be a folder or an s3:// URL")
+			return run.Usagef("--output must be a folder or an s3:// URL")
 		}
 		if profile != "" {
 			stop, err := startProfile(profile)
 			if err != nil {
-				return jobs.Usagef("--profile: %w", err)
+				return run.Usagef("--profile: %w", err)
 			}
 			defer stop()
 		}
-		result, err := run(cmd.Context())
+		result, err := start(cmd.Context())
 		if err != nil {
 			return err
 		}
@@ -125,13 +125,13 @@ func startProfile(path string) (stop func(), err error) {
 	return func() { pprof.StopCPUProfile(); _ = f.Close() }, pprof.StartCPUProfile(f)
 }
 
-func inputFlags(cmd *cobra.Command, o *jobs.Options) {
+func inputFlags(cmd *cobra.Command, o *run.Options) {
 	cmd.Flags().StringArrayVar(&o.Inputs, "input", nil, "`PATH` of a file or folder, a glob, or - for standard input (repeatable)")
 	outputFlag(cmd, o, "folder to write to; running again resumes")
 	fieldFlag(cmd, &o.Fields)
 }
 
-func outputFlag(cmd *cobra.Command, o *jobs.Options, usage string) {
+func outputFlag(cmd *cobra.Command, o *run.Options, usage string) {
 	cmd.Flags().StringVar(&o.Output, "output", "", "`DIR`: the "+usage)
 	_ = cmd.MarkFlagDirname("output")
 }

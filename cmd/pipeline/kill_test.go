@@ -11,8 +11,8 @@ import (
 	"testing"
 	"time"
 
-	jt "paperpipe/internal/jobs/jobstest"
-	"paperpipe/internal/table"
+	jt "paperpipe/internal/run/jobstest"
+	"paperpipe/internal/storage/table"
 )
 
 var kills = flag.Int("kills", 6, "how many runs TestKilledRunsResume kills")

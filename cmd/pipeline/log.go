@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"paperpipe/internal/progress"
-	"paperpipe/internal/vfs"
+	"paperpipe/internal/run/progress"
+	"paperpipe/internal/storage/vfs"
 )
 
 const logFormat = "log-format"

@@ -11,8 +11,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"paperpipe/internal/jobs"
-	"paperpipe/internal/store"
+	"paperpipe/internal/run"
+	"paperpipe/internal/storage/store"
 )
 
 const (
@@ -53,7 +53,7 @@ func exitCode(ctx context.Context, err error) int {
 		return exitInterrupted
 	case errors.Is(err, store.ErrLocked):
 		return exitLocked
-	case errors.As(err, new(jobs.UsageError)):
+	case errors.As(err, new(run.UsageError)):
 		return exitUsage
 	}
 	return exitFailed
@@ -74,7 +74,7 @@ work committed; 4 another run holds the output; 130 interrupted.`
   pipeline run keyphrase --input new-papers.jsonl.gz --output phrases`
 	root.Version = buildVersion()
 	root.SilenceErrors, root.SilenceUsage = true, true
-	root.SetFlagErrorFunc(func(_ *cobra.Command, err error) error { return jobs.UsageError{Err: err} })
+	root.SetFlagErrorFunc(func(_ *cobra.Command, err error) error { return run.UsageError{Err: err} })
 	return root
 }
 
@@ -88,12 +88,12 @@ func group(name, short string, members ...*cobra.Command) *cobra.Command {
 			if len(args) == 0 {
 				cmd.SetOut(cmd.ErrOrStderr())
 				_ = cmd.Help()
-				return jobs.Usagef("name a command")
+				return run.Usagef("name a command")
 			}
 			if near := cmd.SuggestionsFor(args[0]); len(near) > 0 {
-				return jobs.Usagef("unknown command %q; did you mean %q?", args[0], near[0])
+				return run.Usagef("unknown command %q; did you mean %q?", args[0], near[0])
 			}
-			return jobs.Usagef("unknown command %q", args[0])
+			return run.Usagef("unknown command %q", args[0])
 		},
 	}
 	cmd.AddCommand(members...)
@@ -102,7 +102,7 @@ func group(name, short string, members ...*cobra.Command) *cobra.Command {
 
 func noArgs(_ *cobra.Command, args []string) error {
 	if len(args) > 0 {
-		return jobs.Usagef("unexpected argument %q; give each path its own flag, and put a glob in quotes", args[0])
+		return run.Usagef("unexpected argument %q; give each path its own flag, and put a glob in quotes", args[0])
 	}
 	return nil
 }

@@ -12,8 +12,8 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	jt "paperpipe/internal/jobs/jobstest"
-	"paperpipe/internal/report"
+	jt "paperpipe/internal/run/jobstest"
+	"paperpipe/internal/run/metrics"
 )
 
 // TestMain puts this binary on the PATH as `pipeline`, so that tests run it as users do.
@@ -55,7 +55,7 @@ func pipeline(t *testing.T, args ...string) string {
 	return string(out)
 }
 
-func metrics(t *testing.T, dir string) (m report.Metrics) {
+func readMetrics(t *testing.T, dir string) (m metrics.Metrics) {
 	t.Helper()
 	content, err := os.ReadFile(filepath.Join(dir, "metrics.json"))
 	jt.Must(t, err)

@@ -11,7 +11,7 @@ import (
 	"strings"
 	"testing"
 
-	jt "paperpipe/internal/jobs/jobstest"
+	jt "paperpipe/internal/run/jobstest"
 	"paperpipe/internal/sample"
 	"paperpipe/internal/testenv"
 )
@@ -57,7 +57,7 @@ func TestTheNightlyPageRuns(t *testing.T) {
 		}
 	}
 	gauges, err := os.ReadFile("textfiles/pipeline.prom")
-	if m := metrics(t, "phrases"); logs[0] == "" || m.Table.RolledBack != 7 || m.Table.Papers != 7 || !strings.Contains(string(gauges), "stored_papers 7") {
+	if m := readMetrics(t, "phrases"); logs[0] == "" || m.Table.RolledBack != 7 || m.Table.Papers != 7 || !strings.Contains(string(gauges), "stored_papers 7") {
 		t.Errorf("%+v, %s, %v", m.Table, gauges, err)
 	}
 	late := exec.Command("pipeline", "run", "keyphrase", "--input", "drops", "--output", "phrases", "--deadline", "1ns")
@@ -83,7 +83,7 @@ func TestExportsForOtherScorersKeepTheScores(t *testing.T) {
 	pipeline(t, "run", "keyphrase", "--input", sample.Labelled, "--output", "phrases", "--model", "tfidf")
 	pipeline(t, "export", "phrases", "--format", "deepkpg", "--output", "lines")
 	pipeline(t, "run", "eval", "--gold", "lines/test.source", "--predictions", "lines/pipeline_hypotheses.txt", "--output", "scores")
-	own, exported := metrics(t, "phrases").Scores["all"], metrics(t, "scores").Scores["all"]
+	own, exported := readMetrics(t, "phrases").Scores["all"], readMetrics(t, "scores").Scores["all"]
 	if !maps.Equal(own, exported) || own["@M"].F1 == 0 {
 		t.Errorf("keyphrase says %v and its export %v", own, exported)
 	}

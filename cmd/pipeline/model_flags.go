@@ -6,17 +6,18 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"paperpipe/internal/copier"
 	"paperpipe/internal/extract"
-	"paperpipe/internal/jobs/keyphrase"
 	"paperpipe/internal/model"
+	"paperpipe/internal/model/copier"
+	"paperpipe/internal/run/nightly"
+	"paperpipe/stages/keyphrase"
 )
 
 // modelFlags adds the flags that choose a model and say how to run it.
-func modelFlags(cmd *cobra.Command, o *keyphrase.ModelOptions) {
+func modelFlags(cmd *cobra.Command, o *nightly.ModelOptions) {
 	flags := cmd.Flags()
-	flags.StringVar(&o.Model, "model", "builtin", "`NAME` of a built-in model ("+strings.Join(keyphrase.ModelNames(), ", ")+"), a folder, or a hub name")
-	_ = cmd.RegisterFlagCompletionFunc("model", cobra.FixedCompletions(keyphrase.ModelNames(), cobra.ShellCompDirectiveDefault))
+	flags.StringVar(&o.Model, "model", "builtin", "`NAME` of a built-in model ("+strings.Join(keyphrase.Names(), ", ")+"), a folder, or a hub name")
+	_ = cmd.RegisterFlagCompletionFunc("model", cobra.FixedCompletions(keyphrase.Names(), cobra.ShellCompDirectiveDefault))
 	flags.StringVar(&o.Select, "select", "", "rank the model's phrases together with a ranker's and a bank's, by the `FOLDER` that train --recipe select made")
 	_ = cmd.MarkFlagDirname("select")
 	define(cmd, "top-k", "N", "", "keep at most N phrases a paper; 0 for all (default: the model's cut-off)", count(0, math.MaxInt32, optional(&o.TopK)))

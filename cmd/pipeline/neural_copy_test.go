@@ -13,11 +13,11 @@ import (
 	"strings"
 	"testing"
 
-	"paperpipe/internal/copier"
-	jt "paperpipe/internal/jobs/jobstest"
 	"paperpipe/internal/model"
+	"paperpipe/internal/model/copier"
 	"paperpipe/internal/phrase"
-	"paperpipe/internal/table"
+	jt "paperpipe/internal/run/jobstest"
+	"paperpipe/internal/storage/table"
 	"paperpipe/internal/testenv"
 	"paperpipe/paper"
 )
@@ -78,10 +78,10 @@ func TestGeneratorsThatCopy(t *testing.T) {
 		pipeline(t, "run", "keyphrase", "--model", w.path(recipe), "--input", test, "--output", out, "--workers", "1")
 		// A third of the gold has a word that no training paper had.
 		rows := jt.Rows[table.Paper](t, out, "papers/*/*.parquet")
-		if f1 := metrics(t, out).Scores["all"]["@M"].F1; f1 < 0.9 || rows[0].RawOutput == nil || !strings.Contains(*rows[0].RawOutput, " ; ") {
+		if f1 := readMetrics(t, out).Scores["all"]["@M"].F1; f1 < 0.9 || rows[0].RawOutput == nil || !strings.Contains(*rows[0].RawOutput, " ; ") {
 			t.Errorf("%s has an F1 of %.2f, and first finds %q", recipe, f1, rows[0].Keyphrases)
 		}
-		t.Logf("%s ends at a loss of %v", recipe, metrics(t, w.path(recipe)).Learning.ValidLoss)
+		t.Logf("%s ends at a loss of %v", recipe, readMetrics(t, w.path(recipe)).Learning.ValidLoss)
 		folders = append(folders, w.path(recipe))
 	}
 

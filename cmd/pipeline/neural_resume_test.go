@@ -19,9 +19,9 @@ import (
 	"testing"
 	"time"
 
-	jt "paperpipe/internal/jobs/jobstest"
-	"paperpipe/internal/report"
-	"paperpipe/internal/trainer"
+	jt "paperpipe/internal/run/jobstest"
+	"paperpipe/internal/run/metrics"
+	"paperpipe/train/trainer"
 )
 
 // running is a training in the background.
@@ -82,8 +82,8 @@ func gone(t *testing.T, pids ...int) {
 	}
 }
 
-func losses(t *testing.T, dir string) []report.Point {
-	l := metrics(t, dir).Learning
+func losses(t *testing.T, dir string) []metrics.Point {
+	l := readMetrics(t, dir).Learning
 	return slices.Concat(l.TrainLoss, l.ValidLoss)
 }
 
@@ -135,13 +135,13 @@ func TestTrainingSurvivesEveryDeath(t *testing.T) {
 		t.Error("the resumed run has other weights")
 	}
 
-	if pipeline(t, args()...); metrics(t, w.path("broken")).Tasks.Run != 0 {
+	if pipeline(t, args()...); readMetrics(t, w.path("broken")).Tasks.Run != 0 {
 		t.Error("a rerun trained again")
 	}
 	fails(t, exitUsage, "holds a model trained with other settings (steps was 400)", args("steps=9"))
 	// With no learning the first validation loss is never bettered.
 	pipeline(t, args("learning_rate=0", "eval_steps=2", "patience=2", "precision=bf16", "--restart")...)
-	if l := metrics(t, w.path("broken")).Learning; !l.StoppedEarly || l.Steps != 6 || l.BestStep != 2 || l.Device != "cpu in bf16" {
+	if l := readMetrics(t, w.path("broken")).Learning; !l.StoppedEarly || l.Steps != 6 || l.BestStep != 2 || l.Device != "cpu in bf16" {
 		t.Errorf("early stopping gave %+v", l)
 	}
 }
@@ -168,8 +168,8 @@ func TestProcessesAndNodesGiveTheLossesOfOne(t *testing.T) {
 	}
 	want := losses(t, w.path("one"))
 	for _, dir := range []string{"two: #1", "nodes"} {
-		near := func(a, b report.Point) bool { return math.Abs(a.Loss-b.Loss) < 1e-4 }
-		if got := losses(t, w.path(dir)); len(want) != 22 || !slices.EqualFunc(got, want, near) || metrics(t, w.path(dir)).Learning.Processes != 2 {
+		near := func(a, b metrics.Point) bool { return math.Abs(a.Loss-b.Loss) < 1e-4 }
+		if got := losses(t, w.path(dir)); len(want) != 22 || !slices.EqualFunc(got, want, near) || readMetrics(t, w.path(dir)).Learning.Processes != 2 {
 			t.Errorf("%s has the losses %v, and one %v", dir, got, want)
 		}
 	}
@@ -197,7 +197,7 @@ func TestShardsMayBeRemadeDuringATraining(t *testing.T) {
 	eventually(t, "the trainer's start", func() bool { _, err := os.Stat(w.path("model/logs/" + trainer.LogFile)); return err == nil })
 	jt.Must(t, os.RemoveAll(w.path("examples")))
 	r.ends(t, 0, "")
-	if f1 := metrics(t, w.path("model")).Scores["present"]["@M"].F1; f1 < 0.9 {
+	if f1 := readMetrics(t, w.path("model")).Scores["present"]["@M"].F1; f1 < 0.9 {
 		t.Errorf("the model scores %.2f:\n%s", f1, &r.stderr)
 	}
 }

@@ -11,9 +11,9 @@ import (
 	"strings"
 	"testing"
 
-	jt "paperpipe/internal/jobs/jobstest"
 	"paperpipe/internal/model/modeltest"
-	"paperpipe/internal/table"
+	jt "paperpipe/internal/run/jobstest"
+	"paperpipe/internal/storage/table"
 	"paperpipe/internal/testenv"
 )
 
@@ -81,7 +81,7 @@ func TestEveryFamilyLearnsAndIsServedAsPyTorchWould(t *testing.T) {
 	pipeline(t, "run", "prep", "--input", w.path("train.jsonl"), "--output", w.path("corpus"), "--language", "any", "--vocab-size", "200")
 	pipeline(t, "run", "examples", "--input", w.path("train.jsonl"), "--output", w.path("examples"), "--tokenizer", w.path("corpus"))
 	pipeline(t, w.train("scibart-pretrain", "pretrained", "--input", w.path("corpus"), "max_source_tokens=16", "steps=100")...)
-	if loss := metrics(t, w.path("pretrained")).Learning.TrainLoss; loss[99].Loss > loss[0].Loss/2 {
+	if loss := readMetrics(t, w.path("pretrained")).Learning.TrainLoss; loss[99].Loss > loss[0].Loss/2 {
 		t.Errorf("pre-training took the loss from %.2f to %.2f", loss[0].Loss, loss[99].Loss)
 	}
 
@@ -102,10 +102,10 @@ func TestEveryFamilyLearnsAndIsServedAsPyTorchWould(t *testing.T) {
 		pipeline(t, w.train(recipe, recipe, args[1:]...)...)
 		pipeline(t, "verify", w.path(recipe))
 		pipeline(t, "run", "keyphrase", "--model", w.path(recipe), "--input", test, "--output", out, "--workers", "1")
-		scores, tagger := metrics(t, out).Scores, strings.HasPrefix(recipe, "tagger")
+		scores, tagger := readMetrics(t, out).Scores, strings.HasPrefix(recipe, "tagger")
 		if present, absent := scores["present"]["@M"].F1, scores["absent"]["@M"].F1; present < 0.9 || !tagger && absent < 0.9 {
 			t.Errorf("%s has an F1 of %.2f for present phrases and %.2f for absent ones, at a loss of %v",
-				recipe, present, absent, metrics(t, w.path(recipe)).Learning.ValidLoss)
+				recipe, present, absent, readMetrics(t, w.path(recipe)).Learning.ValidLoss)
 		}
 		for _, p := range jt.Rows[table.Paper](t, out, "papers/*/*.parquet") {
 			served[recipe] = append(served[recipe], p.Keyphrases)

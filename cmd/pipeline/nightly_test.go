@@ -14,8 +14,8 @@ import (
 	"testing"
 	"time"
 
-	jt "paperpipe/internal/jobs/jobstest"
-	"paperpipe/internal/table"
+	jt "paperpipe/internal/run/jobstest"
+	"paperpipe/internal/storage/table"
 	"paperpipe/internal/testenv"
 )
 
@@ -104,7 +104,7 @@ func TestThirtyNightsEndAsOneRun(t *testing.T) {
 		default:
 			pipeline(t, args...)
 		}
-		if m := metrics(t, out); night == 27 && (m.Table.RolledBack < 2000 || m.Records.Kept > 200) {
+		if m := readMetrics(t, out); night == 27 && (m.Table.RolledBack < 2000 || m.Records.Kept > 200) {
 			t.Errorf("the rollback put back %d papers and redid %d", m.Table.RolledBack, m.Records.Kept)
 		}
 	}

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	jt "paperpipe/internal/jobs/jobstest"
+	jt "paperpipe/internal/run/jobstest"
 	"paperpipe/internal/sample"
 	"paperpipe/internal/testenv"
 )
@@ -43,7 +43,7 @@ func TestPrepOnRealCorpora(t *testing.T) {
 		input, one, two := testenv.Shared(t, "data", input), t.TempDir(), t.TempDir()
 		pipeline(t, "run", "prep", "--input", input, "--output", one, "--workers", "1")
 		pipeline(t, "run", "prep", "--input", input, "--output", two, "--workers", "2")
-		if read := metrics(t, one).Records.Read; read != records || !maps.Equal(jt.Snapshot(t, one), jt.Snapshot(t, two)) {
+		if read := readMetrics(t, one).Records.Read; read != records || !maps.Equal(jt.Snapshot(t, one), jt.Snapshot(t, two)) {
 			t.Errorf("%s: read %d records, or one worker and two give other bytes", input, read)
 		}
 		testenv.Python(t, "testdata/read_outputs.py", one)
@@ -62,7 +62,7 @@ func TestEvalGivesThePublishedScores(t *testing.T) {
 			gold, _ := filepath.Glob(testenv.Shared(t, "data/benchmarks", row[1]) + "/deepkpg/test.source*")
 			pipeline(t, "run", "eval", "--gold", gold[0], "--predictions", predictions, "--output", outputs[predictions])
 		}
-		m := metrics(t, outputs[predictions]).Scores[row[2]]["@"+row[3]]
+		m := readMetrics(t, outputs[predictions]).Scores[row[2]]["@"+row[3]]
 		if got := fmt.Sprintf("%.5g\t%.5g\t%.5g", m.Precision, m.Recall, m.F1); !strings.HasSuffix(line, got) {
 			t.Errorf("got %s for %s", got, line)
 		}
@@ -76,7 +76,7 @@ func TestKeyphraseAndEvalAgree(t *testing.T) {
 	gold, out := testenv.Shared(t, "data/benchmarks/semeval/test_src.txt"), t.TempDir()
 	pipeline(t, "run", "keyphrase", "--input", gold, "--output", out+"/phrases")
 	pipeline(t, "run", "eval", "--gold", gold, "--predictions", out+"/phrases", "--output", out+"/scores")
-	own, scored := metrics(t, out+"/phrases").Scores["present"], metrics(t, out+"/scores").Scores["present"]
+	own, scored := readMetrics(t, out+"/phrases").Scores["present"], readMetrics(t, out+"/scores").Scores["present"]
 	if !maps.Equal(own, scored) || own["@5"].F1 < 0.1 {
 		t.Errorf("keyphrase says %v and eval %v", own, scored)
 	}

@@ -7,10 +7,10 @@ import (
 	"path/filepath"
 	"time"
 
-	"paperpipe/internal/jobs"
-	"paperpipe/internal/progress"
-	"paperpipe/internal/vfs"
-	_ "paperpipe/internal/vfs/s3" // for buckets
+	"paperpipe/internal/run"
+	"paperpipe/internal/run/progress"
+	"paperpipe/internal/storage/vfs"
+	_ "paperpipe/internal/storage/vfs/s3" // for buckets
 )
 
 // watchServers logs the waits for a bucket's or a link's server, and cuts them short on an interrupt.
@@ -32,9 +32,9 @@ func timeSpan(least time.Duration, target *time.Duration) func(string) error {
 func uploadNew(dir string, names []string, write func([]io.Writer) error) error {
 	for _, name := range names {
 		if found, err := vfs.Exists(vfs.Join(dir, name)); err != nil {
-			return jobs.Named(err)
+			return run.Named(err)
 		} else if found {
-			return jobs.Usagef("%s exists; delete it or choose another --output", vfs.Display(vfs.Join(dir, name)))
+			return run.Usagef("%s exists; delete it or choose another --output", vfs.Display(vfs.Join(dir, name)))
 		}
 	}
 	scratch, err := vfs.NewScratch()

@@ -12,12 +12,12 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	ct "paperpipe/internal/cluster/clustertest"
-	jt "paperpipe/internal/jobs/jobstest"
+	ct "paperpipe/internal/run/cluster/clustertest"
+	jt "paperpipe/internal/run/jobstest"
 	"paperpipe/internal/sample"
+	"paperpipe/internal/storage/vfs"
+	"paperpipe/internal/storage/vfs/vfstest"
 	"paperpipe/internal/testenv"
-	"paperpipe/internal/vfs"
-	"paperpipe/internal/vfs/vfstest"
 )
 
 func repositoryFile(t *testing.T, name string) string {
@@ -60,7 +60,7 @@ func (w *world) manual(t *testing.T) {
 	for _, want := range []string{"matches its manifest", "was kept in the", "s3://papers/corpus/report.html", "Deleted the schedule"} {
 		contains(t, shell.Log(), want)
 	}
-	if kept := metrics(t, vfstest.Download(t, bucketURL+"nightly")).Records.Kept; kept != 30 {
+	if kept := readMetrics(t, vfstest.Download(t, bucketURL+"nightly")).Records.Kept; kept != 30 {
 		t.Errorf("the scheduled run kept %d papers", kept)
 	}
 	if exported, err := vfs.ReadFile(bucketURL + "phrases.csv"); err != nil || !bytes.Contains(exported, []byte("monday29")) {
@@ -85,7 +85,7 @@ func (w *world) exampleFiles(t *testing.T) {
 	w.put(t, "example/new/a.jsonl", jt.Lines(jt.Papers("a", 10)...))
 	dir := t.TempDir()
 	here := strings.NewReplacer("s3://papers/", bucketURL+"example/", "/var/lib/node_exporter", dir, "/var/log", dir)
-	kept := func() int64 { return metrics(t, vfstest.Download(t, bucketURL+"example/phrases")).Records.Kept }
+	kept := func() int64 { return readMetrics(t, vfstest.Download(t, bucketURL+"example/phrases")).Records.Kept }
 
 	line := regexp.MustCompile(`(?m)^0 2 \* \* \* (.*)$`).FindStringSubmatch(repositoryFile(t, "deploy/crontab"))
 	ct.Start(t, dir, nil, "sh", "-c", here.Replace(line[1])).Exits(t, 0)

@@ -23,10 +23,10 @@ import (
 	"syscall"
 	"testing"
 
-	ct "paperpipe/internal/cluster/clustertest"
-	jt "paperpipe/internal/jobs/jobstest"
-	"paperpipe/internal/vfs"
-	"paperpipe/internal/vfs/vfstest"
+	ct "paperpipe/internal/run/cluster/clustertest"
+	jt "paperpipe/internal/run/jobstest"
+	"paperpipe/internal/storage/vfs"
+	"paperpipe/internal/storage/vfs/vfstest"
 )
 
 func contains(t *testing.T, text, want string) {
@@ -57,7 +57,7 @@ func (w *world) stalledCoordinator(t *testing.T) {
 	first.letGo()
 	first.Signal(syscall.SIGCONT)
 	contains(t, first.Exits(t, exitLocked), "can publish no more")
-	if after := vfstest.Download(t, output); !maps.Equal(jt.Snapshot(t, before), jt.Snapshot(t, after)) || metrics(t, after).Records.Read != 200 {
+	if after := vfstest.Download(t, output); !maps.Equal(jt.Snapshot(t, before), jt.Snapshot(t, after)) || readMetrics(t, after).Records.Read != 200 {
 		t.Error("the run that lost its lease changed the output")
 	}
 	pipeline(t, "verify", output)
@@ -80,7 +80,7 @@ func (w *world) interrupt(t *testing.T) {
 
 	start(t, nil, args...).Exits(t, 0)
 	got := vfstest.Download(t, output)
-	if skipped := metrics(t, got).Records.Skipped; skipped < 128 {
+	if skipped := readMetrics(t, got).Records.Skipped; skipped < 128 {
 		t.Errorf("the rerun skipped only %d papers", skipped)
 	}
 	pipeline(t, w.job("keyphrase", w.dumps, local)...)
@@ -193,7 +193,7 @@ func (w *world) secure(t *testing.T) {
 	start(t, []string{address}, "worker", "--task-queue", "secure", "--temporal-ca", cert, "--temporal-api-key-file", apiKey, "--temporal-cert", cert, "--temporal-key", key)
 	start(t, []string{address, "TEMPORAL_API_KEY=the-key"}, "run", "keyphrase", "--input", w.link, "--output", filepath.Join(dir, "out"),
 		"--executor", "temporal", "--task-queue", "secure", "--temporal-ca", cert).Exits(t, 0)
-	if kept := metrics(t, filepath.Join(dir, "out")).Records.Kept; kept != 120 || !certified.Load() {
+	if kept := readMetrics(t, filepath.Join(dir, "out")).Records.Kept; kept != 120 || !certified.Load() {
 		t.Errorf("kept %d papers; the worker showed its certificate: %v", kept, certified.Load())
 	}
 }

@@ -21,11 +21,11 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
-	ct "paperpipe/internal/cluster/clustertest"
-	jt "paperpipe/internal/jobs/jobstest"
-	"paperpipe/internal/table"
-	"paperpipe/internal/vfs"
-	"paperpipe/internal/vfs/vfstest"
+	ct "paperpipe/internal/run/cluster/clustertest"
+	jt "paperpipe/internal/run/jobstest"
+	"paperpipe/internal/storage/table"
+	"paperpipe/internal/storage/vfs"
+	"paperpipe/internal/storage/vfs/vfstest"
 )
 
 const (
@@ -197,7 +197,7 @@ func (w *world) threeWorkers(t *testing.T) {
 		}
 		pipeline(t, "verify", output)
 		pipeline(t, w.job(r.job, bucketURL+"dumps", output, flags[r.job]...)...)
-		if m := metrics(t, vfstest.Download(t, output)); r.job == "prep" && m.Tasks.Run != 0 || r.job == "keyphrase" && m.Records.Kept != 0 {
+		if m := readMetrics(t, vfstest.Download(t, output)); r.job == "prep" && m.Tasks.Run != 0 || r.job == "keyphrase" && m.Records.Kept != 0 {
 			t.Errorf("%s: a local rerun had work to do: %+v, %+v", r.phase, m.Tasks, m.Records)
 		}
 		seen = append(append(seen, contents(t, after)...), r.killed.Log(), r.stalled.Log(), r.remaining.Log())
@@ -228,7 +228,7 @@ func contents(t *testing.T, dir string) (all []string) {
 // sameResult wants the same bytes of prep, and the same rows of keyphrase but for run ids and times.
 func sameResult(t *testing.T, job, got, want string) {
 	t.Helper()
-	if a, b := metrics(t, got).Records, metrics(t, want).Records; !reflect.DeepEqual(a, b) || b.Kept < 900 {
+	if a, b := readMetrics(t, got).Records, readMetrics(t, want).Records; !reflect.DeepEqual(a, b) || b.Kept < 900 {
 		t.Errorf("%s counts %+v, and a local run %+v", job, a, b)
 	}
 	if job == "keyphrase" {

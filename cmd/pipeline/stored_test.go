@@ -8,8 +8,8 @@ import (
 	"strings"
 	"testing"
 
-	jt "paperpipe/internal/jobs/jobstest"
-	"paperpipe/internal/table"
+	jt "paperpipe/internal/run/jobstest"
+	"paperpipe/internal/storage/table"
 )
 
 // Each folder under testdata/stored was written by a release, from the papers.jsonl
@@ -37,12 +37,12 @@ func TestWhatEarlierReleasesStoredStillOpens(t *testing.T) {
 			t.Errorf("%s: its documents and tokenizer no longer give its tokens", release)
 		}
 		pipeline(t, "run", "prep", "--input", input, "--output", prep)
-		if records := metrics(t, prep).Records; records.Kept != 2 || records.Rejected["blocked"] != 1 {
+		if records := readMetrics(t, prep).Records; records.Kept != 2 || records.Rejected["blocked"] != 1 {
 			t.Errorf("%s: prep into its folder gives %+v", release, records)
 		}
 
 		pipeline(t, "run", "keyphrase", "--input", input, "--output", phrases)
-		if m := metrics(t, phrases); m.Records.Skipped != 3 || m.Scores["present"]["@M"].Recall == 0 {
+		if m := readMetrics(t, phrases); m.Records.Skipped != 3 || m.Scores["present"]["@M"].Recall == 0 {
 			t.Errorf("%s: keyphrase into its folder gives %+v and %v", release, m.Records, m.Scores["present"])
 		}
 		pipeline(t, "verify", phrases)

@@ -10,8 +10,8 @@ import (
 	"strings"
 	"testing"
 
-	jt "paperpipe/internal/jobs/jobstest"
-	"paperpipe/internal/report"
+	jt "paperpipe/internal/run/jobstest"
+	"paperpipe/internal/run/metrics"
 )
 
 const tinyTagger = `
@@ -48,7 +48,7 @@ func TestStudyOutlivesItsCellsAndTheyDoNotOutliveIt(t *testing.T) {
 	background(t, w.study(t, "--python", bare)).ends(t, exitUsage, "lacks torch, transformers")
 	background(t, w.study(t, "--python", standIn(t, "kill -9 $PPID"))).ends(t, exitPartial, "2 cells failed, and the first is tagger/seed=0: train was ended by a signal: killed")
 	cells := cellsOf(t, w.path("out"))
-	if cells["tfidf"].Status != report.CellDone || !strings.Contains(cells["its first/seed=0"].Problem, "starts from tagger/seed=0, which failed") {
+	if cells["tfidf"].Status != metrics.CellDone || !strings.Contains(cells["its first/seed=0"].Problem, "starts from tagger/seed=0, which failed") {
 		t.Errorf("%+v", cells)
 	}
 	if table, _ := os.ReadFile(w.path("out/tables/results.md")); !strings.Contains(string(table), "| tagger | failed | failed |") {
@@ -94,7 +94,7 @@ func TestStudyResumesATraining(t *testing.T) {
 	if strings.Count(string(log), "from_step=") != 2 || strings.Count(string(log), "from_step=0 ") != 1 {
 		t.Errorf("it did not resume:\n%s", log)
 	}
-	if own := metrics(t, w.path("out/cells/"+tagger.Model)).Learning; tagger.TrainCPU < own.CPUSeconds || tagger.Parameters != own.Parameters {
+	if own := readMetrics(t, w.path("out/cells/"+tagger.Model)).Learning; tagger.TrainCPU < own.CPUSeconds || tagger.Parameters != own.Parameters {
 		t.Errorf("the cell is %+v, and its trainer alone took %v s", tagger, own.CPUSeconds)
 	}
 	if table, _ := os.ReadFile(w.path("out/tables/results.md")); !strings.Contains(string(table), "| tagger | **33.3** | **100.0** |") {

@@ -10,8 +10,8 @@ import (
 	"strings"
 	"testing"
 
-	jt "paperpipe/internal/jobs/jobstest"
-	"paperpipe/internal/report"
+	jt "paperpipe/internal/run/jobstest"
+	"paperpipe/internal/run/metrics"
 	"paperpipe/internal/testenv"
 )
 
@@ -38,9 +38,9 @@ func records(t *testing.T, cells string) map[string]string {
 	return all
 }
 
-func cellsOf(t *testing.T, dir string) map[string]report.Cell {
-	cells := map[string]report.Cell{}
-	for _, c := range metrics(t, dir).Study.Cells {
+func cellsOf(t *testing.T, dir string) map[string]metrics.Cell {
+	cells := map[string]metrics.Cell{}
+	for _, c := range readMetrics(t, dir).Study.Cells {
 		cells[c.Name] = c
 	}
 	return cells
@@ -84,14 +84,14 @@ func TestStudyRunsEachCellOnce(t *testing.T) {
 		t.Fatal("a dry run wrote its output")
 	}
 	study("--only", "yake")
-	if cells := cellsOf(t, "out"); cells["YAKE"].Status != report.CellDone || cells["ranker/size=110/seed=1"].Status != report.CellPending {
+	if cells := cellsOf(t, "out"); cells["YAKE"].Status != metrics.CellDone || cells["ranker/size=110/seed=1"].Status != metrics.CellPending {
 		t.Fatalf("after --only: %+v", cells)
 	}
 	study()
 	cells, first := cellsOf(t, "out"), records(t, "out/cells")
-	var best report.Cell
+	var best metrics.Cell
 	for name, c := range cells {
-		if c.Status != report.CellDone || c.PredictCPU <= 0 || (c.TrainCPU > 0) != (c.System == "ranker") {
+		if c.Status != metrics.CellDone || c.PredictCPU <= 0 || (c.TrainCPU > 0) != (c.System == "ranker") {
 			t.Errorf("%s: %+v", name, c)
 		}
 		if c.Trial && (best.Validation == nil || *c.Validation > *best.Validation) {
@@ -171,7 +171,7 @@ func TestStudyTablesHaveTheScoresOfKeyphrase(t *testing.T) {
 		Paper   float64 `parquet:"paper_f1,optional"`
 		Same    bool    `parquet:"same_test_as_paper,optional"`
 	}
-	want := row{"present", "@5", metrics(t, dir+"/phrases").Scores["present"]["@5"].F1, 0.244, true}
+	want := row{"present", "@5", readMetrics(t, dir+"/phrases").Scores["present"]["@5"].F1, 0.244, true}
 	if got := jt.Rows[row](t, dir, "study/results/summary.parquet")[0]; got != want {
 		t.Errorf("got %+v, want %+v", got, want)
 	}

@@ -11,14 +11,13 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"paperpipe/internal/cluster"
-	"paperpipe/internal/jobs"
-	"paperpipe/internal/language"
-	"paperpipe/internal/report"
-	"paperpipe/internal/source"
-	"paperpipe/internal/staged"
-	"paperpipe/internal/table"
-	"paperpipe/internal/text"
+	"paperpipe/internal/run"
+	"paperpipe/internal/run/cluster"
+	"paperpipe/internal/storage/staged"
+	"paperpipe/internal/storage/table"
+	"paperpipe/sinks/report"
+	"paperpipe/sources"
+	"paperpipe/stages"
 )
 
 // temporalFlags say how to reach Temporal.
@@ -56,28 +55,28 @@ func (t *temporalFlags) dial(ctx context.Context, log *slog.Logger) (*cluster.Cl
 	if c.APIKey = os.Getenv("TEMPORAL_API_KEY"); t.apiKeyFile != "" {
 		key, err := os.ReadFile(t.apiKeyFile)
 		if err != nil {
-			return nil, jobs.Usagef("--temporal-api-key-file: %w", err)
+			return nil, run.Usagef("--temporal-api-key-file: %w", err)
 		}
 		c.APIKey = string(key)
 	}
 	if c.APIKey = strings.TrimSpace(c.APIKey); c.Queue == "" {
-		return nil, jobs.Usagef("--task-queue needs a name")
+		return nil, run.Usagef("--task-queue needs a name")
 	}
 	// A build from outside version control has no version of its own.
-	formats := []int{source.Version, text.Version, language.Version, staged.Version, table.Version}
+	formats := []int{sources.Version, stages.Version, staged.Version, table.Version}
 	return cluster.Dial(ctx, c, fmt.Sprint(buildVersion(), formats), log)
 }
 
 // spreadCommand is jobCommand for a job whose tasks can go to workers.
-func spreadCommand(cmd *cobra.Command, o *jobs.Options, required []string, run func(context.Context) (*report.Result, error)) *cobra.Command {
+func spreadCommand(cmd *cobra.Command, o *run.Options, required []string, start func(context.Context) (*report.Result, error)) *cobra.Command {
 	var executor string
 	var temporal *temporalFlags
 	jobCommand(cmd, o, required, func(ctx context.Context) (*report.Result, error) {
 		if executor == "local" {
-			return run(ctx)
+			return start(ctx)
 		}
 		if o.Output == "" {
-			return nil, jobs.Usagef("--executor temporal needs an --output that the workers share")
+			return nil, run.Usagef("--executor temporal needs an --output that the workers share")
 		}
 		client, err := temporal.dial(ctx, o.Console.Logger())
 		if err != nil {
@@ -85,7 +84,7 @@ func spreadCommand(cmd *cobra.Command, o *jobs.Options, required []string, run f
 		}
 		defer client.Close()
 		o.Executor = cluster.Executor{Client: client, Silence: o.Lease}
-		return run(ctx)
+		return start(ctx)
 	})
 	choiceFlag(cmd, &executor, "executor", "do the tasks here, or hand them to pipeline workers", "local", "temporal")
 	temporal = newTemporalFlags(cmd)

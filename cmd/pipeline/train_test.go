@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	jt "paperpipe/internal/jobs/jobstest"
+	jt "paperpipe/internal/run/jobstest"
 )
 
 func TestTrainedRankerLearnsItsUsersHabit(t *testing.T) {
@@ -26,13 +26,13 @@ func TestTrainedRankerLearnsItsUsersHabit(t *testing.T) {
 	if r := jt.Rejects(t, dir+"/model")["train.jsonl:301"]; r.Reason != "contaminated" {
 		t.Errorf("the test paper among the training papers: %+v", r)
 	}
-	if pipeline(t, args...); metrics(t, dir+"/model").Tasks.Run != 0 {
+	if pipeline(t, args...); readMetrics(t, dir+"/model").Tasks.Run != 0 {
 		t.Error("a rerun trained again")
 	}
 	f1 := func(model string) float64 {
 		out := t.TempDir()
 		pipeline(t, "run", "keyphrase", "--input", testSet, "--output", out, "--model", model, "--top-k", "1")
-		return metrics(t, out).Scores["present"]["@M"].F1
+		return readMetrics(t, out).Scores["present"]["@M"].F1
 	}
 	if own, builtin := f1(dir+"/model"), f1("builtin"); own < 0.7 || builtin > 0.4 {
 		t.Errorf("F1 is %.2f with the trained ranker and %.2f with the built-in one", own, builtin)

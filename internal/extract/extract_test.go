@@ -8,8 +8,8 @@ import (
 
 	"paperpipe/internal/extract/document"
 	"paperpipe/internal/extract/extracttest"
-	"paperpipe/internal/latex"
 	"paperpipe/internal/phrase"
+	"paperpipe/internal/phrase/latex"
 	"paperpipe/internal/score"
 	"paperpipe/paper"
 )

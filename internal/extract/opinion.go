@@ -3,7 +3,7 @@ package extract
 import (
 	"paperpipe/internal/extract/selector"
 	"paperpipe/internal/model"
-	"paperpipe/internal/tagging"
+	"paperpipe/internal/model/tagging"
 )
 
 // OpinionOf is a neural model's output as a selector reads it.

@@ -6,15 +6,15 @@ import (
 	"fmt"
 	"path/filepath"
 
-	"paperpipe/internal/copier"
-	"paperpipe/internal/hub"
+	"paperpipe/internal/model/copier"
 	"paperpipe/internal/model/crf"
 	"paperpipe/internal/model/decode"
+	"paperpipe/internal/model/hub"
 	"paperpipe/internal/model/network"
 	"paperpipe/internal/model/pickled"
 	"paperpipe/internal/model/safetensors"
+	"paperpipe/internal/model/words"
 	"paperpipe/internal/tokenizer"
-	"paperpipe/internal/words"
 )
 
 // formats lists the forms that weights come in, the preferred one first.

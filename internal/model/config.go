@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"paperpipe/internal/copier"
+	"paperpipe/internal/model/copier"
 	"paperpipe/internal/model/network"
 )
 

@@ -9,12 +9,12 @@ import (
 	"path/filepath"
 	"strings"
 
-	"paperpipe/internal/copier"
+	"paperpipe/internal/model/copier"
 	"paperpipe/internal/model/copying"
 	"paperpipe/internal/model/network"
+	"paperpipe/internal/model/prompt"
+	"paperpipe/internal/model/words"
 	"paperpipe/internal/phrase"
-	"paperpipe/internal/prompt"
-	"paperpipe/internal/words"
 	"paperpipe/paper"
 )
 

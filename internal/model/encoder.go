@@ -7,8 +7,8 @@ import (
 	"fmt"
 	"slices"
 
+	"paperpipe/internal/model/tagging"
 	"paperpipe/internal/model/window"
-	"paperpipe/internal/tagging"
 )
 
 // maxEncodedTokens bounds what an Encoder reads of one text. BERT-base's vectors for as many take 48 MiB.

@@ -11,10 +11,10 @@ import (
 	"sync"
 	"testing"
 
-	"paperpipe/internal/hub/hubtest"
 	"paperpipe/internal/model/crf"
+	"paperpipe/internal/model/hub/hubtest"
 	"paperpipe/internal/model/modeltest"
-	"paperpipe/internal/tagging"
+	"paperpipe/internal/model/tagging"
 	"paperpipe/internal/testenv"
 	"paperpipe/paper"
 )

@@ -10,10 +10,10 @@ import (
 	"os"
 	"path/filepath"
 
-	"paperpipe/internal/hub"
+	"paperpipe/internal/model/hub"
 	"paperpipe/internal/model/ort"
 	"paperpipe/internal/model/safetensors"
-	"paperpipe/internal/words"
+	"paperpipe/internal/model/words"
 )
 
 const cardFile = "README.md"

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"paperpipe/internal/hub/hubtest"
+	"paperpipe/internal/model/hub/hubtest"
 	"paperpipe/internal/model/modeltest"
 	"paperpipe/paper"
 )

@@ -19,7 +19,7 @@ import (
 // Generator is a loaded model of any family. One that Writes serves one goroutine at a time.
 type Generator struct {
 	started
-	appetite int
+	preferredBatch int
 	tags     bool
 	engine   interface {
 		generate(ctx context.Context, papers []paper.Paper) ([]Output, error)
@@ -62,7 +62,7 @@ func open(ctx context.Context, nameOrFolder string, o Options) (*Generator, erro
 	}
 	g := &Generator{tags: c.reader != nil}
 	if !g.tags {
-		g.appetite = o.decoding().Appetite()
+		g.preferredBatch = o.decoding().PreferredBatch()
 	}
 	g.started, err = c.start(ctx, o, func() (closer func() error, err error) {
 		if c.reader != nil {
@@ -87,8 +87,8 @@ func (g *Generator) ExactName() string { return g.exactName }
 // Writes reports whether the model writes text, so that its outputs have a Raw. A tagger does not.
 func (g *Generator) Writes() bool { return !g.tags }
 
-// Appetite returns how many papers a call needs to keep the batches full. It is 0 if any number does.
-func (g *Generator) Appetite() int { return g.appetite }
+// PreferredBatch returns how many papers a call needs to keep the batches full. It is 0 if any number does.
+func (g *Generator) PreferredBatch() int { return g.preferredBatch }
 
 // Generate returns an output for each paper. A paper's output does not depend
 // on the others, beyond floating-point error.

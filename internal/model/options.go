@@ -10,12 +10,12 @@ import (
 	"slices"
 	"strings"
 
-	"paperpipe/internal/copier"
+	"paperpipe/internal/model/copier"
 	"paperpipe/internal/model/decode"
 	"paperpipe/internal/model/network"
 	"paperpipe/internal/model/ort"
-	"paperpipe/internal/ortlib"
-	"paperpipe/internal/prompt"
+	"paperpipe/internal/model/ortlib"
+	"paperpipe/internal/model/prompt"
 )
 
 // MaxBatch bounds Options.Batch.

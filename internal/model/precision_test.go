@@ -15,7 +15,7 @@ import (
 	"paperpipe/internal/model/modeltest"
 	"paperpipe/internal/model/ort"
 	"paperpipe/internal/model/safetensors"
-	"paperpipe/internal/tagging"
+	"paperpipe/internal/model/tagging"
 	"paperpipe/paper"
 )
 

@@ -11,8 +11,8 @@ import (
 	"slices"
 	"strings"
 
-	"paperpipe/internal/normalise"
-	"paperpipe/internal/prompt"
+	"paperpipe/internal/model/prompt"
+	"paperpipe/internal/phrase/normalise"
 	"paperpipe/internal/tokenizer"
 )
 

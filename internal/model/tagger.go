@@ -8,10 +8,10 @@ import (
 	"strings"
 
 	"paperpipe/internal/model/crf"
+	"paperpipe/internal/model/tagging"
 	"paperpipe/internal/model/window"
-	"paperpipe/internal/normalise"
 	"paperpipe/internal/phrase"
-	"paperpipe/internal/tagging"
+	"paperpipe/internal/phrase/normalise"
 	"paperpipe/paper"
 )
 

@@ -5,7 +5,7 @@ import (
 	"fmt"
 
 	"paperpipe/internal/model/decode"
-	"paperpipe/internal/prompt"
+	"paperpipe/internal/model/prompt"
 	"paperpipe/paper"
 )
 

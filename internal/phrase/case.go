@@ -6,7 +6,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"paperpipe/internal/latex"
+	"paperpipe/internal/phrase/latex"
 )
 
 // style says how a field uses capitals.

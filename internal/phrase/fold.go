@@ -7,7 +7,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
-	"paperpipe/internal/porter"
+	"paperpipe/internal/phrase/porter"
 )
 
 const softHyphen = '\u00ad'

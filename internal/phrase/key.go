@@ -3,7 +3,7 @@ package phrase
 import (
 	"strings"
 
-	"paperpipe/internal/latex"
+	"paperpipe/internal/phrase/latex"
 )
 
 // Key returns the key that groups a phrase with its other spellings: its stems,

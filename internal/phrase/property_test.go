@@ -8,7 +8,7 @@ import (
 	"testing"
 	"unicode/utf8"
 
-	"paperpipe/internal/normalise"
+	"paperpipe/internal/phrase/normalise"
 	"paperpipe/paper"
 )
 

@@ -3,7 +3,7 @@
 package phrase
 
 import (
-	"paperpipe/internal/latex"
+	"paperpipe/internal/phrase/latex"
 	"paperpipe/paper"
 )
 

@@ -5,8 +5,8 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"paperpipe/internal/memo"
-	"paperpipe/internal/normalise"
+	"paperpipe/internal/phrase/memo"
+	"paperpipe/internal/phrase/normalise"
 )
 
 type kind uint8

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"paperpipe/internal/normalise"
+	"paperpipe/internal/phrase/normalise"
 	"paperpipe/paper"
 )
 

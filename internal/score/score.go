@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"strings"
 
-	"paperpipe/internal/normalise"
+	"paperpipe/internal/phrase/normalise"
 	"paperpipe/paper"
 )
 

@@ -3,7 +3,7 @@ package score
 import (
 	"strings"
 
-	"paperpipe/internal/porter"
+	"paperpipe/internal/phrase/porter"
 )
 
 // text is a document's tokens and their stems. Both are joined by spaces and

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"paperpipe/internal/source/rawjson"
+	"paperpipe/internal/storage/rawjson"
 )
 
 // spec is tokenizer.json. Its padding and truncation are not read: they record

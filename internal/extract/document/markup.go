@@ -4,7 +4,7 @@ import (
 	"strings"
 	"unicode"
 
-	"paperpipe/internal/latex"
+	"paperpipe/internal/phrase/latex"
 )
 
 // markup measures the formula, LaTeX command, HTML tag or entity that text

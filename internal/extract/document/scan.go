@@ -5,8 +5,8 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"paperpipe/internal/memo"
-	"paperpipe/internal/porter"
+	"paperpipe/internal/phrase/memo"
+	"paperpipe/internal/phrase/porter"
 )
 
 const (

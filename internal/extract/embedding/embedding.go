@@ -10,7 +10,7 @@ import (
 	"paperpipe/internal/extract/baseline"
 	"paperpipe/internal/extract/document"
 	"paperpipe/internal/model"
-	"paperpipe/internal/tagging"
+	"paperpipe/internal/model/tagging"
 )
 
 // DefaultEncoder was trained to put texts of like meaning near one another, which a plain BERT was not, and it is small.

@@ -11,7 +11,7 @@ import (
 
 	"paperpipe/internal/extract/document"
 	"paperpipe/internal/model"
-	"paperpipe/internal/tagging"
+	"paperpipe/internal/model/tagging"
 	"paperpipe/paper"
 )
 

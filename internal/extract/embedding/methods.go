@@ -7,7 +7,7 @@ import (
 
 	"paperpipe/internal/extract/baseline"
 	"paperpipe/internal/extract/document"
-	"paperpipe/internal/tagging"
+	"paperpipe/internal/model/tagging"
 )
 
 // EmbedRank (Bennani-Smires et al. 2018) encodes each phrase alone, and ranks

@@ -8,9 +8,9 @@ import (
 	"math/rand/v2"
 	"testing"
 
-	"paperpipe/internal/source"
 	"paperpipe/internal/testenv"
 	"paperpipe/paper"
+	"paperpipe/sources"
 )
 
 // Invented returns n made-up papers. Each has two terms that stand in the same
@@ -44,7 +44,7 @@ func Invented(n int, seed uint64) []paper.Paper {
 // Shared reads a file of the public data sets, or skips the test if they are absent.
 func Shared(t testing.TB, path string) []paper.Paper {
 	t.Helper()
-	inputs, err := source.Discover(t.Context(), []string{testenv.Shared(t, "data", path)}, source.Options{})
+	inputs, err := sources.Discover(t.Context(), []string{testenv.Shared(t, "data", path)}, sources.Options{})
 	if err != nil {
 		t.Fatal(err)
 	}

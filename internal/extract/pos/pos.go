@@ -12,7 +12,7 @@ import (
 
 	"github.com/jdkato/prose/v3/tag"
 
-	"paperpipe/internal/memo"
+	"paperpipe/internal/phrase/memo"
 )
 
 // Tag is a Penn Treebank tag, as its place in Names.

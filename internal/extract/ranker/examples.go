@@ -8,7 +8,7 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"paperpipe/internal/extract/document"
-	"paperpipe/internal/normalise"
+	"paperpipe/internal/phrase/normalise"
 	"paperpipe/paper"
 )
 

@@ -7,8 +7,8 @@ import (
 	"paperpipe/internal/extract/bank"
 	"paperpipe/internal/extract/boost"
 	"paperpipe/internal/extract/document"
-	"paperpipe/internal/normalise"
 	"paperpipe/internal/phrase"
+	"paperpipe/internal/phrase/normalise"
 	"paperpipe/paper"
 )
 

@@ -16,7 +16,7 @@ import (
 	"github.com/gofrs/flock"
 	"github.com/zeebo/xxh3"
 
-	"paperpipe/internal/cache"
+	"paperpipe/internal/storage/cache"
 )
 
 // Version is part of every entry's name. Raise it when a Form's bytes change.

@@ -13,7 +13,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"paperpipe/internal/copier"
+	"paperpipe/internal/model/copier"
 	"paperpipe/internal/model/decode"
 	"paperpipe/internal/model/network"
 	"paperpipe/internal/model/ort"

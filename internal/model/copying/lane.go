@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"paperpipe/internal/model/ort"
-	"paperpipe/internal/words"
+	"paperpipe/internal/model/words"
 )
 
 // lane decodes one batch at a time, in the tensors that network.Copier describes.

@@ -4,8 +4,8 @@ import (
 	"math"
 	"slices"
 
-	"paperpipe/internal/copier"
-	"paperpipe/internal/words"
+	"paperpipe/internal/model/copier"
+	"paperpipe/internal/model/words"
 )
 
 // paper is one on its way through the decoder.

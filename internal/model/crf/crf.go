@@ -4,7 +4,7 @@ package crf
 import (
 	"math"
 
-	"paperpipe/internal/tagging"
+	"paperpipe/internal/model/tagging"
 )
 
 // Tags is how many tags there are.

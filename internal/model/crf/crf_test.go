@@ -6,7 +6,7 @@ import (
 	"slices"
 	"testing"
 
-	"paperpipe/internal/tagging"
+	"paperpipe/internal/model/tagging"
 )
 
 func TestAgainstEveryPath(t *testing.T) {

@@ -57,8 +57,8 @@ type Options struct {
 	Fault func(rows int) error
 }
 
-// Appetite returns how many documents a call needs for finished rows to be refilled most of the time.
-func (o Options) Appetite() int {
+// PreferredBatch returns how many documents a call needs for finished rows to be refilled most of the time.
+func (o Options) PreferredBatch() int {
 	if o.Device == ort.CUDA {
 		return 4 * cmp.Or(o.Batch, residentRows)
 	}

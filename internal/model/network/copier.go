@@ -3,7 +3,7 @@ package network
 import (
 	"fmt"
 
-	"paperpipe/internal/copier"
+	"paperpipe/internal/model/copier"
 	"paperpipe/internal/model/onnx"
 	"paperpipe/internal/model/safetensors"
 )

@@ -3,9 +3,9 @@ package network
 import (
 	"fmt"
 
-	"paperpipe/internal/copier"
+	"paperpipe/internal/model/copier"
 	"paperpipe/internal/model/onnx"
-	"paperpipe/internal/words"
+	"paperpipe/internal/model/words"
 )
 
 // recurrent is what CatSeq and ExHiRD share. Each paper has one row, and its memory one head.

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"math"
 
-	"paperpipe/internal/copier"
+	"paperpipe/internal/model/copier"
 	"paperpipe/internal/model/onnx"
 )
 

@@ -12,7 +12,7 @@ import (
 	runtime "github.com/yalue/onnxruntime_go"
 
 	"paperpipe/internal/model/onnx"
-	"paperpipe/internal/ortlib"
+	"paperpipe/internal/model/ortlib"
 )
 
 // This file's name puts the test first, before any other has loaded the runtime.

@@ -16,7 +16,7 @@ import (
 	runtime "github.com/yalue/onnxruntime_go"
 
 	"paperpipe/internal/model/onnx"
-	"paperpipe/internal/ortlib"
+	"paperpipe/internal/model/ortlib"
 )
 
 func must(t *testing.T, err error) {

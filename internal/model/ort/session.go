@@ -14,7 +14,7 @@ import (
 	runtime "github.com/yalue/onnxruntime_go"
 
 	"paperpipe/internal/model/onnx"
-	"paperpipe/internal/ortlib"
+	"paperpipe/internal/model/ortlib"
 )
 
 // Available returns an error if this build cannot run neural models.

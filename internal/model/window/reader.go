@@ -18,7 +18,7 @@ import (
 
 	"paperpipe/internal/model/network"
 	"paperpipe/internal/model/ort"
-	"paperpipe/internal/tagging"
+	"paperpipe/internal/model/tagging"
 	"paperpipe/internal/tokenizer"
 )
 

@@ -1,0 +1,100 @@
+// Package metrics defines the content of metrics.json.
+package metrics
+
+import (
+	"time"
+
+	"paperpipe/internal/extract/ranker"
+	"paperpipe/internal/run/timing"
+	"paperpipe/internal/score"
+	"paperpipe/internal/storage/store"
+)
+
+// Version numbers the layout of metrics.json.
+const Version = 1
+
+// Metrics is the content of metrics.json.
+type Metrics struct {
+	FormatVersion int              `json:"format_version"`
+	Job           string           `json:"job"`
+	Problems      []string         `json:"problems"` // what makes the run partial
+	StartedAt     time.Time        `json:"started_at"`
+	Seconds       float64          `json:"seconds"`
+	Phases        []Phase          `json:"phases"`
+	Tasks         store.TaskCounts `json:"tasks"`
+	Records       Records          `json:"records"`
+
+	// Of prep.
+	Splits    map[string]Split `json:"splits,omitempty"`
+	VocabSize int              `json:"vocab_size,omitempty"`
+
+	// Of keyphrase.
+	RunID   string   `json:"run_id,omitempty"`
+	Model   string   `json:"model,omitempty"`
+	Phrases *Phrases `json:"phrases,omitempty"`
+
+	// Of train.
+	Training *ranker.Summary `json:"training,omitempty"`
+	Learning *Learning       `json:"learning,omitempty"`
+
+	Study *Study `json:"study,omitempty"`
+
+	Nightly
+	Scoring
+}
+
+// Phase is one step of a job.
+type Phase struct {
+	Name    string         `json:"name"`
+	Seconds float64        `json:"seconds"`
+	Stages  []timing.Stage `json:"stages,omitempty"`
+}
+
+// Records accounts for every record: Read is the sum of the rest.
+type Records struct {
+	Read     int64            `json:"read"`
+	Kept     int64            `json:"kept"`
+	Skipped  int64            `json:"skipped"`
+	Rejected map[string]int64 `json:"rejected"`
+}
+
+// Reject adds counts by reason.
+func (r *Records) Reject(counts map[string]int64) {
+	for reason, n := range counts {
+		r.Rejected[reason] += n
+	}
+}
+
+// TotalRejected sums the reasons.
+func (r Records) TotalRejected() (total int64) {
+	for _, n := range r.Rejected {
+		total += n
+	}
+	return total
+}
+
+// Split is the size of train, valid or test.
+type Split struct {
+	Documents int64 `json:"documents"`
+	Tokens    int64 `json:"tokens"`
+}
+
+// Phrases counts what keyphrase wrote in this run.
+type Phrases struct {
+	Present         int64 `json:"present"`
+	Absent          int64 `json:"absent"`
+	PapersWithNone  int64 `json:"papers_with_none"`
+	PapersTruncated int64 `json:"papers_truncated"`
+	PapersReplaced  int64 `json:"papers_replaced"`
+}
+
+// Scoring is the result of comparing predictions with gold phrases. Without
+// gold, Scores is null and the rest is left out.
+type Scoring struct {
+	Scores     score.Scores      `json:"scores"`
+	Models     []string          `json:"scored_models,omitempty"` // those that made the predictions, where known
+	Protocol   string            `json:"protocol,omitempty"`
+	Normaliser string            `json:"normaliser,omitempty"`
+	Accidents  []string          `json:"accidents,omitempty"`
+	Statistics *score.Statistics `json:"statistics,omitempty"`
+}

@@ -1,0 +1,70 @@
+package export
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+	"strings"
+
+	"paperpipe/internal/phrase/normalise"
+	"paperpipe/internal/storage/table"
+)
+
+// linked is a paper as DeepKPG's and KPEval's scorers read it: three lines of normalised text.
+type linked struct {
+	ID          string `json:"id"`
+	Source      string `json:"source"`
+	Target      string `json:"target"`
+	Predictions string `json:"predictions"` // as KPEval's run_evaluation.py spells it
+	Prediction  string `json:"prediction"`  // as its README does
+}
+
+// The scorers part a source at its one title mark, and fail on a second.
+var titleMark = regexp.MustCompile(`(?i)\[sep\]`)
+
+func (f *Folder) link(row *table.Paper) linked {
+	if len(row.Gold) == 0 {
+		f.WithoutGold++
+	}
+	p := row.Paper()
+	n := normalise.For(&p)
+	oneLine := func(text string) string {
+		return strings.Join(strings.Fields(titleMark.ReplaceAllString(text, "sep")), " ")
+	}
+	join := func(phrases []string) string {
+		var kept []string
+		for _, phrase := range phrases {
+			// In a tokenised test set an empty phrase counts, so it stays.
+			if phrase = oneLine(strings.ReplaceAll(n.Phrase(phrase), ";", " ")); phrase != "" || p.Tokenised {
+				kept = append(kept, phrase)
+			}
+		}
+		return strings.Join(kept, " ; ")
+	}
+	predicted := join(row.Keyphrases)
+	return linked{row.ID, oneLine(n.Title(p.Title)) + " [sep] " + oneLine(n.Body(p.Abstract)), join(p.Gold), predicted, predicted}
+}
+
+// KPEval writes the file that KPEval calls DATASET_hypotheses_linked.json.
+func (f *Folder) KPEval(ctx context.Context, w io.Writer) error {
+	return f.lines(ctx, w, func(encode func(any) error, p *table.Paper, _ []table.Keyphrase) error { return encode(f.link(p)) })
+}
+
+// DeepKPGFiles names the files of DeepKPG, as its evaluate.py looks for them given --file_prefix pipeline.
+var DeepKPGFiles = []string{"test.source", "test.target", "pipeline_hypotheses.txt"}
+
+// DeepKPG writes a line for each paper to each of DeepKPGFiles.
+func (f *Folder) DeepKPG(ctx context.Context, files []io.Writer) error {
+	source, target, predictions := bufio.NewWriter(files[0]), bufio.NewWriter(files[1]), bufio.NewWriter(files[2])
+	err := f.each(ctx, func(p *table.Paper, _ []table.Keyphrase) error {
+		l := f.link(p)
+		fmt.Fprintln(target, l.Target) // a buffer keeps its error for Flush
+		fmt.Fprintln(predictions, l.Predictions)
+		_, err := fmt.Fprintln(source, l.Source)
+		return err
+	})
+	return errors.Join(err, source.Flush(), target.Flush(), predictions.Flush())
+}

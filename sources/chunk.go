@@ -1,0 +1,127 @@
+package sources
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"slices"
+
+	"paperpipe/paper"
+	"paperpipe/sources/internal/layout"
+)
+
+// maxRecord bounds a record's bytes. The longest full texts take a few MiB.
+const maxRecord = 64 << 20
+
+var errTooLarge = fmt.Errorf("the record is %w of %d MiB", layout.ErrTooLarge, maxRecord>>20)
+
+// frame is one record, found and not yet understood.
+type frame struct {
+	from   *origin
+	line   int64
+	text   string
+	target string       // the same line of a pair's other file
+	fault  error        // why the record is a reject, if framing already knows
+	ready  *paper.Paper // the record itself, if a join had to decode it
+}
+
+func (f frame) size() int {
+	if f.ready != nil {
+		return len(f.ready.Title) + len(f.ready.Abstract)
+	}
+	return len(f.text) + len(f.target)
+}
+
+// kind names a layout whose records have no keys.
+type kind string
+
+const (
+	documents      kind = "text documents"
+	tokenised      kind = "tokenised text without keyphrases"
+	tokenisedPairs kind = "tokenised text and keyphrases"
+)
+
+// origin is what the frames of one file share.
+type origin struct {
+	name    string
+	format  string
+	records int64 // how many the file has, if it says
+	// Records with keys go through parse and then layout; others through read.
+	parse  func(f frame, into layout.Record) (layout.Record, error)
+	layout *layout.Reader
+	read   func(f frame, p *paper.Paper)
+	kind   kind
+}
+
+func (o *origin) half() layout.Half {
+	if o == nil || o.layout == nil {
+		return layout.Whole
+	}
+	return o.layout.Half()
+}
+
+// decode returns the record's paper, with no id if the record has none.
+func (f frame) decode(scratch *layout.Record) (p paper.Paper, err error) {
+	p.SourceFile, p.SourceLine = f.from.name, f.line
+	switch {
+	case f.ready != nil:
+		p = *f.ready
+		p.Fields, p.Gold = slices.Clone(p.Fields), slices.Clone(p.Gold)
+	case f.fault != nil:
+		err = f.fault
+	case f.from.read != nil:
+		f.from.read(f, &p)
+	default:
+		if *scratch, err = f.from.parse(f, (*scratch)[:0]); err == nil {
+			err = f.from.layout.Read(*scratch, &p)
+		}
+	}
+	return p, err
+}
+
+// Chunk is a run of records that are framed and not yet decoded.
+type Chunk struct{ frames []frame }
+
+// Len returns the number of records.
+func (c Chunk) Len() int { return len(c.frames) }
+
+// Bytes returns the size of the records' text.
+func (c Chunk) Bytes() int {
+	size := 0
+	for _, f := range c.frames {
+		size += f.size()
+	}
+	return size
+}
+
+// Head returns the first n records, or all if there are fewer.
+func (c Chunk) Head(n int) Chunk { return Chunk{c.frames[:max(0, min(n, len(c.frames)))]} }
+
+// Decode turns every record into either a paper or a reject. It may run on any
+// goroutine, at any time, even after the Reader is closed.
+func (c Chunk) Decode() paper.Batch {
+	batch := paper.Batch{Papers: make([]paper.Paper, 0, len(c.frames))}
+	var scratch layout.Record
+	for _, f := range c.frames {
+		p, err := f.decode(&scratch)
+		if err != nil {
+			batch.Rejects = append(batch.Rejects, reject(p, err))
+			continue
+		}
+		if p.ID == "" {
+			sum := sha256.Sum256([]byte(p.Title + "\x00" + p.Abstract))
+			p.ID = hex.EncodeToString(sum[:16])
+		}
+		batch.Papers = append(batch.Papers, p)
+	}
+	return batch
+}
+
+func reject(p paper.Paper, cause error) paper.Reject {
+	reason := "malformed"
+	if errors.Is(cause, layout.ErrTooLarge) {
+		reason = "too_large"
+	}
+	return paper.Reject{ID: p.ID, Reason: reason, Detail: cause.Error(), SourceFile: p.SourceFile, SourceLine: p.SourceLine}
+}

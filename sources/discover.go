@@ -1,0 +1,180 @@
+package sources
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+
+	"paperpipe/internal/storage/vfs"
+	"paperpipe/pipeline"
+	"paperpipe/sources/internal/layout"
+)
+
+// Discover expands each input, which is a file, a folder, a glob, a link or "-", and
+// works out what every file holds. The result is sorted by Name. If it may
+// include a pipe, pass it to Cleanup afterwards.
+func Discover(ctx context.Context, inputs []string, o Options) (found []*Input, err error) {
+	s, err := newSettings(o)
+	if err != nil {
+		return nil, err
+	}
+	w := newWalker(ctx, s)
+	defer func() {
+		if err != nil {
+			err = cmp.Or(context.Cause(ctx), err)
+		}
+		for _, f := range w.files {
+			if err != nil && f.spooled {
+				_ = os.Remove(f.Path)
+			}
+		}
+	}()
+	for _, input := range inputs {
+		if err := w.input(input); err != nil {
+			return nil, err
+		}
+	}
+	units, err := w.pairUp()
+	if err != nil {
+		return nil, err
+	}
+	if err := s.probe(ctx, units); err != nil {
+		return nil, err
+	}
+	if err := s.checkFieldMap(units); err != nil {
+		return nil, err
+	}
+	found = s.gather(units)
+	slices.SortFunc(found, func(a, b *Input) int { return strings.Compare(a.Name, b.Name) })
+	return found, nil
+}
+
+// probe looks at the start of each unit: at several at once if they are far away.
+func (s *settings) probe(ctx context.Context, units []*unit) error {
+	workers := 1
+	if slices.ContainsFunc(units, func(u *unit) bool { return vfs.IsURL(u.Path) }) {
+		workers = 8
+	}
+	all := pipeline.From(func(_ context.Context, emit func(*unit) error) (err error) {
+		for i := 0; i < len(units) && err == nil; i++ {
+			err = emit(units[i])
+		}
+		return err
+	})
+	return all.Then(workers, func(ctx context.Context, u *unit) (*unit, error) { return u, u.probe(ctx, s) }).
+		Each(ctx, func(*unit) error { return nil })
+}
+
+// checkFieldMap catches a misspelt path. Metadata may be sparse, so there it only warns.
+func (s *settings) checkFieldMap(units []*unit) error {
+	var seen layout.FieldMap
+	keyed := false
+	for _, u := range units {
+		if u.first != nil && u.first.layout != nil {
+			keyed = true
+			seen = seen.With(u.first.layout.Mapped)
+		}
+	}
+	for name, path := range s.fields.Without(seen) {
+		switch {
+		case !keyed:
+		case name == "id", name == "title", name == "abstract":
+			return mistake("--field %s=%s: none of the first records of any input has that path; check its spelling against the file's keys", name, path)
+		default:
+			s.Log.Warn("none of the first records of any input has this path", "field", name, "path", path)
+		}
+	}
+	return nil
+}
+
+// gather makes one Input of all the halves of a join, one of the documents
+// under each input, and one of every other unit.
+func (s *settings) gather(units []*unit) (found []*Input) {
+	halves := map[layout.Half]bool{}
+	for _, u := range units {
+		halves[u.first.half()] = true
+	}
+	var shards []*unit
+	texts := map[int][]*unit{}
+	for _, u := range units {
+		switch {
+		case u.first.half() != layout.Whole && !u.isArchive && halves[layout.Papers] && halves[layout.Abstracts]:
+			shards = append(shards, u)
+		case u.first != nil && u.first.kind == documents && !u.isArchive:
+			texts[u.group] = append(texts[u.group], u)
+		default:
+			found = append(found, s.input(u))
+		}
+	}
+	for group := range maps.Values(texts) {
+		found = append(found, s.input(group...))
+	}
+	if len(shards) > 0 {
+		in := s.input(shards...)
+		in.joined = true
+		in.Layout, in.Records = "Semantic Scholar papers and abstracts, joined on corpusid", 0
+		for _, u := range shards {
+			if u.first.half() == layout.Abstracts {
+				in.Abstracts = append(in.Abstracts, s.input(u))
+			}
+		}
+		found = append(found, in)
+	}
+	return found
+}
+
+func (s *settings) input(units ...*unit) *Input {
+	in := &Input{Name: units[0].name, settings: s, units: units}
+	if len(units) > 1 {
+		in.Name += fmt.Sprintf(" and %d more", len(units)-1)
+	}
+	units[0].describe(in)
+	for _, u := range units {
+		in.Records += u.records
+		for _, f := range u.files() {
+			in.include(f)
+		}
+	}
+	return in
+}
+
+func (in *Input) scan(s *scanner) error {
+	if in.joined {
+		return s.joined(in.scanUnits)
+	}
+	return in.scanUnits(s)
+}
+
+// scanUnits reads them one after another. Damage to one does not keep the rest from being read.
+func (in *Input) scanUnits(s *scanner) (damaged error) {
+	for _, u := range in.units {
+		var damage *DamageError
+		switch err := u.scan(s); {
+		case errors.As(err, &damage) && damaged == nil:
+			damaged = err
+		case damage != nil:
+			s.Log.Warn("another file is damaged", "error", err)
+		case err != nil:
+			return err
+		}
+	}
+	return damaged
+}
+
+func (in *Input) include(f file) {
+	shown := f.Path
+	if vfs.IsURL(shown) {
+		shown = realPath(shown)
+	}
+	in.Files, in.Paths, in.Names = append(in.Files, f.Info), append(in.Paths, shown), append(in.Names, f.name)
+	in.Argument = max(in.Argument, f.group)
+	in.Size += f.Size
+	if f.spooled {
+		in.spooled = append(in.spooled, f.Path)
+	}
+}

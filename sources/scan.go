@@ -1,0 +1,116 @@
+package sources
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+
+	"paperpipe/internal/storage/decompress"
+	"paperpipe/internal/storage/vfs"
+	"paperpipe/sources/internal/layout"
+)
+
+// A file's layout is voted on by its first records, up to either size. The
+// first gives way while none of them has a known layout.
+const (
+	sampleRecords = 256
+	sampleBytes   = 1 << 20
+)
+
+// content is an open file or archive member, decompressed.
+type content struct {
+	*decompress.Stream
+	name  string
+	file  vfs.File // when the content is just this file's bytes
+	again members  // a second pass, should it be a tar; nil inside an archive
+	depth int      // how many archives it is inside
+}
+
+// open passes a file's content to use.
+func (s *scanner) open(f file, use func(content) error) error {
+	handle, err := f.Open()
+	if err != nil {
+		return err
+	}
+	defer handle.Close()
+	s.meter.Size += f.Size
+	c := content{Stream: decompress.Decompress(s.meter.Count(handle), s.meter), name: f.name}
+	defer c.Close()
+	if len(c.Compression) == 0 {
+		c.file = handle
+	}
+	c.again = func(visit func(string, io.Reader) error) error {
+		second := s.to(s.emit)
+		second.meter = new(decompress.Meter) // so that progress counts the file once
+		return second.open(f, func(c content) error { return second.tarMembers(c)(visit) })
+	}
+	err = use(c)
+	return cmp.Or(handle.Err(), err) // a server's failure is not the file's damage
+}
+
+// frames emits all that next gives, having first settled the layout if the records have keys.
+func (s *scanner) frames(from *origin, next framer) (err error) {
+	if from.parse != nil {
+		if next, err = s.detect(from, next); err != nil {
+			return fmt.Errorf("%s: %w", from.name, err)
+		}
+	}
+	for last := int64(0); ; {
+		f, err := next()
+		if err != nil {
+			return ended(from.name, last, err)
+		}
+		f.from, last = from, f.line
+		if err := s.emit(f); err != nil {
+			return err
+		}
+	}
+}
+
+// ended turns the error that ended a file into the one that its reader returns.
+func ended(name string, lastGood int64, err error) error {
+	var named *DamageError
+	var damage *decompress.Damage
+	switch {
+	case err == nil, errors.Is(err, io.EOF):
+		return nil
+	case errors.As(err, &named):
+		return err
+	case errors.As(err, &damage):
+		return &DamageError{File: name, LastGoodLine: lastGood, Cause: damage.Cause}
+	}
+	return err
+}
+
+// detect sets from.layout, and returns a framer that starts again with the records it looked at.
+func (s *scanner) detect(from *origin, next framer) (framer, error) {
+	var held []frame
+	var sample []layout.Record
+	var end error
+	recognised := false
+	for size := 0; (len(held) < sampleRecords || !recognised) && (size < sampleBytes || len(held) < 3); {
+		var f frame
+		if f, end = next(); end != nil {
+			break
+		}
+		held, size = append(held, f), size+max(f.size(), 64)
+		if r, err := from.parse(f, nil); err == nil && f.fault == nil {
+			sample = append(sample, r)
+			recognised = recognised || layout.Recognised(r, s.fields)
+		}
+	}
+	var err error
+	from.layout, err = layout.Detect(sample, s.fields)
+	return func() (frame, error) {
+		switch {
+		case len(held) > 0:
+			f := held[0]
+			held[0], held = frame{}, held[1:]
+			return f, nil
+		case end != nil:
+			return frame{}, end
+		}
+		return next()
+	}, err
+}

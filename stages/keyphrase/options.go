@@ -1,0 +1,107 @@
+package keyphrase
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"log/slog"
+	"strings"
+
+	"paperpipe/internal/extract"
+	"paperpipe/internal/model"
+	"paperpipe/internal/storage/vfs"
+	"paperpipe/paper"
+	"paperpipe/pipeline"
+)
+
+// Options choose a model and how it is run. Up to Threads they are the flags of
+// `pipeline run keyphrase` with the same names. The zero value opens the built-in model.
+type Options struct {
+	Model       string // one of Names, a folder, or a hub's owner/name
+	Select      string
+	Encoder     string
+	Frequencies *pipeline.Stream[paper.Batch] // repaired papers to count document frequencies in
+	TopK        *int                          // nil leaves it to the model
+	MinScore    *float64
+
+	Precision       string
+	Device          string
+	Batch           int
+	Prompt          string
+	MaxOutputTokens int
+	ExclusionWindow *int
+
+	Threads int          // of a neural model; one for each core if 0
+	Runtime string       // the ONNX Runtime library; PIPELINE_ONNXRUNTIME if empty, else installed on first use
+	Log     *slog.Logger // nothing is logged if nil
+	// NameOnly checks and names a neural model without loading it, so it needs no GPU and cannot predict.
+	NameOnly bool
+}
+
+// ErrUsage matches, with errors.Is, an error in the options rather than in a model's files.
+var ErrUsage = errors.New("wrong options")
+
+type usageError struct{ error }
+
+func (e usageError) Unwrap() error        { return e.error }
+func (e usageError) Is(target error) bool { return target == ErrUsage }
+
+// wrongPath makes a usage error of one that says a path in the options is wrong.
+func wrongPath(err error) error {
+	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, vfs.ErrScheme) {
+		return usageError{err}
+	}
+	return err
+}
+
+func (o Options) withDefaults() Options {
+	o.Model, o.Log = cmp.Or(o.Model, extract.Builtin), cmp.Or(o.Log, slog.New(slog.DiscardHandler))
+	return o
+}
+
+func (o Options) neural() model.Options {
+	return model.Options{
+		Threads: o.Threads, Precision: o.Precision, Device: o.Device, Batch: o.Batch, Prompt: o.Prompt, MaxOutputTokens: o.MaxOutputTokens,
+		ExclusionWindow: o.ExclusionWindow, Runtime: o.Runtime, Log: o.Log, NameOnly: o.NameOnly,
+	}
+}
+
+// Validate refuses settings that the model would ignore. It loads no model.
+func (o Options) Validate() error {
+	if err := o.withDefaults().check(); err != nil {
+		return usageError{err}
+	}
+	return nil
+}
+
+func (o Options) check() error {
+	g := o.neural()
+	if err := g.Validate(); err != nil {
+		return err
+	}
+	folder, _ := o.selector()
+	switch extractor := extract.Handles(o.Model) || extract.IsEmbedder(o.Model); {
+	case o.Encoder != "" && !extract.IsEmbedder(o.Model):
+		return fmt.Errorf("--encoder is for %s", strings.Join(extract.EmbedderNames(), ", "))
+	case o.Frequencies != nil && (!extractor || folder != ""):
+		return errors.New("--frequencies is for extractors such as tfidf")
+	case g.ExclusionWindow != nil && extractor && folder == "":
+		return fmt.Errorf("--exclusion-window is for ExHiRD, and %s is an extractor", o.Model)
+	case folder != "":
+		return o.checkSelector()
+	case extract.Handles(o.Model) && o.tunesNeural():
+		return fmt.Errorf("%s are for neural models, and %s is not one; name one with --model", neuralFlags, o.Model)
+	case extractor && (g.Prompt != "" || g.MaxOutputTokens != 0):
+		return fmt.Errorf("--prompt and --max-output-tokens are for generators, and %s is an extractor", o.Model)
+	}
+	return nil
+}
+
+const neuralFlags = "--precision, --device and --batch"
+
+// tunesNeural reports whether any of neuralFlags is off its default.
+func (o Options) tunesNeural() bool {
+	g := o.neural()
+	return cmp.Or(g.Precision, "fp32") != "fp32" || cmp.Or(g.Device, "cpu") != "cpu" || g.Batch != 0
+}
