@@ -50,7 +50,7 @@ type origin struct {
 	// Records with keys go through parse and then layout; others through read.
 	parse  func(f frame, into layout.Record) (layout.Record, error)
 	layout *layout.Reader
-	read   func(f frame, p *paper.Paper)
+	read   func(f frame, p *paper.Paper) error
 	kind   kind
 }
 
@@ -71,7 +71,7 @@ func (f frame) decode(scratch *layout.Record) (p paper.Paper, err error) {
 	case f.fault != nil:
 		err = f.fault
 	case f.from.read != nil:
-		f.from.read(f, &p)
+		err = f.from.read(f, &p)
 	default:
 		if *scratch, err = f.from.parse(f, (*scratch)[:0]); err == nil {
 			err = f.from.layout.Read(*scratch, &p)
@@ -122,6 +122,8 @@ func reject(p paper.Paper, cause error) paper.Reject {
 	reason := "malformed"
 	if errors.Is(cause, layout.ErrTooLarge) {
 		reason = "too_large"
+	} else if errors.Is(cause, layout.ErrDeleted) {
+		reason = paper.Deleted
 	}
-	return paper.Reject{ID: p.ID, Reason: reason, Detail: cause.Error(), SourceFile: p.SourceFile, SourceLine: p.SourceLine}
+	return p.Reject(reason, cause.Error())
 }

@@ -28,7 +28,7 @@ func (s *scanner) document(name string, r io.Reader) error {
 }
 
 // readDocument takes the first line for the title, unless the second plainly continues its sentence.
-func readDocument(f frame, p *paper.Paper) {
+func readDocument(f frame, p *paper.Paper) error {
 	if name := f.from.name; name != stdinName {
 		p.ID = uncompressed(name)
 		p.ID = strings.TrimSuffix(p.ID, path.Ext(p.ID))
@@ -38,4 +38,5 @@ func readDocument(f frame, p *paper.Paper) {
 	if next, _ := utf8.DecodeRuneInString(strings.TrimLeft(rest, " \t")); ok && len(first) <= maxTitle && !unicode.IsLower(next) {
 		p.Title, p.Abstract = strings.TrimSpace(strings.TrimPrefix(first, "# ")), strings.TrimSpace(rest)
 	}
+	return nil
 }

@@ -103,14 +103,16 @@ func isSourceText(name, head string) bool {
 	return balance > 0 || len(partners(name, sourceSide)) > 0 && !strings.Contains(bare(name), "_context")
 }
 
-func readSourceLine(f frame, p *paper.Paper) {
+func readSourceLine(f frame, p *paper.Paper) error {
 	p.ID = strconv.FormatInt(f.line-1, 10)
 	layout.ReadSource(decompress.Mend(f.text), p)
+	return nil
 }
 
-func readTextPair(f frame, p *paper.Paper) {
+func readTextPair(f frame, p *paper.Paper) error {
 	readSourceLine(f, p)
 	layout.ReadTarget(decompress.Mend(f.target), p)
+	return nil
 }
 
 // parseJSONPair makes one record of OpenNMT's two.

@@ -53,6 +53,9 @@ func (s *scanner) text(c content) error {
 		return cut
 	}
 	head, ext := string(peeked), path.Ext(bare(c.name))
+	if frame := detectFeed(head); frame != nil {
+		return frame(s, c.name, r)
+	}
 	if err := refuse(head); err != nil {
 		return cmp.Or(cut, fmt.Errorf("%s: %w", c.name, err))
 	}

@@ -22,12 +22,14 @@ const Version = 1
 
 // Options holds the settings for finding and reading inputs. The zero value works.
 type Options struct {
-	Fields  map[string]string // from a field's name to its dotted path in a record
-	TempDir string            // for spooled pipes and joins; the system's if empty
-	Memory  int64             // the bytes that a join may hold; 256 MiB if zero
-	Stdin   io.Reader         // what "-" reads; os.Stdin if nil
-	Exclude []string          // folders never walked into
-	Log     *slog.Logger      // nothing is logged if nil
+	Fields     map[string]string // from a field's name to its dotted path in a record
+	Encoding   string            // of text without a byte-order mark; UTF-8 if empty
+	RecordList string            // the dotted path of the list of records in a JSON document that wraps them
+	TempDir    string            // for spooled pipes and joins; the system's if empty
+	Memory     int64             // the bytes that a join may hold; 256 MiB if zero
+	Stdin      io.Reader         // what "-" reads; os.Stdin if nil
+	Exclude    []string          // folders never walked into
+	Log        *slog.Logger      // nothing is logged if nil
 }
 
 // Validate checks the field map.

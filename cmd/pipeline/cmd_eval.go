@@ -25,6 +25,7 @@ mismatch is an error.`,
 	outputFlag(cmd, &o.Options, "folder for metrics.json and each document's scores (default: only print)")
 	protocolFlag(cmd, &o.Protocol)
 	fieldFlag(cmd, &o.Fields)
+	readingFlags(cmd, &o.Encoding, &o.RecordList)
 	return jobCommand(cmd, &o.Options, []string{"gold", "predictions"}, func(ctx context.Context) (*report.Result, error) {
 		return eval.Run(ctx, o)
 	})

@@ -38,5 +38,6 @@ prep would keep and cost. With --id, look a record up in an output folder.`,
 	cmd.Flags().StringVar(&id, "id", "", "tell what became of the record with this `ID`")
 	define(cmd, "show", "N", "3", "records to show of each kind of input", count(0, 1000, into(&show)))
 	fieldFlag(cmd, &o.Fields)
+	readingFlags(cmd, &o.Encoding, &o.RecordList)
 	return cmd
 }

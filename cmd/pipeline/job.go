@@ -129,6 +129,7 @@ func inputFlags(cmd *cobra.Command, o *run.Options) {
 	cmd.Flags().StringArrayVar(&o.Inputs, "input", nil, "`PATH` of a file or folder, a glob, or - for standard input (repeatable)")
 	outputFlag(cmd, o, "folder to write to; running again resumes")
 	fieldFlag(cmd, &o.Fields)
+	readingFlags(cmd, &o.Encoding, &o.RecordList)
 }
 
 func outputFlag(cmd *cobra.Command, o *run.Options, usage string) {

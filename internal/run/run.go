@@ -1,6 +1,6 @@
 // Package run holds what every job shares: its options, its hold on the output
-// folder, its phases and metrics, and the scan that stages its input. The jobs
-// themselves are in the packages below.
+// folder, its phases and metrics, and the scan that stages its input. The phases
+// of each job are in the packages below.
 package run
 
 import (
@@ -25,13 +25,15 @@ import (
 
 // Options are the settings that all jobs have.
 type Options struct {
-	Inputs  []string
-	Fields  map[string]string // the field map
-	Output  string
-	Workers int
-	Memory  int64
-	Seed    uint64
-	Limit   int64 // records to read; 0 for all
+	Inputs     []string
+	Fields     map[string]string // the field map
+	Encoding   string            // of text without a byte-order mark; UTF-8 if empty
+	RecordList string            // the path of the list of records in a JSON document that wraps them
+	Output     string
+	Workers    int
+	Memory     int64
+	Seed       uint64
+	Limit      int64 // records to read; 0 for all
 
 	Lease    time.Duration // of an output in a bucket
 	Executor Executor      // nil to do every task here
@@ -121,7 +123,7 @@ func (r *Run) Discover(ctx context.Context, paths []string, fields map[string]st
 }
 
 func (r *Run) sourceOptions(fields map[string]string) sources.Options {
-	o := sources.Options{Fields: fields, TempDir: r.TempDir(), Memory: r.SortMemory(), Stdin: r.Stdin, Log: r.Log}
+	o := sources.Options{Fields: fields, Encoding: r.Encoding, RecordList: r.RecordList, TempDir: r.TempDir(), Memory: r.SortMemory(), Stdin: r.Stdin, Log: r.Log}
 	if r.Output != "" {
 		o.Exclude = []string{r.Output}
 	}

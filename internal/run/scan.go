@@ -85,6 +85,7 @@ func (r *Run) account(scanned []Scanned) {
 		var first string
 		for _, s := range in.Segments {
 			records.Reject(s.Rejected)
+			r.Metrics.Cleaning.Merge(s.Cleaning)
 			if bad += unreadable(s.Rejected); first == "" {
 				first = s.FirstUnreadable
 			}
@@ -146,6 +147,7 @@ type piece struct {
 
 	kept                  int
 	rejected              []paper.Reject
+	changes               []paper.Change
 	papers, keys, rejects staged.Block
 }
 
@@ -157,7 +159,8 @@ func (s *scanner) describe(settings store.Key) (store.Input, error) {
 	}
 	s.key = store.Key{
 		"the input": store.Fingerprint([]any{entry.SHA256, s.input.Names}), "--limit": strconv.FormatInt(s.limit, 10), "--field": store.Fingerprint(s.run.Fields),
-		"the reader":  fmt.Sprint(entry.Layout, sources.Version, staged.Version, s.run.SegmentRecords),
+		"the reader": fmt.Sprint(entry.Layout, sources.Version, staged.Version, s.run.SegmentRecords),
+		"--encoding": s.run.Encoding, "--records": s.run.RecordList,
 		"the cleaner": fmt.Sprint(stages.Version),
 	}
 	maps.Copy(s.key, settings)
@@ -287,7 +290,7 @@ func (s *scanner) process(ctx context.Context, p *piece) (_ *piece, err error) {
 	for i := range keys {
 		keys[i] = staged.KeyOf(&batch.Papers[i])
 	}
-	p.kept, p.rejected = len(batch.Papers), batch.Rejects
+	p.kept, p.rejected, p.changes = len(batch.Papers), batch.Rejects, batch.Changes
 	p.papers = staged.Papers.Encode(batch.Papers)
 	p.keys = staged.Keys.Encode(keys)
 	p.rejects = staged.Rejects.Encode(batch.Rejects)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 
+	"paperpipe/internal/run/metrics"
 	"paperpipe/internal/storage/store"
 )
 
@@ -21,6 +22,7 @@ type Segment struct {
 	Records  int64            `json:"records"`
 	Kept     int              `json:"kept"`
 	Rejected map[string]int64 `json:"rejected"`
+	Cleaning metrics.Cleaning `json:"cleaning,omitempty"`
 	Last     bool             `json:"last"`
 
 	FirstUnreadable string `json:"first_unreadable,omitempty"`
@@ -90,6 +92,7 @@ func (w *segmentWriter) add(p *piece) error {
 	w.Records += int64(p.records)
 	w.Kept += p.kept
 	w.bytes += p.bytes
+	w.Cleaning.Add(p.changes)
 	for _, r := range p.rejected {
 		if w.Rejected[r.Reason]++; w.FirstUnreadable == "" && unreadable(w.Rejected) > 0 {
 			w.FirstUnreadable = describe(r)

@@ -50,10 +50,11 @@ func (b Batch) resultNote(task int) string { return fmt.Sprint(b.ID, ".result-",
 
 // plan is what the tasks of a batch have in common.
 type plan[S any] struct {
-	Fields         map[string]string
-	Seed           uint64
-	SegmentRecords int
-	Shared         S
+	Fields               map[string]string
+	Encoding, RecordList string
+	Seed                 uint64
+	SegmentRecords       int
+	Shared               S
 }
 
 type outcome[R any] struct {
@@ -92,7 +93,7 @@ func (k Kind[S, T, R]) Spread(ctx context.Context, r *Run, shared S, n int, task
 			return err
 		}
 	}
-	if err := b.post(r.Store, b.planNote(), plan[S]{r.Fields, r.Seed, r.SegmentRecords, shared}); err != nil {
+	if err := b.post(r.Store, b.planNote(), plan[S]{r.Fields, r.Encoding, r.RecordList, r.Seed, r.SegmentRecords, shared}); err != nil {
 		return err
 	}
 	// From then on, a worker that is still at it seals nothing.

@@ -148,6 +148,7 @@ func (s *session) open(ctx context.Context, w *Worker, b Batch) (err error) {
 		return err
 	}
 	r.Fields, r.Seed, r.SegmentRecords = p.Fields, p.Seed, p.SegmentRecords
+	r.Encoding, r.RecordList = p.Encoding, p.RecordList
 	do, closeKind, err := w.Kinds[i].serve(ctx, r, p.Shared)
 	if err != nil {
 		return err

@@ -23,6 +23,7 @@ type Metrics struct {
 	Phases        []Phase          `json:"phases"`
 	Tasks         store.TaskCounts `json:"tasks"`
 	Records       Records          `json:"records"`
+	Cleaning      Cleaning         `json:"cleaning,omitempty"`
 
 	// Of prep.
 	Splits    map[string]Split `json:"splits,omitempty"`

@@ -1,6 +1,10 @@
 package staged
 
-import "encoding/binary"
+import (
+	"encoding/binary"
+	"math"
+	"math/bits"
+)
 
 // cursor writes the fields that it is shown, or reads into them. One list of
 // fields thus serves both directions, and they cannot drift apart.
@@ -47,6 +51,14 @@ func integer[T ~int | ~int64 | ~uint8](c *cursor, v *T) {
 	c.uint(&u)
 	if c.reading {
 		*v = T(u)
+	}
+}
+
+func (c *cursor) float(v *float64) {
+	u := bits.ReverseBytes64(math.Float64bits(*v)) // so that 0 and 1 are short
+	c.uint(&u)
+	if c.reading {
+		*v = math.Float64frombits(bits.ReverseBytes64(u))
 	}
 }
 

@@ -53,10 +53,13 @@ type Order struct {
 
 func paperFields(c *cursor, p *paper.Paper) {
 	c.strings(&p.ID, &p.Title, &p.Abstract, &p.Lang, &p.Date, &p.Updated, &p.Venue, &p.DOI, &p.ArxivID, &p.SourceFile)
+	c.strings(&p.Scheme, &p.PMID)
+	integer(c, &p.Version)
+	c.float(&p.LangScore)
 	c.list(&p.Gold)
 	c.list(&p.Fields)
 	hasExtra := p.Extra != ""
-	c.bools(&p.Labelled, &p.Tokenised, &p.News, &hasExtra)
+	c.bools(&p.Labelled, &p.Tokenised, &p.News, &p.AuthorKeywords, &hasExtra)
 	integer(c, &p.Year)
 	integer(c, &p.SourceLine)
 	if hasExtra {
@@ -74,7 +77,8 @@ var (
 		c.bools(&o.Repaired, &o.Backfill)
 	}}
 	Rejects = Codec[paper.Reject]{func(c *cursor, r *paper.Reject) {
-		c.strings(&r.ID, &r.Reason, &r.Detail, &r.SourceFile)
+		c.strings(&r.ID, &r.Reason, &r.Detail, &r.SourceFile, &r.Scheme, &r.Updated, &r.DOI, &r.FieldOfStudy)
+		integer(c, &r.Year)
 		integer(c, &r.SourceLine)
 	}}
 	Keys = Codec[Key]{func(c *cursor, k *Key) {

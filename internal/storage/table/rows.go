@@ -63,20 +63,24 @@ type Tokens struct {
 	IDs []int32 `parquet:"ids,list" parquet-element:",dict"`
 }
 
-// Reject is a row of `rejects`. It converts to and from paper.Reject.
+// Reject is a row of `rejects`.
 type Reject struct {
 	ID         string `parquet:"id,optional"`
 	Reason     string `parquet:"reason,dict"`
 	Detail     string `parquet:"detail"`
 	SourceFile string `parquet:"source_file,dict"`
 	SourceLine int64  `parquet:"source_line"`
+
+	DOI          string `parquet:"doi,optional"`
+	Year         int32  `parquet:"year,optional"`
+	FieldOfStudy string `parquet:"field_of_study,optional,dict"`
 }
 
 // Rejects returns the rows of some rejects.
 func Rejects(rejects []paper.Reject) []Reject {
 	rows := make([]Reject, len(rejects))
 	for i, r := range rejects {
-		rows[i] = Reject(r)
+		rows[i] = Reject{r.ID, r.Reason, r.Detail, r.SourceFile, r.SourceLine, r.DOI, int32(r.Year), r.FieldOfStudy}
 	}
 	return rows
 }

@@ -5,12 +5,16 @@ package layout
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
 	"paperpipe/paper"
 )
+
+// ErrDeleted is what reading a record gives if the provider deletes a paper with it.
+var ErrDeleted = errors.New("the provider deleted this paper")
 
 // A layout adds what is peculiar to a data set to the common fields.
 type layout struct {
