@@ -19,10 +19,17 @@ import (
 // Stage is a step over a batch of papers.
 type Stage = pipeline.Stage[paper.Batch, paper.Batch]
 
+// Step is a stage of your own, for a job to run. The job reuses stored work only
+// while Name and Version stay the same, so change Version when Run would give another result.
+type Step struct {
+	Name, Version string
+	Run           Stage
+}
+
 // Version changes whenever the same paper would be cleaned, filtered or matched differently.
 const Version = text.Version*1e4 + language.Version*1e2 + dedup.Version
 
-// RepairText is Repair for one text.
+// RepairText mends one text as Repair does, and cuts nothing from it.
 func RepairText(s string) string { return text.Repair(s) }
 
 // ParseLanguage checks a code for Language, and returns its usual spelling.
@@ -37,38 +44,14 @@ func Check(check func(p *paper.Paper) (reason, detail string)) Stage {
 	}
 }
 
-// Repair mends encoding, markup and white space in title and abstract, and
-// rejects a paper with no abstract as "no_abstract".
-func Repair() Stage {
-	return Check(func(p *paper.Paper) (string, string) {
-		p.Title, p.Abstract = text.Repair(p.Title), text.Repair(p.Abstract)
-		if p.Abstract == "" {
-			return "no_abstract", "the record has no abstract"
-		}
-		return "", ""
-	})
-}
-
-// Language sets each paper's Lang, and rejects as "language" those not in the
-// language of an ISO 639 code. "any" keeps all. An unknown code fails the stream.
-func Language(code string) Stage {
-	want, err := language.Parse(code)
-	if err != nil {
-		return func(_ context.Context, b paper.Batch) (paper.Batch, error) { return b, err }
-	}
-	return Check(func(p *paper.Paper) (string, string) {
-		if p.Lang = language.Detect(p.Title, p.Abstract); want != language.Any && p.Lang != want {
-			return "language", "detected " + p.Lang + ", not " + want
-		}
-		return "", ""
-	})
-}
-
 // CleanOptions say what Clean does beyond removing URLs and e-mail addresses.
 // The zero value does nothing more.
 type CleanOptions struct {
 	ASCII       bool // fold to ASCII, except a paper in a script such as Chinese or Arabic
 	StripPhones bool // remove phone numbers
+
+	// AllowNoAbstract cleans the title of a paper that comes with no abstract, and applies no limit to it.
+	AllowNoAbstract bool
 
 	// Limits on the cleaned abstract; 0 means none.
 	MinWords int     // fewer is "too_short"
@@ -80,8 +63,12 @@ type CleanOptions struct {
 // options. A paper with nothing left of its abstract is "no_abstract".
 func Clean(o CleanOptions) Stage {
 	return Check(func(p *paper.Paper) (string, string) {
+		titleOnly := o.AllowNoAbstract && p.Abstract == ""
 		if p.Title, p.Abstract = text.Strip(p.Title, o.StripPhones), text.Strip(p.Abstract, o.StripPhones); o.ASCII {
 			fold(p)
+		}
+		if titleOnly {
+			return "", ""
 		}
 		if p.Abstract == "" {
 			return "no_abstract", "cleaning left nothing of the abstract"
@@ -103,9 +90,13 @@ func Clean(o CleanOptions) Stage {
 
 // fold spares a foreign paper in a script that has no ASCII spelling here, which it would erase.
 func fold(p *paper.Paper) {
-	folded := text.Fold(p.Abstract)
-	if p.Lang != "en" && len(folded) < utf8.RuneCountInString(p.Abstract)*3/4 {
+	title, abstract := text.Fold(p.Title), text.Fold(p.Abstract)
+	before, after := p.Abstract, abstract
+	if before == "" {
+		before, after = p.Title, title
+	}
+	if p.Lang != "en" && len(after) < utf8.RuneCountInString(before)*3/4 {
 		return
 	}
-	p.Title, p.Abstract = text.Fold(p.Title), folded
+	p.Title, p.Abstract = title, abstract
 }

@@ -47,3 +47,12 @@ func (c *Cleaning) add(kind string, more Changes) {
 	sum.Examples = append(sum.Examples, more.Examples[:min(len(more.Examples), examplesOfAKind-len(sum.Examples))]...)
 	(*c)[kind] = sum
 }
+
+// WithoutExamples returns the counts alone, for an output that must hold no trace of a paper once it is withdrawn.
+func (c *Cleaning) WithoutExamples() Cleaning {
+	var counts Cleaning
+	for kind, changes := range *c {
+		counts.add(kind, Changes{Papers: changes.Papers})
+	}
+	return counts
+}

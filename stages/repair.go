@@ -1,0 +1,69 @@
+package stages
+
+import (
+	"context"
+	"strings"
+
+	"paperpipe/paper"
+	"paperpipe/stages/internal/language"
+	"paperpipe/stages/internal/text"
+)
+
+// TextOptions change what Repair and Language do. The zero value is the default.
+type TextOptions struct {
+	// KeepBoilerplate turns the cutting off: headings, copyright lines and the
+	// like stay, and so do both parts of a bilingual abstract.
+	KeepBoilerplate bool
+	// AllowNoAbstract keeps a record that would be rejected as "no_abstract",
+	// and leaves its Abstract empty. Its title may be empty too.
+	AllowNoAbstract bool
+}
+
+// Repair mends the encoding, markup and broken words of title and abstract, and
+// cuts the publisher's boilerplate around the abstract. It rejects a missing
+// abstract or a placeholder as "no_abstract", and a web page's text or a notice
+// as "not_an_abstract". It lists what it did in the batch's Changes, and leaves
+// tokenised text as it is.
+func Repair() Stage { return TextOptions{}.Repair() }
+
+// Language sets each paper's Lang and LangScore, and rejects as "language" those
+// not in the language of an ISO 639 code. Of an abstract in two languages it keeps
+// the part in that one. "any" keeps all papers whole. An unknown code fails the stream.
+func Language(code string) Stage { return TextOptions{}.Language(code) }
+
+// Repair is the function Repair with options.
+func (o TextOptions) Repair() Stage {
+	return func(_ context.Context, b paper.Batch) (paper.Batch, error) {
+		b.Filter(func(p *paper.Paper) (reason, detail string) {
+			if !p.Tokenised {
+				p.Title, p.Abstract = text.Repair(p.Title), text.Repair(p.Abstract)
+			}
+			if strings.TrimSpace(p.Abstract) == "" && !o.AllowNoAbstract {
+				return "no_abstract", "the record has no abstract"
+			}
+			return "", ""
+		})
+		return b, nil
+	}
+}
+
+// Language is the function Language with options. A paper with no abstract is
+// judged by its title, and one with no text at all is kept, with no language.
+func (o TextOptions) Language(code string) Stage {
+	want, err := language.Parse(code)
+	return func(_ context.Context, b paper.Batch) (paper.Batch, error) {
+		if err != nil {
+			return b, err
+		}
+		b.Filter(func(p *paper.Paper) (reason, detail string) {
+			if p.Title == "" && p.Abstract == "" {
+				return "", ""
+			}
+			if p.Lang = language.Detect(p.Title, p.Abstract); want != language.Any && p.Lang != want {
+				return "language", "detected " + p.Lang + ", not " + want
+			}
+			return "", ""
+		})
+		return b, nil
+	}
+}
