@@ -8,6 +8,7 @@ import (
 	"log/slog"
 	"net/http"
 	"net/url"
+	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -17,6 +18,7 @@ const (
 	attempts     = 5
 	maxRedirects = 10
 	maxWait      = time.Minute
+	maxAskedWait = 6 * time.Minute // the hub counts requests in windows of five
 )
 
 // firstWait is the pause after a first failure. It doubles with each further one.
@@ -66,6 +68,8 @@ type statusError struct {
 	host       string
 	code       int
 	retryAfter time.Duration
+	kind       string // X-Error-Code
+	message    string // X-Error-Message
 }
 
 func (e *statusError) Error() string {
@@ -114,19 +118,32 @@ func (c *client) send(ctx context.Context, method, address string, offset int64)
 	}
 	if resp.StatusCode >= 400 {
 		resp.Body.Close()
-		seconds, _ := strconv.Atoi(resp.Header.Get("Retry-After")) // 0 when absent or a date
-		return nil, &statusError{resp.Request.URL.Host, resp.StatusCode, time.Duration(seconds) * time.Second}
+		return nil, &statusError{resp.Request.URL.Host, resp.StatusCode, askedWait(resp.Header), resp.Header.Get("X-Error-Code"), resp.Header.Get("X-Error-Message")}
 	}
 	return resp, nil
 }
 
+// exhausted matches a RateLimit header that leaves no requests, such as "resolvers";r=0;t=55.
+var exhausted = regexp.MustCompile(`;\s*r=0\s*;\s*t=(\d+)`)
+
+// askedWait returns how long the hub wants to be left alone, or 0.
+func askedWait(h http.Header) time.Duration {
+	seconds, _ := strconv.Atoi(h.Get("Retry-After")) // 0 when absent or a date
+	if m := exhausted.FindStringSubmatch(h.Get("RateLimit")); m != nil {
+		seconds, _ = strconv.Atoi(m[1])
+		seconds++ // the hub rounds down
+	}
+	return time.Duration(min(seconds, int(maxAskedWait.Seconds()))) * time.Second
+}
+
 // retry calls try until it succeeds, fails for good, or has had its tries.
 func (c *client) retry(ctx context.Context, tries int, try func() error) error {
-	for wait := firstWait; ; wait *= 2 {
+	for backoff := firstWait; ; backoff = min(2*backoff, maxWait) {
 		err := try()
 		if err == nil || ctx.Err() != nil {
 			return cmp.Or(ctx.Err(), err)
 		}
+		wait := backoff
 		var status *statusError
 		if errors.As(err, &status) && status.temporary() {
 			wait = max(wait, status.retryAfter)
@@ -136,7 +153,6 @@ func (c *client) retry(ctx context.Context, tries int, try func() error) error {
 		if tries--; tries == 0 {
 			return err
 		}
-		wait = min(wait, maxWait)
 		c.log.Warn("trying the hub again", "in", wait, "cause", err)
 		select {
 		case <-time.After(wait):

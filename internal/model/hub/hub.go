@@ -14,6 +14,7 @@ import (
 	"fmt"
 	"io/fs"
 	"log/slog"
+	"net/http"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -105,6 +106,16 @@ func (s *Snapshot) explain(err error) error {
 		return fmt.Errorf("%w; check the network and HF_ENDPOINT, or give --model a folder", err)
 	case refusal.temporary():
 		return fmt.Errorf("%w; try again later", err)
+	case refusal.kind == "GatedRepo":
+		return fmt.Errorf("the model is gated (%w); accept its terms at %s/%s, and set HF_TOKEN to a token of that account", err, s.endpoint, s.repo)
+	case refusal.kind == "RevisionNotFound":
+		return fmt.Errorf("the model has no revision %s (%w)", s.ref, err)
+	case refusal.kind == "EntryNotFound":
+		return fmt.Errorf("the model has no %s (%w), so it is not in the layout of transformers", anchor, err)
+	case s.token != "" && refusal.code == http.StatusUnauthorized && refusal.kind != "RepoNotFound":
+		return fmt.Errorf("the hub refuses your token, which may have expired (%w); set HF_TOKEN to a new one, or use none for a public model", err)
+	case refusal.code == http.StatusForbidden && refusal.message != "":
+		return fmt.Errorf("the hub refuses access (%w): %.200q", err, refusal.message)
 	case s.token == "":
 		return fmt.Errorf("no such folder, and no such model on the hub (%w); check the name, or set HF_TOKEN if it is private or gated", err)
 	}
