@@ -38,7 +38,9 @@ func newExport() *cobra.Command {
 			return run.Usagef("--output must be a local path or an s3:// URL")
 		}
 		folder, err := export.Open(args[0])
-		if err != nil {
+		if errors.Is(err, export.ErrNotKeyphrases) {
+			return run.UsageError{Err: err}
+		} else if err != nil {
 			return err
 		}
 		ctx := cmd.Context()

@@ -11,7 +11,6 @@ import (
 	"iter"
 	"strings"
 
-	"paperpipe/internal/run"
 	"paperpipe/internal/storage/store"
 	"paperpipe/internal/storage/table"
 	"paperpipe/internal/storage/vfs"
@@ -25,11 +24,14 @@ type Folder struct {
 	WithoutGold int64 // papers exported so far with an empty target
 }
 
+// ErrNotKeyphrases is the error of Open for a folder that holds something else, or nothing.
+var ErrNotKeyphrases = errors.New("not the output of `pipeline run keyphrase`")
+
 // Open reads a folder's manifest.
 func Open(dir string) (*Folder, error) {
 	manifest, err := store.ReadManifest(dir)
 	if errors.Is(err, fs.ErrNotExist) || err == nil && manifest.Job != "keyphrase" {
-		return nil, run.Usagef("%s is not the output of `pipeline run keyphrase`", vfs.Display(dir))
+		return nil, fmt.Errorf("%s is %w", vfs.Display(dir), ErrNotKeyphrases)
 	}
 	if err != nil {
 		return nil, err
