@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"paperpipe/internal/phrase"
+	"paperpipe/internal/thesaurus"
 	"paperpipe/paper"
 )
 
@@ -15,6 +16,8 @@ type cutOff struct {
 	atLeast  int // this many stay whatever their scores
 	// absent, if not nil, is for the absent phrases, and the rest then counts the present ones alone.
 	absent *cutOff
+	// excluded phrases are dropped before any is counted.
+	excluded thesaurus.StopList
 }
 
 // cutOff is the user's if they gave either part of one, so that --top-k 10 gives ten.
@@ -36,11 +39,18 @@ func (o Options) cutOff(p predictor) cutOff {
 // seldom drops many, so it tries the first few before it takes on them all.
 func (c cutOff) choose(title, abstract string, candidates []phrase.Candidate) []paper.Keyphrase {
 	if few := c.topK + 2; c.topK > 0 && c.absent == nil && len(candidates) > few {
-		if phrases := phrase.Resolve(title, abstract, candidates[:few]); len(phrases) >= c.topK && slices.IsSortedFunc(candidates, byScore) {
+		if phrases := c.resolve(title, abstract, candidates[:few]); len(phrases) >= c.topK && slices.IsSortedFunc(candidates, byScore) {
 			return c.apply(phrases)
 		}
 	}
-	return c.apply(phrase.Resolve(title, abstract, candidates))
+	return c.apply(c.resolve(title, abstract, candidates))
+}
+
+// resolve tries both keys of a phrase on the stop list: an acronym's Stem is that of its long form.
+func (c cutOff) resolve(title, abstract string, candidates []phrase.Candidate) []paper.Keyphrase {
+	return slices.DeleteFunc(phrase.Resolve(title, abstract, candidates), func(k paper.Keyphrase) bool {
+		return c.excluded[k.Stem] || c.excluded.Has(k.Phrase)
+	})
 }
 
 func byScore(a, b phrase.Candidate) int { return cmp.Compare(b.Score, a.Score) }
@@ -67,6 +77,9 @@ func (c cutOff) settings() []any {
 	settings := []any{c.topK, c.minScore, c.atLeast}
 	if c.absent != nil {
 		settings = append(settings, c.absent.settings())
+	}
+	if len(c.excluded) > 0 {
+		settings = append(settings, c.excluded)
 	}
 	return settings
 }

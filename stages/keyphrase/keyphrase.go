@@ -7,11 +7,13 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 
 	"paperpipe/internal/extract"
 	"paperpipe/internal/model"
 	"paperpipe/internal/storage/store"
+	"paperpipe/internal/thesaurus"
 	"paperpipe/paper"
 )
 
@@ -19,13 +21,25 @@ import (
 type Model struct {
 	predictor predictor
 	cut       cutOff
+	thesaurus *thesaurus.Thesaurus // nil without Options.Vocabulary
 	name      string
+}
+
+// Concept is an entry of Options.Vocabulary that a paper is about.
+type Concept struct {
+	ID    string
+	Label string  // the preferred one
+	Score float64 // from 0 to 1
 }
 
 // Result is what a model gives one paper.
 type Result struct {
 	Paper      paper.Paper
 	Keyphrases []paper.Keyphrase // the best first
+	Concepts   []Concept         // the best first
+
+	// UnsupportedLanguage says that the model does not read the paper's language, so it has no phrases or concepts.
+	UnsupportedLanguage bool
 
 	Generated      bool // the model writes text, which is in RawOutput
 	RawOutput      string
@@ -48,17 +62,47 @@ func Open(ctx context.Context, o Options) (*Model, error) {
 		return nil, err
 	}
 	o = o.withDefaults()
-	p, err := o.openPredictor(ctx)
-	if err != nil {
+	var m Model
+	var excluded thesaurus.StopList
+	var err error
+	if o.Vocabulary != "" {
+		if m.thesaurus, err = thesaurus.Load(o.Vocabulary); err != nil {
+			return nil, wrongPath(fmt.Errorf("--vocabulary: %w", err))
+		}
+	}
+	if o.Exclude != "" {
+		if excluded, err = thesaurus.LoadStopList(o.Exclude); err != nil {
+			return nil, wrongPath(fmt.Errorf("--exclude: %w", err))
+		}
+	}
+	if m.predictor, err = o.openPredictor(ctx); err != nil {
 		return nil, err
 	}
-	name, cut := p.name(), o.cutOff(p)
-	digest := store.Fingerprint(append([]any{name}, cut.settings()...))
-	return &Model{p, cut, name[:strings.LastIndexByte(name, '@')+1] + digest[:12]}, nil
+	m.cut = o.cutOff(m.predictor)
+	m.cut.excluded = excluded
+	name := m.predictor.name()
+	settings := append([]any{name}, m.cut.settings()...)
+	if m.thesaurus != nil {
+		settings = append(settings, m.thesaurus.Digest())
+	}
+	m.name = name[:strings.LastIndexByte(name, '@')+1] + store.Fingerprint(settings)[:12]
+	return &m, nil
 }
 
-// Name returns NAME@DIGEST, as in the `model` column. The digest covers the weights, their settings and the cut-off.
+// Name returns NAME@DIGEST, as in the `model` column. The digest covers the weights, their settings,
+// the cut-off, and the content of the thesaurus and the stop list.
 func (m *Model) Name() string { return m.name }
+
+// Reads reports whether the model can be given a language, named as in paper.Paper.Lang.
+// It is false only if the model is known to be for English and the language is known to be another.
+func (m *Model) Reads(lang string) bool {
+	return lang == "en" || lang == "" || lang == "und" || !m.predictor.englishOnly()
+}
+
+// skips is false for a benchmark's papers, which are scored whatever language they seem to be in.
+func (m *Model) skips(p paper.Paper) bool {
+	return !m.Reads(p.Lang) && (!p.Labelled || p.AuthorKeywords)
+}
 
 // Workers returns how many calls of Predict are worth making at once, of those that the machine could.
 func (m *Model) Workers(available int) int { return m.predictor.workers(available) }
@@ -73,22 +117,39 @@ func (m *Model) PreferredBatch() int {
 
 // Predict is the stage. The papers should have passed stages.Repair.
 func (m *Model) Predict(ctx context.Context, b paper.Batch) (Batch, error) {
-	predictions, err := m.predictor.predict(ctx, b.Papers)
+	readable := b.Papers
+	if slices.ContainsFunc(readable, m.skips) {
+		readable = slices.DeleteFunc(slices.Clone(readable), m.skips)
+	}
+	predictions, err := m.predictor.predict(ctx, readable)
 	if err != nil {
 		return Batch{}, err
 	}
 	results := make([]Result, len(b.Papers))
-	for i, predicted := range predictions {
-		p := &b.Papers[i]
-		results[i] = Result{
-			Paper: *p, Keyphrases: m.cut.choose(p.Title, p.Abstract, predicted.candidates),
-			Truncated: predicted.truncated, InputTruncated: predicted.inputCut,
+	for i, p := range b.Papers {
+		if m.skips(p) {
+			results[i] = Result{Paper: p, UnsupportedLanguage: true}
+			continue
 		}
-		if predicted.raw != nil {
-			results[i].Generated, results[i].RawOutput = true, *predicted.raw
-		}
+		results[i], predictions = m.result(p, predictions[0]), predictions[1:]
 	}
 	return Batch{results, b.Rejects}, nil
+}
+
+func (m *Model) result(p paper.Paper, predicted prediction) Result {
+	r := Result{
+		Paper: p, Keyphrases: m.cut.choose(p.Title, p.Abstract, predicted.candidates),
+		Truncated: predicted.truncated, InputTruncated: predicted.inputCut,
+	}
+	if predicted.raw != nil {
+		r.Generated, r.RawOutput = true, *predicted.raw
+	}
+	if m.thesaurus != nil {
+		for _, c := range m.thesaurus.Rank(p.Title, p.Abstract, m.cut.excluded) {
+			r.Concepts = append(r.Concepts, Concept(c))
+		}
+	}
+	return r
 }
 
 // Close frees the model.

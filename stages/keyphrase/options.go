@@ -6,7 +6,11 @@ import (
 	"fmt"
 	"io/fs"
 	"log/slog"
+	"os"
+	"slices"
 	"strings"
+
+	"github.com/agnivade/levenshtein"
 
 	"paperpipe/internal/extract"
 	"paperpipe/internal/model"
@@ -24,6 +28,8 @@ type Options struct {
 	Frequencies *pipeline.Stream[paper.Batch] // repaired papers to count document frequencies in
 	TopK        *int                          // nil leaves it to the model
 	MinScore    *float64
+	Vocabulary  string // the path of a thesaurus, which gives each Result its Concepts
+	Exclude     string // the path of a file of phrases never to offer, one a line
 
 	Precision       string
 	Device          string
@@ -80,6 +86,9 @@ func (o Options) check() error {
 	if err := g.Validate(); err != nil {
 		return err
 	}
+	if near := nearName(o.Model); near != "" {
+		return fmt.Errorf("there is no model or folder %q; did you mean %s?", o.Model, near) //nolint:staticcheck // it is a question
+	}
 	folder, _ := o.selector()
 	switch extractor := extract.Handles(o.Model) || extract.IsEmbedder(o.Model); {
 	case o.Encoder != "" && !extract.IsEmbedder(o.Model):
@@ -96,6 +105,20 @@ func (o Options) check() error {
 		return fmt.Errorf("--prompt and --max-output-tokens are for generators, and %s is an extractor", o.Model)
 	}
 	return nil
+}
+
+// nearName returns the one of Names that a model's name misspells, if any.
+func nearName(name string) (near string) {
+	if _, err := os.Stat(name); err == nil || slices.Contains(Names(), name) || strings.ContainsAny(name, `/\@`) {
+		return ""
+	}
+	plain, least := strings.NewReplacer("-", "", "_", "", " ", "").Replace(strings.ToLower(name)), 3
+	for _, known := range Names() {
+		if d := levenshtein.ComputeDistance(plain, known); d < least && 2*d <= len(known) {
+			near, least = known, d
+		}
+	}
+	return near
 }
 
 const neuralFlags = "--precision, --device and --batch"

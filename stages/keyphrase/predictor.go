@@ -2,6 +2,8 @@ package keyphrase
 
 import (
 	"context"
+	"slices"
+	"strings"
 
 	"paperpipe/internal/extract"
 	"paperpipe/internal/model"
@@ -13,6 +15,7 @@ import (
 type predictor interface {
 	name() string // NAME@DIGEST
 	defaults() cutOff
+	englishOnly() bool
 	// workers says how many batches to predict at once, of those that the machine could.
 	workers(available int) int
 	predict(ctx context.Context, papers []paper.Paper) ([]prediction, error)
@@ -30,6 +33,7 @@ type extractor struct{ *extract.Extractor }
 
 func (e extractor) name() string              { return e.Name() }
 func (e extractor) workers(available int) int { return available }
+func (e extractor) englishOnly() bool         { return true }
 func (e extractor) close()                    {}
 
 func (e extractor) defaults() cutOff {
@@ -50,6 +54,16 @@ type generator struct{ *model.Generator }
 func (g generator) name() string     { return g.Name() }
 func (g generator) defaults() cutOff { return cutOff{} }
 func (g generator) close()           { _ = g.Close() }
+
+// englishModels are the published models that are known to be for English, by the start of their lower-cased hub names.
+var englishModels = []string{
+	"uclanlp/", "taln-ls2n/bart-base-kp20k", "bloomberg/keybart", "ml6team/keyphrase-", "facebook/bart-",
+}
+
+func (g generator) englishOnly() bool {
+	name := strings.ToLower(g.Name())
+	return slices.ContainsFunc(englishModels, func(prefix string) bool { return strings.HasPrefix(name, prefix) })
+}
 
 // workers is small, since a model has threads of its own. A tagger's stay busy while the phrases of another batch are located.
 func (g generator) workers(available int) int {

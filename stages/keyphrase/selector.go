@@ -93,6 +93,8 @@ func (s selecting) defaults() cutOff {
 	}
 }
 
+func (s selecting) englishOnly() bool { return true }
+
 func (s selecting) workers(available int) int {
 	if s.neural != nil {
 		return 1 // it has threads of its own
