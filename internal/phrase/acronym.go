@@ -16,7 +16,7 @@ const (
 func (l *lexed) acronyms() map[string]string {
 	found := map[string]string{}
 	define := func(short string, from, to int) {
-		short, key := singular(short), l.key(from, to, found)
+		short, key := singularAcronym(short), l.key(from, to, found)
 		if found[short] == "" && len(key) <= longestKey {
 			found[short] = key
 		}
@@ -71,7 +71,7 @@ func (l *lexed) longForm(short string, end int) (start int, ok bool) {
 	if len(short) > longestAcronym || strings.Contains(short, " ") {
 		return 0, false
 	}
-	letters := strings.Map(keepLetters, fold(singular(short)))
+	letters := strings.Map(keepLetters, fold(singularAcronym(short)))
 	if len(letters) < 2 {
 		return 0, false
 	}
@@ -138,8 +138,8 @@ func matchLetters(letters string, words []string) (first int, ok bool) {
 	return 0, false
 }
 
-// singular takes the plural s off an acronym such as "SVMs".
-func singular(acronym string) string {
+// singularAcronym takes the plural s off an acronym such as "SVMs".
+func singularAcronym(acronym string) string {
 	if base, ok := strings.CutSuffix(acronym, "s"); ok && capitals(base) > 1 {
 		return base
 	}

@@ -50,7 +50,7 @@ func isASCII(s string) bool {
 	return true
 }
 
-// stem is Porter's stem of a folded word, mended where that would part a plural
+// stem decides whether a phrase is present, as in scoring. It is Porter's stem of a folded word, mended where that would part a plural
 // from its singular or take an acronym for a plural.
 func stem(folded string) string {
 	if stem, ok := fixedStems[folded]; ok {
@@ -68,11 +68,10 @@ func stem(folded string) string {
 
 var fixedStems = func() map[string]string {
 	stems := map[string]string{}
-	for pair := range strings.FieldsSeq(irregularPlurals) {
-		plural, singular, _ := strings.Cut(pair, ":")
+	for plural, singular := range irregular {
 		stems[plural] = porter.Stem(singular)
 	}
-	for word := range strings.FieldsSeq(notPlurals) {
+	for word := range strings.FieldsSeq(notPlurals + " aids") {
 		stems[word] = word
 	}
 	return stems

@@ -2,19 +2,34 @@ package phrase
 
 import (
 	"strings"
+	"unicode"
 
 	"paperpipe/internal/phrase/latex"
+	"paperpipe/internal/phrase/names"
+	"paperpipe/paper"
 )
 
-// Key returns the key that groups a phrase with its other spellings: its stems,
-// without case, accents or punctuation. It is empty for a phrase with no words.
-// Resolve goes further, and links the acronyms that a paper defines.
+// Key returns the key that groups a phrase with its other spellings: its words
+// in the singular and in American spelling, run together without case, accents
+// or punctuation. It is empty for a phrase with no words. Resolve and Restem go
+// further, and link the acronyms that a paper defines.
 func Key(phrase string) string {
 	l := lex(latex.Plain(phrase))
 	return l.key(0, len(l.tokens), nil)
 }
 
-// key joins the stems of tokens from up to to. It leaves out an acronym that
+// Restem gives the stored phrases of a paper the keys that Resolve gives them.
+// Two of them may then share a key.
+func Restem(title, abstract string, phrases []paper.Keyphrase) {
+	text := lex(title + boundary + abstract)
+	acronyms := text.acronyms()
+	for i := range phrases {
+		p := lex(phrases[i].Phrase)
+		phrases[i].Stem = p.key(0, len(p.tokens), acronyms)
+	}
+}
+
+// key joins the keys of tokens from up to to. It leaves out an acronym that
 // stands in brackets after its long form, and spells out those in acronyms.
 func (l *lexed) key(from, to int, acronyms map[string]string) string {
 	var key strings.Builder
@@ -25,39 +40,50 @@ func (l *lexed) key(from, to int, acronyms map[string]string) string {
 		}
 		part, next := l.spellOut(i, to, acronyms)
 		if next == i {
-			part, next = l.keyPart(i, to)
+			part, next = l.wordKey(i, from, to), i+1
 		}
-		if key.Len() > 0 && (l.tokens[i].kind != character || l.tokens[i-1].kind != character) {
-			key.WriteByte(' ')
+		if i > from && l.tokens[i].numeric() && l.tokens[i-1].numeric() { // 2.10 is not 21.0
+			key.WriteByte('.')
 		}
 		key.WriteString(part)
-		key.WriteString(fold(l.charge(next - 1)))
+		if sign := l.charge(next - 1); sign != "" {
+			key.WriteString(names.PlainSign(sign))
+		}
 		i = next
 	}
 	return key.String()
 }
 
-// keyPart returns the stem of the word that starts at token i, and the token
-// after it. Where writers disagree on whether there is one word or several
-// ("non-linear", "U.S."), it takes one.
-func (l *lexed) keyPart(i, to int) (part string, next int) {
-	if l.isDotNet(i) {
-		return ".net", i + 1
+// wordKey returns the key of token i of the phrase that runs from token from up to to.
+func (l *lexed) wordKey(i, from, to int) string {
+	written := l.written(i)
+	switch {
+	case l.tokens[i].kind != word:
+		return l.tokens[i].stem
+	case l.isDotNet(i):
+		return ".net"
+	case isAcronymInS(written) && !inCapitals(l.span(from, to)):
+		return fold(written)
+	case strings.EqualFold(written, "aids") && (i == from || l.tokens[i-1].stem == "hiv"): // but "hearing aids"
+		return "aids"
+	case i > from && l.tokens[i-1].stem == "type" && romanNumerals[l.tokens[i].stem] != "":
+		return romanNumerals[l.tokens[i].stem]
 	}
-	joined := fold(l.written(i))
-	for next = i + 1; next < to && next-i < longestAcronym && l.tokens[next].kind == word; next++ {
-		last, following := fold(l.written(next-1)), fold(l.written(next))
-		prefixed := l.tokens[next].gap == 0 && (prefixes[last] || last == "e" && next == 1)
-		dotted := l.tokens[next].gap == dot && l.tokens[i].kind == word && len(last) == 1 && len(following) == 1
-		if !prefixed && !dotted {
-			break
-		}
-		joined += following
-	}
-	if next == i+1 {
-		return l.tokens[i].stem, next
-	}
-	return stem(joined), next
+	return *baseForms.Of(written)
+}
+
+var romanNumerals = map[string]string{"i": "1", "ii": "2", "iii": "3", "iv": "4"}
+
+// isAcronymInS is true of "ARDS", whose last letter makes no plural.
+func isAcronymInS(word string) bool {
+	const longest = 6
+	return strings.HasSuffix(word, "S") && len(word) <= longest
+}
+
+// inCapitals is true of "STEM CELLS", where capitals mark no acronym.
+func inCapitals(phrase string) bool {
+	const shortest = 7
+	return len(phrase) >= shortest && strings.Contains(phrase, " ") && !strings.ContainsFunc(phrase, unicode.IsLower)
 }
 
 // isDotNet says whether token i is ".NET", the one common name that starts with a dot.

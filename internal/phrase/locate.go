@@ -3,6 +3,8 @@ package phrase
 import (
 	"iter"
 	"strings"
+
+	"paperpipe/internal/phrase/names"
 )
 
 const (
@@ -130,7 +132,7 @@ func (d *document) match(p *lexed, at int, o occurrence) bool {
 		if at == len(d.tokens) || !d.fits(t, at) || k > 0 && d.tokens[at].gap&^(t.gap&^sentenceEnd) != 0 {
 			return false
 		}
-		if p.charge(k) != "" && d.charge(at) == "" {
+		if sign := p.charge(k); sign != "" && names.PlainSign(sign) != names.PlainSign(d.charge(at)) {
 			return false
 		}
 		o[k] = at

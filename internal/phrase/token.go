@@ -6,6 +6,7 @@ import (
 	"unicode/utf8"
 
 	"paperpipe/internal/phrase/memo"
+	"paperpipe/internal/phrase/names"
 	"paperpipe/internal/phrase/normalise"
 )
 
@@ -60,10 +61,10 @@ func (l *lexed) wholeWord(i int) bool {
 	return !l.tokens[i].glued && (i+1 == len(l.tokens) || !l.tokens[i+1].glued)
 }
 
-// charge returns the plus signs that follow token i, as in "Ca2+".
+// charge returns the sign that follows token i, as in "Ca2+" and "HER2−".
 func (l *lexed) charge(i int) string {
-	after := l.text[l.tokens[i].end:]
-	return after[:signs(after, false)]
+	end := l.tokens[i].end
+	return l.text[end : end+max(signs(l.text[end:], false), names.Sign(l.text, end))]
 }
 
 func lex(text string) lexed {

@@ -20,10 +20,6 @@ var functionWords = set(`a an the and or nor but of in on at to for from by with
 // abbreviations are followed by a full stop that seldom ends a sentence.
 var abbreviations = set(`al approx cf co corp dept dr eq fig figs gov inc jr ltd mr mrs mt prof sen sp spp sr st vol vs`)
 
-// prefixes are written with a hyphen, with a space, or with neither.
-var prefixes = set(`anti auto bi bio co cyber de hyper inter intra macro meta micro mono multi nano neuro non poly post
-	pre pseudo quasi re semi spatio sub super tele tri ultra un uni`)
-
 const irregularPlurals = `matrices:matrix vertices:vertex indices:index simplices:simplex appendices:appendix
 	vortices:vortex helices:helix cortices:cortex criteria:criterion phenomena:phenomenon automata:automaton
 	polyhedra:polyhedron tetrahedra:tetrahedron mitochondria:mitochondrion spectra:spectrum bacteria:bacterium
@@ -33,10 +29,13 @@ const irregularPlurals = `matrices:matrix vertices:vertex indices:index simplice
 	viruses:virus buses:bus campuses:campus statuses:status censuses:census fetuses:fetus bonuses:bonus
 	biases:bias gases:gas lenses:lens aliases:alias atlases:atlas crises:crisis metastases:metastasis
 	children:child women:woman men:man mice:mouse teeth:tooth feet:foot halves:half knives:knife wives:wife
-	wolves:wolf shelves:shelf quizzes:quiz`
+	wolves:wolf shelves:shelf quizzes:quiz leaves:leaf calves:calf geese:goose cocci:coccus bacilli:bacillus
+	emboli:embolus thrombi:thrombus alveoli:alveolus glomeruli:glomerulus sinuses:sinus foetuses:foetus taxa:taxon
+	ganglia:ganglion epithelia:epithelium mycelia:mycelium consortia:consortium cilia:cilium sera:serum testes:testis
+	stomata:stoma apices:apex`
 
-// notPlurals would otherwise share a stem with GP, aid, IO, HTTP and the like.
-const notPlurals = `aids cmos dns dos gis gps https ios mems qos sars sms tls`
+// notPlurals would otherwise share a stem with GP, IO, HTTP and the like.
+const notPlurals = `cmos dns dos gis gps https ios mems qos sars sms tls`
 
 // commonEndings mark a word as no name.
 var commonEndings = strings.Fields(`tion sion ing ity ment ness ance ence ancy ency ism ogy phy ics ure ive ous ical
