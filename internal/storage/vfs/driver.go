@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"log/slog"
 	"math/rand/v2"
+	"net/http"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -45,7 +46,10 @@ var ErrChanged = errors.New("it has changed since it was first looked at")
 // ErrScheme means that no driver serves a URL.
 var ErrScheme = errors.New("only s3:// buckets and https:// links are supported")
 
-type passing struct{ text string }
+type passing struct {
+	text     string
+	answered bool // by the server itself
+}
 
 func (p passing) Error() string { return p.text }
 
@@ -55,7 +59,13 @@ func Passing(err error) error {
 	if err == nil {
 		return nil
 	}
-	return passing{err.Error()}
+	return passing{text: err.Error()}
+}
+
+// PassingStatus is Passing for an answer with an HTTP status. Unless that is a
+// gateway's, it shows that the server is there, and so worth the full wait.
+func PassingStatus(status int, err error) error {
+	return passing{err.Error(), status != http.StatusBadGateway && status != http.StatusGatewayTimeout}
 }
 
 // server is a driver and what has been seen of its health.
@@ -137,8 +147,12 @@ func persist(op, path string, attempt func(d Driver, key string) error) error {
 	s, key, err := connect(path)
 	var since time.Time
 	for pause := time.Duration(0); s != nil; pause = min(max(2*pause, 100*time.Millisecond), longestPause) {
-		if err = attempt(s.Driver, key); !errors.As(err, new(passing)) {
+		err = attempt(s.Driver, key)
+		cause, again := errors.AsType[passing](err)
+		if !again || cause.answered {
 			s.answered.Store(true)
+		}
+		if !again {
 			s.failing.Store(false)
 			break
 		}

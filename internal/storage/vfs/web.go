@@ -44,7 +44,7 @@ func (web) get(ctx context.Context, link string, offset, length int64) (*http.Re
 		if errors.Is(err, errRedirects) || errors.As(err, new(*tls.CertificateVerificationError)) {
 			return nil, withURL.Err
 		}
-		return nil, passing{Redact(withURL.Err.Error())}
+		return nil, passing{text: Redact(withURL.Err.Error())}
 	} else if err != nil {
 		return nil, err
 	}
@@ -60,7 +60,7 @@ func (web) get(ctx context.Context, link string, offset, length int64) (*http.Re
 	case code == http.StatusUnauthorized || code == http.StatusForbidden || code == http.StatusBadRequest:
 		return nil, fmt.Errorf("%w; if the link has expired, get a new one and run again, which keeps what is done", err)
 	case Retryable(code):
-		return nil, Passing(err)
+		return nil, PassingStatus(code, err)
 	}
 	return nil, err
 }

@@ -37,7 +37,7 @@ func classify(err error) error {
 	plain := fmt.Errorf("the store answers %d %s: %s", status, api.ErrorCode(), api.ErrorMessage())
 	switch {
 	case vfs.Retryable(status), slices.Contains(passingCodes, api.ErrorCode()):
-		return vfs.Passing(plain)
+		return vfs.PassingStatus(status, plain)
 	case api.ErrorCode() == "NoSuchBucket":
 		return errors.New("there is no such bucket; check its name, or create it")
 	case status == http.StatusNotFound:
@@ -49,7 +49,7 @@ func classify(err error) error {
 	case status == http.StatusMovedPermanently:
 		return fmt.Errorf("%w; set AWS_REGION to the bucket's region", plain)
 	case status == http.StatusForbidden:
-		return fmt.Errorf("%w; check the credentials, and that they may list the bucket", plain)
+		return fmt.Errorf("%w; check the credentials, and that they may list the bucket; if its readers pay, add ?requester_pays=true to the URL", plain)
 	}
 	return plain
 }

@@ -9,9 +9,11 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"net/url"
+	"strconv"
 	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -26,6 +28,8 @@ import (
 
 const (
 	sumKey = "pipeline-sha256" // in an object's metadata
+
+	payerSetting = "requester_pays" // in a URL; gocloud.dev has none
 
 	// A larger file goes up in parts, which are held in memory.
 	wholeUpload = 64 << 20
@@ -42,6 +46,13 @@ type driver struct {
 
 func open(name, query string) (vfs.Driver, error) {
 	ctx, u := context.Background(), &url.URL{Scheme: s3blob.Scheme, Host: name, RawQuery: strings.TrimPrefix(query, "?")}
+	settings := u.Query()
+	requesterPays, err := strconv.ParseBool(cmp.Or(settings.Get(payerSetting), "false"))
+	if err != nil {
+		return nil, fmt.Errorf("%s must be true or false", payerSetting)
+	}
+	settings.Del(payerSetting)
+	u.RawQuery = settings.Encode()
 	var opener s3blob.URLOpener
 	configured, err := opener.OpenBucketURL(ctx, u)
 	if err != nil {
@@ -51,10 +62,10 @@ func open(name, query string) (vfs.Driver, error) {
 	d := &driver{name: name, options: opener.Options}
 	configured.As(&d.client)
 
-	settings := u.Query()
 	d.client = sdk.New(d.client.Options(), func(o *sdk.Options) {
 		o.Retryer, o.RetryMaxAttempts = aws.NopRetryer{}, 0 // vfs retries, for longer
 		o.Logger, o.ResponseChecksumValidation = logging.Nop{}, aws.ResponseChecksumValidationWhenRequired
+		o.HTTPSignerV4, o.AuthSchemes = signer{o.HTTPSignerV4, requesterPays}, nil // the schemes are made again from the signer
 		if o.BaseEndpoint == nil && !settings.Has("endpoint") {
 			return
 		}
