@@ -26,7 +26,7 @@ func newWorker() *cobra.Command {
 		Short: "Do the tasks of runs that use --executor temporal, and scheduled runs",
 		Long: `Serve a Temporal task queue until stopped. A worker keeps nothing of its own, so
 workers may come and go during a run. Each must reach the run's input, output and
-model by the same paths, and be of the same build.`,
+model by the same paths. It gets only the tasks of runs of its own build.`,
 		Example: `  temporal server start-dev &
   pipeline worker &
   pipeline run prep --input s3://papers/dumps/ --output s3://papers/corpus --executor temporal`,

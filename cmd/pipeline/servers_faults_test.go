@@ -74,7 +74,7 @@ func (w *world) interrupt(t *testing.T) {
 	run.Signal(syscall.SIGTERM)
 	run.Exits(t, exitInterrupted)
 	ct.Await(t, "the workflow's end", func() bool {
-		return len(w.temporal.Workflows(t, "TaskQueue='stop' AND ExecutionStatus='Terminated'")) == 1
+		return len(w.temporal.Workflows(t, "TaskQueue STARTS_WITH 'stop-' AND ExecutionStatus='Terminated'")) == 1
 	})
 	worker.letGo()
 
@@ -95,7 +95,7 @@ func (w *world) failedTask(t *testing.T) {
 	extra := jt.Write(t, filepath.Join(dir, "extra.jsonl"), jt.Lines(jt.Papers("extra", 5)...))
 	args := w.job("prep", w.dumps, filepath.Join(dir, "shared"), "--vocab-size", "200", "--executor", "temporal", "--task-queue", "folder")
 	run := start(t, nil, append(args, "--input", extra)...)
-	run.Says(t, "no worker serves this task queue")
+	run.Says(t, "no worker of this build serves")
 	jt.Must(t, os.Remove(extra))
 	start(t, nil, "worker", "--task-queue", "folder")
 	contains(t, run.Exits(t, exitFailed), "extra.jsonl: no such file")

@@ -7,6 +7,7 @@ package cluster
 
 import (
 	"context"
+	"crypto/sha256"
 	"crypto/tls"
 	"crypto/x509"
 	"errors"
@@ -32,7 +33,7 @@ type Connection struct {
 // Client is a connection to a task queue.
 type Client struct {
 	temporal client.Client
-	queue    string
+	queue    string // of schedules
 	build    string
 	log      *slog.Logger
 }
@@ -53,6 +54,13 @@ func Dial(ctx context.Context, c Connection, build string, log *slog.Logger) (*C
 		return nil, fmt.Errorf("cannot use Temporal at %s (`temporal server start-dev` starts one to try): %w", c.Address, err)
 	}
 	return &Client{temporal, c.Queue, build, log}, nil
+}
+
+// taskQueue is where the phases of this build go. Temporal gives a task to any
+// poller of a queue, so builds that must not share work cannot share one.
+func (c *Client) taskQueue() string {
+	sum := sha256.Sum256([]byte(c.build))
+	return fmt.Sprintf("%s-%x", c.queue, sum[:6])
 }
 
 // Close ends the connection.

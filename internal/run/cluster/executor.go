@@ -32,16 +32,16 @@ func (e Executor) Execute(ctx context.Context, b run.Batch) error {
 			_ = e.temporal.TerminateWorkflow(ctx, id, "", "its run has stopped")
 		}
 	}()
-	options := client.StartWorkflowOptions{ID: id, TaskQueue: e.queue, WorkflowIDReusePolicy: enums.WORKFLOW_ID_REUSE_POLICY_REJECT_DUPLICATE}
+	options := client.StartWorkflowOptions{ID: id, TaskQueue: e.taskQueue(), WorkflowIDReusePolicy: enums.WORKFLOW_ID_REUSE_POLICY_REJECT_DUPLICATE}
 	err := e.persist(ctx, func() error {
-		_, err := e.temporal.ExecuteWorkflow(ctx, options, phaseWorkflow, span{b, 0, b.Tasks, e.build, e.Silence})
+		_, err := e.temporal.ExecuteWorkflow(ctx, options, phaseWorkflow, span{b, 0, b.Tasks, e.Silence})
 		return err
 	})
 	if err != nil {
 		return fmt.Errorf("start the workflow %s: %w", id, err)
 	}
 	e.log.Info("handed tasks to the workers", "tasks", b.Tasks, "workflow", id)
-	e.warnIfUnserved(ctx)
+	e.warnIfUnserved(ctx, e.taskQueue(), "no worker of this build serves the task queue yet; start `pipeline worker`")
 	return explain(id, e.persist(ctx, func() error { return e.temporal.GetWorkflow(ctx, id, "").Get(ctx, nil) }))
 }
 
@@ -61,9 +61,9 @@ func (c *Client) persist(ctx context.Context, request func() error) error {
 	}
 }
 
-func (c *Client) warnIfUnserved(ctx context.Context) {
-	if queue, err := c.temporal.DescribeTaskQueue(ctx, c.queue, enums.TASK_QUEUE_TYPE_ACTIVITY); err == nil && len(queue.GetPollers()) == 0 {
-		c.log.Warn("no worker serves this task queue yet; start `pipeline worker`", "queue", c.queue)
+func (c *Client) warnIfUnserved(ctx context.Context, name, warning string) {
+	if queue, err := c.temporal.DescribeTaskQueue(ctx, name, enums.TASK_QUEUE_TYPE_ACTIVITY); err == nil && len(queue.GetPollers()) == 0 {
+		c.log.Warn(warning, "queue", c.queue, "build", c.build)
 	}
 }
 

@@ -84,7 +84,7 @@ func (c *Client) Schedule(ctx context.Context, s Schedule) ([]time.Time, error) 
 	if err != nil {
 		return nil, err
 	}
-	c.warnIfUnserved(ctx)
+	c.warnIfUnserved(ctx, c.queue+runsSuffix, "no worker serves this task queue yet; start `pipeline worker`")
 	description, err := handle.Describe(ctx)
 	if err != nil {
 		return nil, err

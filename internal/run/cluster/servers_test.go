@@ -3,11 +3,14 @@
 package cluster
 
 import (
+	"bytes"
 	"context"
 	"flag"
+	"fmt"
 	"log/slog"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -18,6 +21,8 @@ import (
 
 	"paperpipe/internal/run"
 	"paperpipe/internal/run/cluster/clustertest"
+	jt "paperpipe/internal/run/jobstest"
+	"paperpipe/internal/storage/store"
 )
 
 var everyTask = flag.Bool("every-task", false, "run all 100,000 activities, which takes the development server a long time")
@@ -39,7 +44,7 @@ func TestServersHistoryStaysBounded(t *testing.T) {
 			runs.Store(e.RunID, e.ID)
 		}
 	}
-	w := worker.New(c.temporal, c.queue, worker.Options{DeadlockDetectionTimeout: time.Minute})
+	w := worker.New(c.temporal, c.taskQueue(), worker.Options{DeadlockDetectionTimeout: time.Minute})
 	w.RegisterWorkflowWithOptions(func(ctx workflow.Context, s span) error {
 		note(ctx)
 		return phase(ctx, s)
@@ -88,5 +93,41 @@ func TestServersHistoryStaysBounded(t *testing.T) {
 	}
 	if histories < tasks/groupTasks/phaseGroups+1 {
 		t.Errorf("only %d histories", histories)
+	}
+}
+
+// taskCounter counts the tasks that a worker starts.
+type taskCounter struct{ atomic.Int64 }
+
+func (c *taskCounter) Write(line []byte) (int, error) {
+	if bytes.Contains(line, []byte("task started")) {
+		c.Add(1)
+	}
+	return len(line), nil
+}
+
+func TestServersGiveTasksOnlyToTheirBuild(t *testing.T) {
+	server := clustertest.StartTemporal(t)
+	ctx, stop := context.WithCancel(t.Context())
+	var workers sync.WaitGroup
+	started, clients := map[string]*taskCounter{"old": {}, "new": {}}, map[string]*Client{}
+	for build, counter := range started {
+		c, err := Dial(ctx, Connection{Address: server.Address, Namespace: "default", Queue: "shared"}, build, slog.New(slog.NewTextHandler(counter, nil)))
+		jt.Must(t, err)
+		defer c.Close()
+		clients[build] = c
+		workers.Go(func() { _ = c.Serve(ctx, &run.Worker{Tasks: 2}, nil) })
+	}
+	defer func() { stop(); workers.Wait() }()
+
+	for build, tasks := range map[string]int{"old": 5, "new": 12} {
+		batch := run.Batch{FormatVersion: run.BatchVersion, Kind: "any", ID: build, Output: t.TempDir(), Tasks: tasks}
+		for i := range tasks { // a task that has its result succeeds at once
+			jt.Write(t, store.NotePath(batch.Output, fmt.Sprint(build, ".result-", i)), nil)
+		}
+		jt.Must(t, Executor{clients[build], time.Minute}.Execute(ctx, batch))
+	}
+	if old, next := started["old"].Load(), started["new"].Load(); old != 5 || next != 12 {
+		t.Errorf("the old worker started %d tasks and the new one %d", old, next)
 	}
 }

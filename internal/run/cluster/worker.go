@@ -29,13 +29,16 @@ func (c *Client) Serve(ctx context.Context, w *run.Worker, launch Launcher) erro
 		WorkerStopTimeout:                  stopTime,
 		OnFatalError:                       stop,
 	}
-	tasks := worker.New(c.temporal, c.queue, options)
+	tasks := worker.New(c.temporal, c.taskQueue(), options)
 	tasks.RegisterWorkflowWithOptions(phase, workflow.RegisterOptions{Name: phaseWorkflow})
 	tasks.RegisterWorkflowWithOptions(group, workflow.RegisterOptions{Name: groupWorkflow})
-	tasks.RegisterWorkflowWithOptions(scheduledRun, workflow.RegisterOptions{Name: runWorkflow})
 	tasks.RegisterActivityWithOptions(func(attempt context.Context, s span) error {
 		return beat(ctx, attempt, func(ctx context.Context) error { return c.doTask(ctx, w, s) })
 	}, activity.RegisterOptions{Name: taskActivity})
+
+	// A worker of any build may start a scheduled run, whose tasks then go to that build.
+	schedules := worker.New(c.temporal, c.queue, worker.Options{LocalActivityWorkerOnly: true, DeadlockDetectionTimeout: time.Minute, OnFatalError: stop})
+	schedules.RegisterWorkflowWithOptions(scheduledRun, workflow.RegisterOptions{Name: runWorkflow})
 
 	// A coordinator waits for tasks, so it must not take the place of one.
 	options.MaxConcurrentActivityExecutionSize, options.DisableWorkflowWorker = runsAtOnce, true
@@ -48,13 +51,13 @@ func (c *Client) Serve(ctx context.Context, w *run.Worker, launch Launcher) erro
 		return summary, err
 	}, activity.RegisterOptions{Name: runActivity})
 
-	for _, each := range []worker.Worker{tasks, runs} {
+	for _, each := range []worker.Worker{schedules, tasks, runs} {
 		if err := each.Start(); err != nil {
 			return err
 		}
 		defer each.Stop()
 	}
-	c.log.Info("serving tasks", "queue", c.queue, "at_once", w.TasksAtOnce())
+	c.log.Info("serving tasks", "queue", c.queue, "build", c.build, "at_once", w.TasksAtOnce())
 	<-ctx.Done()
 	if err := context.Cause(ctx); !errors.Is(err, context.Canceled) {
 		return err
@@ -88,10 +91,7 @@ func (c *Client) doTask(ctx context.Context, w *run.Worker, s span) error {
 	start, attempt := time.Now(), int(activity.GetInfo(ctx).Attempt)
 	log := c.log.With("kind", s.Batch.Kind, "task", s.From, "attempt", attempt, "batch", s.Batch.ID)
 	log.Info("task started")
-	err := fmt.Errorf("the run is of build %s and this worker of %s; run one build everywhere", s.Build, c.build)
-	if s.Build == c.build {
-		err = w.Do(ctx, s.Batch, s.From, attempt)
-	}
+	err := w.Do(ctx, s.Batch, s.From, attempt)
 	if err == nil {
 		log.Info("task done", "took", time.Since(start).Round(time.Millisecond))
 		return nil

@@ -34,7 +34,6 @@ const (
 type span struct {
 	Batch    run.Batch
 	From, To int
-	Build    string
 	Silence  time.Duration // after which a worker's task goes to another
 }
 
