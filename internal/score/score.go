@@ -43,6 +43,7 @@ func SplitLine(line string) []string {
 type Document struct {
 	id, file   string
 	line       int64
+	fields     []string
 	normaliser normalise.Normaliser
 	groups     [len(groupNames)]group
 	gold       goldCounts
@@ -60,7 +61,7 @@ func Score(protocol Protocol, gold *paper.Paper, predictions []string) Document 
 	wanted := r.gold(predicted)
 
 	d := Document{
-		id: gold.ID, file: gold.SourceFile, line: gold.SourceLine,
+		id: gold.ID, file: gold.SourceFile, line: gold.SourceLine, fields: gold.Fields,
 		normaliser: r.normaliser, gold: countGold(wanted),
 	}
 	predicted, wanted = r.distinct(predicted), r.distinct(wanted)
