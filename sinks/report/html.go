@@ -105,6 +105,7 @@ func (p *page) compose() {
 		{"scores", "Scores", p.scoring},
 		{"documents", "Worst documents", p.worstDocuments},
 		{"records", "Records", p.funnel},
+		{"cleaning", "Cleaning", func(c *chapter) error { p.cleaning(c); return nil }},
 		{"corpus", "Corpus", p.corpus},
 		{"run", "The run", p.run},
 	} {

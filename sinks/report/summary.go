@@ -54,6 +54,9 @@ func (r *Result) sections() (sections []section) {
 	if r.Records.Read > 0 || r.Learning == nil {
 		sections = append(sections, r.records())
 	}
+	if len(r.Cleaning) > 0 {
+		sections = append(sections, r.cleaningCounts())
+	}
 	if len(r.Splits) > 0 {
 		sections = append(sections, r.splits())
 	}
