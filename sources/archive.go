@@ -38,8 +38,10 @@ func (s *scanner) archive(c content, each, again members) error {
 			last = f
 			return s.emit(f)
 		})
-		err := each(a.member)
-		return ended(last.from.name, last.line, err)
+		var damaged damages
+		err := each(func(name string, r io.Reader) error { return damaged.keep(s.settings, a.member(name, r)) })
+		err = damaged.keep(s.settings, ended(last.from.name, last.line, err))
+		return cmp.Or(err, damaged.first)
 	})
 }
 
@@ -117,7 +119,7 @@ func (a *archive) partner(name string, side int) (string, error) {
 }
 
 func memberName(stored string) string {
-	return path.Clean("/" + strings.ReplaceAll(decompress.Mend(stored), `\`, "/"))[1:]
+	return path.Clean("/" + strings.ReplaceAll(validName(stored), `\`, "/"))[1:]
 }
 
 func (s *scanner) zip(c content) error {
@@ -135,7 +137,7 @@ func (s *scanner) zip(c content) error {
 	const bzip2Method = 12
 	z.RegisterDecompressor(bzip2Method, func(r io.Reader) io.ReadCloser { return io.NopCloser(bzip2.NewReader(r)) })
 	if slices.ContainsFunc(z.File, func(f *zip.File) bool { return f.Name == "[Content_Types].xml" || f.Name == "mimetype" }) {
-		return fmt.Errorf("%s: this is an Office file; save it as CSV", c.name)
+		return notUnderstood(c.name, errors.New("this is an Office file; save it as CSV"))
 	}
 	each := func(visit func(string, io.Reader) error) error {
 		for _, f := range z.File {
@@ -155,7 +157,7 @@ func (s *scanner) zipMember(archive string, f *zip.File, visit func(string, io.R
 	const encrypted = 1
 	r, err := f.Open()
 	if f.Flags&encrypted != 0 || errors.Is(err, zip.ErrAlgorithm) {
-		return fmt.Errorf("%s/%s is encrypted, or compressed by a method other than deflate or bzip2; unpack the archive first", archive, memberName(f.Name))
+		return notUnderstood(archive+"/"+memberName(f.Name), errors.New("it is encrypted, or compressed by a method other than deflate or bzip2; unpack the archive first"))
 	}
 	if err != nil {
 		return decompress.Damaged("zip", decompress.NoEOF(err))

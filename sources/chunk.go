@@ -4,8 +4,8 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
-	"fmt"
 	"slices"
+	"unicode/utf8"
 
 	"paperpipe/paper"
 	"paperpipe/sources/internal/layout"
@@ -13,8 +13,6 @@ import (
 
 // maxRecord bounds a record's bytes. The longest full texts take a few MiB.
 const maxRecord = 64 << 20
-
-var errTooLarge = fmt.Errorf("the record is %w of %d MiB", layout.ErrTooLarge, maxRecord>>20)
 
 // frame is one record, found and not yet understood.
 type frame struct {
@@ -33,7 +31,7 @@ func (f frame) size() int {
 	return len(f.text) + len(f.target)
 }
 
-// kind names a layout whose records have no keys.
+// kind names a layout. These are the ones whose records have no keys.
 type kind string
 
 const (
@@ -52,11 +50,14 @@ type origin struct {
 	layout *layout.Reader
 	read   func(f frame, p *paper.Paper) error
 	kind   kind
+
+	labelled, fullText bool
+	mapped             *layout.FieldMap // the paths of the field map that the first records have
 }
 
 func (o *origin) half() layout.Half {
 	if o == nil || o.layout == nil {
-		return layout.Whole
+		return layout.NoJoin
 	}
 	return o.layout.Half()
 }
@@ -70,6 +71,8 @@ func (f frame) decode(scratch *layout.Record) (p paper.Paper, err error) {
 		p.Fields, p.Gold = slices.Clone(p.Fields), slices.Clone(p.Gold)
 	case f.fault != nil:
 		err = f.fault
+	case !utf8.ValidString(f.text) || !utf8.ValidString(f.target):
+		err = errEncoding
 	case f.from.read != nil:
 		err = f.from.read(f, &p)
 	default:

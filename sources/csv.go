@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"paperpipe/internal/storage/decompress"
 	"paperpipe/internal/storage/rawjson"
 	"paperpipe/sources/internal/layout"
 )
@@ -30,7 +29,7 @@ type csvRows struct {
 
 func (s *scanner) csv(name string, l *lines, h header) error {
 	if key, ok := h.repeated(s.fields); ok {
-		return fmt.Errorf("%s line %d: two columns are named %q; rename the one that is not wanted", name, h.line, key)
+		return notUnderstood(name, fmt.Errorf("line %d: two columns are named %q; rename the one that is not wanted", h.line, key))
 	}
 	t := &csvRows{header: h, lines: l, keys: make([]string, h.width()), minWidth: 1}
 	for i, column := range h.record(h.width()) {
@@ -77,7 +76,7 @@ func (t *csvRows) next() (frame, error) {
 			filled--
 		}
 		switch {
-		case filled == 0, t.isHeader(cells):
+		case filled == 0, slices.Equal(cells, t.cells): // files that were joined with cat repeat the header
 			continue
 		case !closed && (t.delimiter != '\t' || len(cells) != t.width()): // TSV often has no quoting at all
 			return frame{line: f.line, fault: errors.New("a quote opens a cell and nothing closes it")}, nil
@@ -86,11 +85,6 @@ func (t *csvRows) next() (frame, error) {
 		}
 		return frame{line: f.line, text: t.object(cells)}, nil
 	}
-}
-
-// isHeader finds the header again in files that were joined with cat.
-func (t *csvRows) isHeader(cells []string) bool {
-	return slices.EqualFunc(cells, t.cells, func(a, b string) bool { return len(a) <= maxColumnName && decompress.Mend(a) == b })
 }
 
 // row reads the cells that start on line first, and says whether its quotes closed.

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"paperpipe/internal/storage/decompress"
 	"paperpipe/sources/internal/layout"
 )
 
@@ -50,7 +49,7 @@ func (s *scanner) findHeader(head string, tabular bool) (best header) {
 		}
 		for _, delimiter := range []byte(",\t;|") {
 			h := header{line: int64(i + 1), delimiter: delimiter}
-			h.cells = splitLine(decompress.Mend(strings.TrimSuffix(row, "\r")), delimiter)
+			h.cells = splitLine(strings.TrimSuffix(row, "\r"), delimiter)
 			if h.width() > maxColumns || slices.ContainsFunc(h.cells, func(name string) bool { return len(name) > maxColumnName }) {
 				continue
 			}
@@ -87,11 +86,11 @@ func (h header) beats(other header) bool {
 	return !h.known && h.width() > other.width()
 }
 
-func (h header) unknown(name string) error {
+func (h header) unknown() error {
 	if h.width() == 0 {
-		return fmt.Errorf("%s: no header in the first %d lines; add a line that names the columns, such as id,title,abstract", name, headerLines)
+		return fmt.Errorf("no header in the first %d lines; add a line that names the columns, such as id,title,abstract", headerLines)
 	}
-	return fmt.Errorf("%s line %d: %w, or add a header line if there is none", name, h.line, layout.Unknown([]layout.Record{h.record(h.width())}))
+	return fmt.Errorf("line %d: %w, or add a header line if there is none", h.line, layout.Unknown([]layout.Record{h.record(h.width())}))
 }
 
 // repeated returns a meaningful name that two columns share.

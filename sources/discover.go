@@ -3,7 +3,6 @@ package sources
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"os"
@@ -46,7 +45,7 @@ func Discover(ctx context.Context, inputs []string, o Options) (found []*Input, 
 	if err := s.probe(ctx, units); err != nil {
 		return nil, err
 	}
-	if err := s.checkFieldMap(units); err != nil {
+	if err := cmp.Or(checkUnderstood(units), s.checkFieldMap(units)); err != nil {
 		return nil, err
 	}
 	found = s.gather(units)
@@ -70,21 +69,33 @@ func (s *settings) probe(ctx context.Context, units []*unit) error {
 		Each(ctx, func(*unit) error { return nil })
 }
 
+// checkUnderstood fails for a file that is not understood if it was named
+// itself, or if there is nothing else. Any other fails only when it is read.
+func checkUnderstood(units []*unit) error {
+	none := !slices.ContainsFunc(units, func(u *unit) bool { return !u.unknown() })
+	for _, u := range units {
+		if u.unknown() && (none || !u.listed) {
+			return fmt.Errorf("%s: %w", u.damage.File, u.damage.Cause)
+		}
+	}
+	return nil
+}
+
 // checkFieldMap catches a misspelt path. Metadata may be sparse, so there it only warns.
 func (s *settings) checkFieldMap(units []*unit) error {
 	var seen layout.FieldMap
 	keyed := false
 	for _, u := range units {
-		if u.first != nil && u.first.layout != nil {
+		if u.first != nil && u.first.mapped != nil {
 			keyed = true
-			seen = seen.With(u.first.layout.Mapped)
+			seen = seen.With(*u.first.mapped)
 		}
 	}
 	for name, path := range s.fields.Without(seen) {
 		switch {
 		case !keyed:
 		case name == "id", name == "title", name == "abstract":
-			return mistake("--field %s=%s: none of the first records of any input has that path; check its spelling against the file's keys", name, path)
+			return usagef("--field %s=%s: none of the first records of any input has that path; check its spelling against the file's keys", name, path)
 		default:
 			s.Log.Warn("none of the first records of any input has this path", "field", name, "path", path)
 		}
@@ -103,7 +114,7 @@ func (s *settings) gather(units []*unit) (found []*Input) {
 	texts := map[int][]*unit{}
 	for _, u := range units {
 		switch {
-		case u.first.half() != layout.Whole && !u.isArchive && halves[layout.Papers] && halves[layout.Abstracts]:
+		case u.first.half() != layout.NoJoin && !u.isArchive && halves[layout.Papers] && halves[layout.Abstracts]:
 			shards = append(shards, u)
 		case u.first != nil && u.first.kind == documents && !u.isArchive:
 			texts[u.group] = append(texts[u.group], u)
@@ -151,19 +162,14 @@ func (in *Input) scan(s *scanner) error {
 }
 
 // scanUnits reads them one after another. Damage to one does not keep the rest from being read.
-func (in *Input) scanUnits(s *scanner) (damaged error) {
+func (in *Input) scanUnits(s *scanner) error {
+	var damaged damages
 	for _, u := range in.units {
-		var damage *DamageError
-		switch err := u.scan(s); {
-		case errors.As(err, &damage) && damaged == nil:
-			damaged = err
-		case damage != nil:
-			s.Log.Warn("another file is damaged", "error", err)
-		case err != nil:
+		if err := damaged.keep(s.settings, u.scan(s)); err != nil {
 			return err
 		}
 	}
-	return damaged
+	return damaged.first
 }
 
 func (in *Input) include(f file) {

@@ -66,7 +66,7 @@ func TestErrorsSayWhatToDo(t *testing.T) {
 		{"a.py", "print(1)\n", "unknown format"},
 		{"a.txt", "%PDF-1.4", "a PDF"},
 		{"a.xlsx", zipped("[Content_Types].xml", ""), "save it as CSV"},
-		{"a.txt", strings.Repeat("\xcf\xf0\xe8\xe2\xe5\xf2 ", 9), "iconv"},
+		{"a.csv", "i\x00d\x00,\x00t\x00", "--encoding utf-16le"},
 	} {
 		_, err := files{c.name: c.data}.read(t)
 		says(t, err, c.name, c.want)

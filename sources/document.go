@@ -7,7 +7,6 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"paperpipe/internal/storage/decompress"
 	"paperpipe/paper"
 )
 
@@ -33,7 +32,7 @@ func readDocument(f frame, p *paper.Paper) error {
 		p.ID = uncompressed(name)
 		p.ID = strings.TrimSuffix(p.ID, path.Ext(p.ID))
 	}
-	p.Abstract = strings.TrimSpace(strings.ReplaceAll(decompress.Mend(f.text), "\r\n", "\n"))
+	p.Abstract = strings.TrimSpace(strings.ReplaceAll(f.text, "\r\n", "\n"))
 	first, rest, ok := strings.Cut(p.Abstract, "\n")
 	if next, _ := utf8.DecodeRuneInString(strings.TrimLeft(rest, " \t")); ok && len(first) <= maxTitle && !unicode.IsLower(next) {
 		p.Title, p.Abstract = strings.TrimSpace(strings.TrimPrefix(first, "# ")), strings.TrimSpace(rest)

@@ -2,16 +2,18 @@ package sources
 
 import (
 	"encoding/csv"
+	"fmt"
 	"io"
+	"iter"
 	"math/rand/v2"
 	"path/filepath"
 	"strconv"
 	"strings"
 	"testing"
 
+	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/encoding/unicode/utf32"
 
 	"paperpipe/internal/testenv"
 	"paperpipe/paper"
@@ -67,10 +69,7 @@ func spellings() files {
 	for name, text := range map[string]string{"json": jsonLines, "csv": csvHeader + csvBody} {
 		all[name+" bom crlf"] = "\ufeff" + strings.ReplaceAll(text, "\n", "\r\n")
 		all[name+" cr"] = strings.ReplaceAll(text, "\n", "\r")
-		all[name+" 1252"] = must(charmap.Windows1252.NewEncoder().String(text))
 		all[name+" 16le"] = gzipped(must(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(text)))
-		all[name+" 16be"] = must(unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM).NewEncoder().String(text))
-		all[name+" 32"] = must(utf32.UTF32(utf32.LittleEndian, utf32.UseBOM).NewEncoder().String(text))
 	}
 	return all
 }
@@ -182,18 +181,37 @@ func TestFolderOfDocuments(t *testing.T) {
 	})
 }
 
-func TestOpenText(t *testing.T) {
-	text := strings.Repeat("Café “x”\n", 5000)
-	for _, data := range []string{
-		"\ufeff" + text, zstded(must(charmap.Windows1252.NewEncoder().String(text))),
-		must(unicode.UTF16(unicode.BigEndian, unicode.UseBOM).NewEncoder().String(text)),
-	} {
-		f := must(OpenText(files{"a": data}.write(t) + "/a"))
-		equal(t, string(must(io.ReadAll(f))) == text, true)
-		check(f.Close())
+func TestEncodings(t *testing.T) {
+	for name, e := range map[string]encoding.Encoding{"windows-1252": charmap.Windows1252, "macintosh": charmap.Macintosh, "UTF-16BE": unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)} {
+		for _, text := range []string{jsonLines, csvHeader + csvBody} {
+			for _, data := range []string{must(e.NewEncoder().String(text)), "\ufeff" + text} { // a mark outranks the option
+				equal(t, unplaced(must(readPaths(t, Options{Encoding: name}, files{"a": data}.write(t))).Papers), twoPapers())
+			}
+		}
 	}
-	f := must(OpenText(files{"a": gzipped(text)[:40]}.write(t) + "/a"))
-	defer f.Close()
-	_, err := io.ReadAll(f)
-	says(t, err, "cut off")
+	says(t, Options{Encoding: "klingon"}.Validate(), "klingon", "windows-1252")
+}
+
+func TestBytesThatDoNotDecodeCostTheirRecord(t *testing.T) {
+	for name, bad := range map[string]string{"": "\xe9", "windows-1252": "\x81", "shift_jis": "\x85\x85"} {
+		dir := files{"a": second + "\n" + `{"abstract":"x` + bad + `x"}` + "\n", "b.csv": "id,abstract\n3,x" + bad + "x\n4,Fine\n"}.write(t)
+		b := must(readPaths(t, Options{Encoding: name}, dir))
+		equal(t, brief(b), "a:1 2, b.csv:3 4, a:2 malformed, b.csv:2 malformed")
+		equal(t, strings.Contains(b.Rejects[0].Detail, "--encoding"), true)
+	}
+}
+
+func TestLinesAreAnsweredAsTheyArrive(t *testing.T) {
+	r, w := io.Pipe()
+	next, stop := iter.Pull2(ReadLines(r, Options{}))
+	defer stop()
+	for i, c := range [][2]string{{first, "1"}, {"", "malformed"}, {`{"blurb":"x"}`, "malformed"}, {"{\xff", "malformed"}, {second, "2"}} {
+		go io.WriteString(w, c[0]+"\n")
+		b, err, _ := next()
+		check(err)
+		equal(t, brief(b), fmt.Sprintf("stdin:%d %s", i+1, c[1]))
+	}
+	check(w.Close())
+	_, _, more := next()
+	equal(t, more, false)
 }

@@ -40,9 +40,11 @@ func EachChunk(ctx context.Context, in *Input, limit int64, visit func(c Chunk, 
 }
 
 // ReadInputs streams the first limit records of some inputs (0 for all), without staging them.
+// If a file is damaged, the stream ends with its DamageError after the other files have been read.
 func ReadInputs(inputs []*Input, limit int64, workers int) pipeline.Stream[paper.Batch] {
 	chunks := pipeline.From(func(ctx context.Context, emit func(Chunk) error) error {
 		left := limit
+		var damaged damages
 		for _, in := range inputs {
 			err := EachChunk(ctx, in, left, func(c Chunk, _ int64) error {
 				if limit > 0 {
@@ -50,11 +52,13 @@ func ReadInputs(inputs []*Input, limit int64, workers int) pipeline.Stream[paper
 				}
 				return emit(c)
 			})
-			if err != nil || limit > 0 && left == 0 {
+			if err = damaged.keep(in.settings, err); err != nil {
 				return err
+			} else if limit > 0 && left == 0 {
+				break
 			}
 		}
-		return nil
+		return damaged.first
 	})
 	return pipeline.Map(chunks, workers, func(_ context.Context, c Chunk) (paper.Batch, error) {
 		return c.Decode(), nil

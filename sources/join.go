@@ -43,7 +43,7 @@ type join struct {
 
 // add sorts a row by id, then papers before abstracts, then in the order read.
 func (j *join) add(f frame) error {
-	if f.from.half() == layout.Whole || j.probing {
+	if f.from.half() == layout.NoJoin || j.probing {
 		return j.emit(f)
 	}
 	p, err := f.decode(&j.scratch)

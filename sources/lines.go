@@ -6,7 +6,6 @@ import (
 	"io"
 	"strings"
 
-	"paperpipe/internal/storage/decompress"
 	"paperpipe/sources/internal/layout"
 )
 
@@ -39,7 +38,7 @@ func (l *lines) next() (frame, error) {
 			return frame{line: l.number, fault: errTooLarge}, nil
 		}
 		// Files that were joined with cat have byte-order marks inside.
-		text := strings.TrimPrefix(strings.Join(parts, ""), decompress.BOM)
+		text := strings.TrimPrefix(strings.Join(parts, ""), "\ufeff")
 		return frame{line: l.number, text: strings.TrimRight(text, "\r\n")}, nil
 	}
 }
@@ -62,5 +61,5 @@ func (l *lines) records() (frame, error) {
 }
 
 func parseJSON(f frame, into layout.Record) (layout.Record, error) {
-	return into.Parse(decompress.Mend(f.text))
+	return into.Parse(f.text)
 }

@@ -7,7 +7,6 @@ import (
 	"regexp"
 	"strings"
 
-	"paperpipe/internal/storage/decompress"
 	"paperpipe/internal/storage/vfs"
 )
 
@@ -24,6 +23,7 @@ var sideFiles = []struct {
 	{"a licence", regexp.MustCompile(`^(licen[cs]es?|copying|notice)(-(mit|apache|cc|odc)[\w.-]*)?(\.(txt|md|rst|html|pdf))?$`)},
 	{"a checksum", regexp.MustCompile(`(^|\.)(md5|sha\d*|checksum)(sum)?s?(\.txt)?$|\.(crc|sig|asc)$`)},
 	{"a manifest", regexp.MustCompile(`(^|[._-])manifest(\.\w+)?$|^(dataset_infos?|dataset_dict)\.json$|^_(success|(common_)?metadata)$`)},
+	{"a provider's notes or list of files", regexp.MustCompile(`^release_?notes(\.\w+)?$|\.filelist\.(csv|txt)$|^pubmed\w+_stats\.html$`)},
 	{"a system file", regexp.MustCompile(`^(thumbs\.db|desktop\.ini|~\$.*)$`)},
 	{"still being written", regexp.MustCompile(`\.(part|partial|tmp|crdownload|aria2)$`)},
 }
@@ -36,13 +36,25 @@ func notData(name string) string {
 			return side.what
 		}
 	}
+	if pmcFolder.MatchString(name) && !pmcArticle.MatchString(base) {
+		return "a figure or supplement of an article"
+	}
 	return ""
 }
+
+// A package from PubMed Central is a folder in which every file but the article is a figure or a supplement.
+var (
+	pmcFolder  = regexp.MustCompile(`(^|/)PMC\d+(\.\d+)?/[^/]+$`)
+	pmcArticle = regexp.MustCompile(`\.nxml$|^pmc[\d.]+\.xml$`)
+)
+
+// validName makes a file's name fit to store.
+func validName(name string) string { return strings.ToValidUTF8(name, "\ufffd") }
 
 // distinguish puts parent folders before names that collide, until none do.
 func distinguish(files []*file) {
 	for _, f := range files {
-		f.name = decompress.Mend(f.name)
+		f.name = validName(f.name)
 	}
 	for again := true; again; {
 		again = false
@@ -69,7 +81,7 @@ func lengthen(same []*file) {
 		}
 		steps := strings.Split(strings.TrimPrefix(filepath.ToSlash(abs), "/"), "/")
 		if parent := len(steps) - strings.Count(f.name, "/") - 2; parent >= 0 && !f.spooled {
-			f.name, grew = decompress.Mend(steps[parent])+"/"+f.name, true
+			f.name, grew = validName(steps[parent])+"/"+f.name, true
 		}
 	}
 	for i := 1; i < len(same) && !grew; i++ {

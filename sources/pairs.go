@@ -54,8 +54,8 @@ func partners(name string, side int) []string {
 
 // pair frames two files line by line, in step.
 func (s *scanner) pair(source, target content) error {
-	src, trg := &lines{r: decompress.Text(source.Reader)}, &lines{r: decompress.Text(target.Reader)}
-	from := &origin{name: source.name, format: "text lines", kind: tokenisedPairs, read: readTextPair}
+	src, trg := &lines{r: s.encoding.Text(source.Reader)}, &lines{r: s.encoding.Text(target.Reader)}
+	from := &origin{name: source.name, format: "text lines", kind: tokenisedPairs, labelled: true, read: readTextPair}
 	if head, _ := src.r.Peek(decompress.HeadSize); hasObjectLine(string(head)) {
 		from = &origin{name: source.name, format: "JSON Lines pair", parse: parseJSONPair}
 	}
@@ -105,13 +105,13 @@ func isSourceText(name, head string) bool {
 
 func readSourceLine(f frame, p *paper.Paper) error {
 	p.ID = strconv.FormatInt(f.line-1, 10)
-	layout.ReadSource(decompress.Mend(f.text), p)
+	layout.ReadSource(f.text, p)
 	return nil
 }
 
 func readTextPair(f frame, p *paper.Paper) error {
 	readSourceLine(f, p)
-	layout.ReadTarget(decompress.Mend(f.target), p)
+	layout.ReadTarget(f.target, p)
 	return nil
 }
 
@@ -121,7 +121,7 @@ func parseJSONPair(f frame, into layout.Record) (layout.Record, error) {
 	if err != nil {
 		return source, err
 	}
-	both, err := source.Parse(decompress.Mend(f.target))
+	both, err := source.Parse(f.target)
 	if err != nil {
 		return both, fmt.Errorf("in the target file: %w", err)
 	}

@@ -12,7 +12,7 @@ import (
 // Read streams the papers under some paths, each a file, a folder, a glob, an s3://
 // or https:// URL, or "-" for standard input.
 //
-// Layout, compression and encoding are recognised from content. A malformed
+// Format, layout and compression are recognised from content. Text is UTF-8 unless it has a byte-order mark. A malformed
 // record is a reject; a damaged file ends the stream with an error after its good records.
 func Read(paths ...string) pipeline.Stream[paper.Batch] {
 	return pipeline.From(func(ctx context.Context, emit func(paper.Batch) error) error {

@@ -3,7 +3,6 @@ package sources
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"io"
 
 	"paperpipe/internal/storage/decompress"
@@ -53,7 +52,7 @@ func (s *scanner) open(f file, use func(content) error) error {
 func (s *scanner) frames(from *origin, next framer) (err error) {
 	if from.parse != nil {
 		if next, err = s.detect(from, next); err != nil {
-			return fmt.Errorf("%s: %w", from.name, err)
+			return notUnderstood(from.name, err)
 		}
 	}
 	for last := int64(0); ; {
@@ -101,7 +100,9 @@ func (s *scanner) detect(from *origin, next framer) (framer, error) {
 		}
 	}
 	var err error
-	from.layout, err = layout.Detect(sample, s.fields)
+	if from.layout, err = layout.Detect(sample, s.fields); err == nil {
+		from.kind, from.labelled, from.mapped = kind(from.layout.Name), from.layout.Labelled, &from.layout.Mapped
+	}
 	return func() (frame, error) {
 		switch {
 		case len(held) > 0:

@@ -47,7 +47,7 @@ func (s *scanner) content(c content) error {
 // text frames the formats that are made of characters. A name's ending only
 // decides between a document and an error, when the content has no structure.
 func (s *scanner) text(c content) error {
-	r := decompress.Text(c.Reader)
+	r := s.encoding.Text(c.Reader)
 	peeked, cut := r.Peek(decompress.HeadSize)
 	if cut = ended(c.name, 0, cut); cut != nil && len(peeked) == 0 {
 		return cut
@@ -56,8 +56,9 @@ func (s *scanner) text(c content) error {
 	if frame := detectFeed(head); frame != nil {
 		return frame(s, c.name, r)
 	}
+	unknown := func(cause error) error { return cmp.Or(cut, notUnderstood(c.name, cause)) }
 	if err := refuse(head); err != nil {
-		return cmp.Or(cut, fmt.Errorf("%s: %w", c.name, err))
+		return unknown(err)
 	}
 	if wrapper, ok := s.spansLines(head); ok {
 		return s.frames(&origin{name: c.name, format: "JSON", parse: parseJSON}, (&values{r: r, wrapper: wrapper}).next)
@@ -71,19 +72,19 @@ func (s *scanner) text(c content) error {
 	case strings.TrimSpace(head) == "", hasObjectLine(head), slices.Contains([]string{".json", ".jsonl", ".ndjson"}, ext) && !isBinary(head):
 		return s.frames(&origin{name: c.name, format: "JSON Lines", parse: parseJSON}, l.records)
 	case isBinary(head):
+		return unknown(errors.New("unknown format: it is not text from line 1 on; if it is UTF-16 without a byte-order mark, pass --encoding utf-16le or utf-16be"))
 	case tabular:
-		return cmp.Or(cut, header.unknown(c.name))
+		return unknown(header.unknown())
 	case isSourceText(c.name, head):
 		return s.frames(&origin{name: c.name, format: "text lines", kind: tokenised, read: readSourceLine}, l.records)
 	case len(partners(c.name, targetSide)) > 0:
-		return fmt.Errorf("%s holds only keyphrases, and the source file with their documents is not beside it; put it there, or leave this file out", c.name)
+		return unknown(errors.New("it holds only keyphrases, and the source file with their documents is not beside it; put it there, or leave this file out"))
 	case c.name == stdinName, slices.Contains([]string{".txt", ".text", ".md", ".abstr"}, ext):
 		return s.document(c.name, r)
 	case header.width() > 1 && header.regular:
-		return cmp.Or(cut, header.unknown(c.name))
+		return unknown(header.unknown())
 	}
-	return cmp.Or(cut, fmt.Errorf("%s: unknown format: not JSON, CSV with a header, Parquet, zip, tar or a .txt document; "+
-		"convert it, or leave it out by naming the other files with a glob", c.name))
+	return unknown(errors.New("unknown format: not JSON, CSV with a header, Parquet, a provider's export, zip, tar or a .txt document; convert it, or leave it out"))
 }
 
 // isBinary allows text the odd control character.
@@ -131,9 +132,6 @@ func refuse(head string) error {
 			return fmt.Errorf("this is %s", u.advice)
 		}
 	}
-	if decompress.Foreign(head) && !isBinary(head) {
-		return errors.New("this is not text in UTF-8, UTF-16 or Windows-1252; convert it, for example with iconv -f ENCODING -t UTF-8")
-	}
 	return nil
 }
 
@@ -147,7 +145,7 @@ func (s *scanner) seekable(c content) (*io.SectionReader, error) {
 		return nil, ended(c.name, 0, err)
 	}
 	if len(data) > maxHeld {
-		return nil, fmt.Errorf("%s: a Parquet or zip file that is compressed or in an archive is past the limit of %d MiB; unpack it first", c.name, maxHeld>>20)
+		return nil, notUnderstood(c.name, fmt.Errorf("a Parquet or zip file that is compressed or in an archive is past the limit of %d MiB; unpack it first", maxHeld>>20))
 	}
 	return io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data))), nil
 }

@@ -2,14 +2,13 @@
 //
 // Reading has two steps. Reader.Next frames records, which is cheap and serial.
 // Chunk.Decode turns them into papers, which is costly and runs in parallel.
-// Compression, encoding, format and layout are all recognised from content.
+// Compression, format and layout are all recognised from content.
 package sources
 
 import (
-	"fmt"
+	"cmp"
 	"io"
 	"log/slog"
-	"math"
 	"os"
 
 	"paperpipe/internal/storage/decompress"
@@ -18,7 +17,7 @@ import (
 )
 
 // Version changes whenever the same file would give other papers or other chunks.
-const Version = 1
+const Version = 2
 
 // Options holds the settings for finding and reading inputs. The zero value works.
 type Options struct {
@@ -32,16 +31,17 @@ type Options struct {
 	Log        *slog.Logger      // nothing is logged if nil
 }
 
-// Validate checks the field map.
+// Validate checks the field map and the name of the encoding.
 func (o Options) Validate() error {
-	_, err := layout.NewFieldMap(o.Fields)
+	_, err := newSettings(o)
 	return err
 }
 
 // settings are Options checked and with their defaults filled in.
 type settings struct {
 	Options
-	fields layout.FieldMap
+	fields   layout.FieldMap
+	encoding decompress.Encoding
 }
 
 func newSettings(o Options) (*settings, error) {
@@ -54,8 +54,9 @@ func newSettings(o Options) (*settings, error) {
 	if o.Log == nil {
 		o.Log = slog.New(slog.DiscardHandler)
 	}
-	fields, err := layout.NewFieldMap(o.Fields)
-	return &settings{o, fields}, err
+	fields, badField := layout.NewFieldMap(o.Fields)
+	encoding, badEncoding := decompress.ParseEncoding(o.Encoding)
+	return &settings{o, fields, encoding}, cmp.Or(badField, badEncoding)
 }
 
 // Input is a file, or a few files that only make sense together.
@@ -70,6 +71,7 @@ type Input struct {
 	Compression string     // such as "gzip" or "gzip+tar"; "none" if there is none
 	Size        int64      // stored bytes
 	Labelled    bool       // whether its first records have gold keyphrases
+	FullText    bool       // whether its records hold full texts, of which only title and abstract are read
 	Records     int64      // how many it has, if that is known without reading it again; else 0
 	// Abstracts holds a join's shards of abstracts, each on its own. A join reads
 	// all its files before it gives a record, so a quick look must go to these.
@@ -93,41 +95,5 @@ func Cleanup(inputs []*Input) {
 	}
 }
 
-// DamageError reports a file that is cut off, corrupt, or past the limit on decompression.
-type DamageError struct {
-	File         string
-	LastGoodLine int64 // 0 if no record could be read
-	Cause        error
-}
-
-func (e *DamageError) Error() string {
-	if e.LastGoodLine == 0 {
-		return fmt.Sprintf("%s is damaged before its first record: %v", e.File, e.Cause)
-	}
-	return fmt.Sprintf("%s is damaged after line %d: %v", e.File, e.LastGoodLine, e.Cause)
-}
-
-func (e *DamageError) Unwrap() error { return e.Cause }
-
-// OpenText opens a text file, decompressed and as UTF-8 without a byte-order
-// mark. CRLF line ends are left as they are.
-func OpenText(path string) (io.ReadCloser, error) {
-	f, err := vfs.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	meter := decompress.Meter{Size: math.MaxInt64} // a pipe has no size
-	s := decompress.Decompress(meter.Count(f), &meter)
-	return &textFile{decompress.Mended(decompress.Text(s.Reader)), s, f}, nil
-}
-
-type textFile struct {
-	io.Reader
-	stream *decompress.Stream
-	file   vfs.File
-}
-
-func (t *textFile) Close() error {
-	t.stream.Close()
-	return t.file.Close()
-}
+// OpenText is decompress.OpenText.
+func OpenText(path string) (io.ReadCloser, error) { return decompress.OpenText(path) }

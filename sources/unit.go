@@ -23,8 +23,10 @@ type unit struct {
 	compression []string
 	records     int64 // 0 if unknown
 	isArchive   bool
-	damaged     bool
+	damage      *DamageError // if there was any before the first record
 }
+
+func (u *unit) unknown() bool { return u.first == nil && u.damage != nil && u.damage.unknown }
 
 func (u *unit) files() []file {
 	if u.target == nil {
@@ -67,12 +69,11 @@ func (u *unit) probe(ctx context.Context, o *settings) error {
 		return u.read(s, c)
 	})
 	if u.first != nil && u.first.layout != nil {
-		for _, doubt := range u.first.layout.Doubts() {
-			o.Log.Warn(doubt, "file", u.first.name)
+		for _, warning := range u.first.layout.Warnings() {
+			o.Log.Warn(warning, "file", u.first.name)
 		}
 	}
-	var damage *DamageError
-	if u.damaged = errors.As(err, &damage); u.damaged || errors.Is(err, errStop) {
+	if errors.As(err, &u.damage) || errors.Is(err, errStop) {
 		err = nil
 	}
 	return cmp.Or(err, ctx.Err())
@@ -81,14 +82,14 @@ func (u *unit) probe(ctx context.Context, o *settings) error {
 func (u *unit) describe(in *Input) {
 	in.Compression = cmp.Or(strings.Join(u.compression, "+"), "none")
 	switch {
-	case u.first == nil && u.damaged:
+	case u.unknown():
+		in.Layout = "not understood"
+	case u.first == nil && u.damage != nil:
 		in.Layout = "damaged"
 	case u.first == nil:
 		in.Layout = "empty"
-	case u.first.layout != nil:
-		in.Layout, in.Format, in.Labelled = u.first.layout.Name, u.first.format, u.first.layout.Labelled
 	default:
-		in.Layout, in.Format, in.Labelled = string(u.first.kind), u.first.format, u.first.kind == tokenisedPairs
+		in.Layout, in.Format, in.Labelled, in.FullText = string(u.first.kind), u.first.format, u.first.labelled, u.first.fullText
 	}
 }
 

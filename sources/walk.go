@@ -20,7 +20,8 @@ const stdinName = "stdin"
 type file struct {
 	vfs.Info
 	name    string
-	group   int // which of the inputs named it
+	group   int  // which of the inputs named it
+	listed  bool // it was found in a folder or by a glob
 	spooled bool
 }
 
@@ -80,7 +81,7 @@ func (w *walker) input(input string) error {
 	info, err := w.stat(input)
 	switch {
 	case errors.Is(err, vfs.ErrScheme):
-		return mistake("%s: %v", shown, vfs.ErrScheme)
+		return usagef("%s: %v", shown, vfs.ErrScheme)
 	case err != nil && vfs.IsLink(input):
 		return err
 	case err != nil && strings.ContainsAny(shown, wildcards):
@@ -96,7 +97,7 @@ func (w *walker) input(input string) error {
 	case info.IsDir():
 		return w.folder(input, "", nil)
 	case info.Mode.IsRegular() && (info.Version != "" || !vfs.IsLink(input)):
-		w.add(info, vfs.Base(input))
+		w.add(file{Info: info, name: vfs.Base(input)})
 		return nil
 	}
 	pipe, err := info.Open()
@@ -107,13 +108,13 @@ func (w *walker) input(input string) error {
 	return w.spool(input, vfs.Base(input), pipe)
 }
 
-func (w *walker) add(info vfs.Info, name string) {
-	id := realPath(info.Path)
+func (w *walker) add(f file) {
+	id := realPath(f.Path)
 	if vfs.IsLink(id) {
-		id += info.Version // a parameter that passes for a signature may choose the file
+		id += f.Version // a parameter that passes for a signature may choose the file
 	}
-	if w.first(id) {
-		w.files = append(w.files, file{Info: info, name: name, group: w.group})
+	if f.group = w.group; w.first(id) {
+		w.files = append(w.files, f)
 	}
 }
 
@@ -179,7 +180,7 @@ func (w *walker) folder(dir, prefix string, filter func(name string) bool) error
 
 func (w *walker) entry(p, name string, filter func(name string) bool) error {
 	info, err := w.stat(p)
-	switch {
+	switch shown := filepath.ToSlash(vfs.Display(p)); {
 	case hidden(vfs.Base(p)):
 		w.passOver(name, "hidden")
 	case err != nil:
@@ -189,10 +190,10 @@ func (w *walker) entry(p, name string, filter func(name string) bool) error {
 	case filter != nil && !filter(name):
 	case !info.Mode.IsRegular():
 		w.passOver(name, "not a regular file")
-	case notData(name) != "":
-		w.passOver(name, notData(name))
+	case notData(shown) != "":
+		w.passOver(name, notData(shown))
 	default:
-		w.add(info, name)
+		w.add(file{Info: info, name: name, listed: true})
 	}
 	return nil
 }

@@ -1,5 +1,4 @@
-// Package decompress takes the compression and the character encoding off a file,
-// recognising both from its content.
+// Package decompress takes the compression off a file, recognising it from the content, and decodes its text.
 package decompress
 
 import (
@@ -9,9 +8,8 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
-
-	"paperpipe/internal/storage/gunzip"
 )
 
 const (
@@ -79,7 +77,7 @@ func compression(head []byte) string {
 func (s *Stream) decoder(format string) (io.Reader, error) {
 	switch format {
 	case "gzip":
-		return gunzip.NewReader(s.Reader)
+		return gzip.NewReader(s.Reader)
 	case "bzip2":
 		return bzip2.NewReader(s.Reader), nil
 	case "xz":

@@ -7,6 +7,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"paperpipe/paper"
 )
 
 // FieldMap holds the user's dotted path for each field, or "", and those of the extra values.
@@ -74,7 +76,8 @@ func (m FieldMap) covers(r Record) bool {
 	return m.paths[abstractField] != "" && r.at(m.paths[abstractField]) != ""
 }
 
-func (m FieldMap) seen(sample []Record) FieldMap {
+// Seen returns the paths that some record of a sample has.
+func (m FieldMap) Seen(sample []Record) FieldMap {
 	for f, path := range m.paths {
 		if path != "" && !slices.ContainsFunc(sample, func(r Record) bool { return r.at(path) != "" }) {
 			m.paths[f] = ""
@@ -89,4 +92,12 @@ func (m FieldMap) seen(sample []Record) FieldMap {
 func (m FieldMap) uses(key string) bool {
 	under := func(path string) bool { return path != "" && (path == key || strings.HasPrefix(path, key+".")) }
 	return slices.ContainsFunc(m.paths[:], under) || slices.ContainsFunc(m.extra, func(e extra) bool { return under(e.path) })
+}
+
+// Empty says whether the map has no paths.
+func (m FieldMap) Empty() bool { return m.paths == [fieldCount]string{} && len(m.extra) == 0 }
+
+// Apply sets the mapped fields and the extra values of a paper that no layout has read.
+func (m FieldMap) Apply(r Record, p *paper.Paper) error {
+	return (&Reader{fields: m, style: style{separator: ";"}}).readMapped(r, p)
 }

@@ -101,6 +101,7 @@ func (d *Reader) readMapped(r Record, p *paper.Paper) error {
 			}
 		}
 	}
+	p.Extra = d.fields.extras(r)
 	return nil
 }
 
@@ -115,15 +116,15 @@ func (d *Reader) set(p *paper.Paper, f field, v rawjson.Value) (err error) {
 	case abstractField:
 		p.Abstract, err = prose(v, "abstract")
 	case goldField:
-		p.Gold, p.Labelled = phrases(v, d.habits.separator), v.Kind() != rawjson.Null
+		p.Gold, p.Labelled = phrases(v, d.style.separator), v.Kind() != rawjson.Null
 	case yearField:
 		p.Year = year(v.Text())
 	case dateField:
-		if p.Date = date(v, d.habits.order); p.Date == "" && p.Year == 0 {
+		if p.Date = date(v, d.style.order); p.Date == "" && p.Year == 0 {
 			p.Year = year(v.Text())
 		}
 	case updatedField:
-		p.Updated = timestamp(v, d.habits.order)
+		p.Updated = timestamp(v, d.style.order)
 	case venueField:
 		p.Venue = label(v)
 	case studyField:

@@ -54,7 +54,7 @@ type Reader struct {
 
 	layout *layout
 	fields FieldMap
-	habits habits
+	style  style
 }
 
 // Detect chooses the layout that most of a file's first records have.
@@ -70,8 +70,8 @@ func Detect(sample []Record, fields FieldMap) (*Reader, error) {
 		}
 		best = plain
 	}
-	d := &Reader{Name: best.name, layout: best, fields: fields, Mapped: fields.seen(sample)}
-	d.habits = observe(sample, fields)
+	d := &Reader{Name: best.name, layout: best, fields: fields, Mapped: fields.Seen(sample)}
+	d.style = observe(sample, fields)
 	for _, r := range sample {
 		var p paper.Paper
 		if d.Read(r, &p) == nil && p.Labelled {
@@ -80,7 +80,7 @@ func Detect(sample []Record, fields FieldMap) (*Reader, error) {
 		}
 	}
 	if best == plain {
-		d.Name = d.habits.name(d.Labelled)
+		d.Name = d.style.name(d.Labelled)
 	}
 	return d, nil
 }
@@ -118,10 +118,9 @@ func (d *Reader) Read(r Record, p *paper.Paper) error {
 	if err := d.readMapped(r, p); err != nil {
 		return err
 	}
-	p.Extra = d.fields.extras(r)
 	if l == plain {
 		p.Labelled = p.Labelled || d.Labelled
-		p.News = d.habits.news
+		p.News = d.style.news
 	}
 	if p.Year == 0 {
 		p.Year = year(p.Date)
@@ -129,16 +128,16 @@ func (d *Reader) Read(r Record, p *paper.Paper) error {
 	return nil
 }
 
-// Doubts lists what the user should know was left out of the file's papers.
-func (d *Reader) Doubts() []string {
-	var doubts []string
-	if d.habits.ambiguous && d.habits.order == unknownOrder {
-		doubts = append(doubts, "dates such as 01/02/2024 may be day or month first, so only the year is kept; write them as YYYY-MM-DD")
+// Warnings lists what the user should know was left out of the file's papers.
+func (d *Reader) Warnings() []string {
+	var warnings []string
+	if d.style.ambiguous && d.style.order == unknownOrder {
+		warnings = append(warnings, "dates such as 01/02/2024 may be day or month first, so only the year is kept; write them as YYYY-MM-DD")
 	}
-	if d.layout == plain && d.habits.untitled {
-		doubts = append(doubts, "no key is known as the title, so the papers have none; name it with --field title=KEY")
+	if d.layout == plain && d.style.untitled {
+		warnings = append(warnings, "no key is known as the title, so the papers have none; name it with --field title=KEY")
 	}
-	return doubts
+	return warnings
 }
 
 // Half says which half of a Semantic Scholar release the file is.
@@ -146,7 +145,7 @@ type Half byte
 
 // The halves, in the order in which a join wants them.
 const (
-	Whole Half = iota // the file needs no join
+	NoJoin Half = iota // the file needs no join
 	Papers
 	Abstracts
 )
@@ -159,7 +158,7 @@ func (d *Reader) Half() Half {
 	case s2Abstracts:
 		return Abstracts
 	}
-	return Whole
+	return NoJoin
 }
 
 // Uses says whether any layout, or the field map, looks at a top-level key.

@@ -7,7 +7,7 @@ import (
 )
 
 // plain is any record with an abstract under a usual name. KP20k, KPTimes,
-// OAGKX and the taln-ls2n sets are all plain; they differ in their habits.
+// OAGKX and the taln-ls2n sets are all plain; they differ in their style.
 var plain = &layout{
 	name:    "titles and abstracts",
 	keys:    []string{"name", "prmu", "url"},

@@ -6,8 +6,8 @@ import (
 	"strings"
 )
 
-// habits are what only a whole file shows.
-type habits struct {
+// style holds the conventions that only a whole file shows.
+type style struct {
 	separator string // between the keyphrases in a string
 	news      bool
 	prmu      bool
@@ -16,8 +16,8 @@ type habits struct {
 	ambiguous bool // some dates needed an order
 }
 
-func observe(sample []Record, fields FieldMap) habits {
-	h := habits{separator: ";", news: isNews(sample), untitled: len(sample) > 0}
+func observe(sample []Record, fields FieldMap) style {
+	h := style{separator: ";", news: isNews(sample), untitled: len(sample) > 0}
 	var semicolons, commas int
 	for _, r := range sample {
 		values := common(r)
@@ -67,7 +67,7 @@ func isNews(sample []Record) bool {
 	return 2*marked > len(sample) || length > articleBytes*articles
 }
 
-func (h habits) name(labelled bool) string {
+func (h style) name(labelled bool) string {
 	switch {
 	case !labelled:
 		return plain.name
