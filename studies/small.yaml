@@ -14,7 +14,7 @@ test:
   Krapivin: benchmarks/krapivin/test_src.txt.gz
   NUS: benchmarks/nus/test_src.txt.gz
   SemEval: benchmarks/semeval/test_src.txt
-from: the public data sets that docs/small-study.md lists
+from: the public data sets that docs/study.md lists
 prep: {vocab-size: 4000}
 
 seeds: 1

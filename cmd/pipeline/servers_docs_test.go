@@ -31,17 +31,15 @@ func (w *world) put(t *testing.T, key string, content []byte) {
 	jt.Must(t, err)
 }
 
-// manual runs every shell block of the two pages, as one script.
+// manual runs every shell block of the page on buckets and clusters, as one script.
 func (w *world) manual(t *testing.T) {
 	w.put(t, "new/monday.jsonl", jt.Lines(jt.Papers("monday", 30)...))
 	labelled, err := sample.Files.ReadFile(sample.Labelled)
 	jt.Must(t, err)
 	w.put(t, "labelled.jsonl", labelled)
 	var script string
-	for _, page := range []string{"docs/buckets.md", "docs/cluster.md"} {
-		for _, block := range regexp.MustCompile("(?s)```sh\n(.*?)```").FindAllStringSubmatch(repositoryFile(t, page), -1) {
-			script += block[1]
-		}
+	for _, block := range regexp.MustCompile("(?s)```sh\n(.*?)```").FindAllStringSubmatch(repositoryFile(t, "docs/cluster.md"), -1) {
+		script += block[1]
 	}
 	if !strings.Contains(script, ct.DevServer+" &\n") || strings.Contains(script, "http") {
 		t.Fatal("the manual must start Temporal as the tests did, and name no host")
