@@ -8,17 +8,17 @@ import (
 	"os"
 	"strings"
 
+	"paperpipe/internal/storage/decompress"
+
 	"github.com/spf13/pflag"
 	"go.yaml.in/yaml/v3"
-
-	"paperpipe/sources"
 )
 
 const maxConfigBytes = 1 << 20
 
 // applyConfig sets the flags that a YAML file names and the command line does not.
 func applyConfig(flags *pflag.FlagSet, path string) error {
-	f, err := sources.OpenText(path)
+	f, err := decompress.OpenText(path)
 	if err != nil {
 		return fmt.Errorf("--config: %w", err)
 	}
