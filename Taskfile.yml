@@ -57,6 +57,10 @@ tasks:
     desc: Install the committed tree as a new user would, and run the demo elsewhere
     cmd: scripts/install-check
 
+  snapshot:
+    desc: Build a release's archive and packages into dist/, with GoReleaser from the PATH
+    cmd: goreleaser release --snapshot --clean
+
   parity:
     desc: Compare greedy output with transformers on flan-t5-small and bart-large-cnn (slow)
     deps: [setup]
