@@ -120,7 +120,7 @@ var unsupported = []struct{ magic, advice string }{
 	{"\x04\x22\x4d\x18", "compressed with LZ4; decompress it first"},
 	{"SQLite format 3", "an SQLite database; export the table as CSV or JSON Lines"},
 	{"version https://git-lfs", "a Git LFS pointer and not the data; run git lfs pull"},
-	{"<?xml", "XML; convert it to JSON Lines"},
+	{"<?xml", "XML, but not PubMed's, JATS, OAI-PMH records or Atom; convert it to JSON Lines"},
 	{"<!DOCTYPE html", "a web page, perhaps from a download that failed; get the file again"},
 	{"<!doctype html", "a web page, perhaps from a download that failed; get the file again"},
 	{"<html", "a web page, perhaps from a download that failed; get the file again"},
