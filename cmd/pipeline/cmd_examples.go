@@ -8,6 +8,7 @@ import (
 	"paperpipe/internal/model/words"
 	"paperpipe/internal/run/corpus"
 	"paperpipe/sinks/report"
+	"paperpipe/train"
 	"paperpipe/train/example"
 	"paperpipe/train/trainer"
 )
@@ -23,14 +24,14 @@ words and BIO tags. The output is what 'run train' and 'feed' take.`,
   pipeline run examples --input labelled.csv --tokenizer corpus --normalise none --output cased
   pipeline run examples --input labelled.csv --words 50000 --prompt '{title} {abstract}' --output for-settrans`,
 	}
-	var o corpus.ExampleOptions
+	var o train.ExampleOptions
 	flags := cmd.Flags()
 	inputFlags(cmd, &o.Options)
 	flags.StringVar(&o.Tokenizer, "tokenizer", "", "the model's tokenizer: a hub `NAME`, a folder, or prep's output")
 	define(cmd, "words", "N", "", "in place of a tokenizer, learn the N commonest whole words, for a generator that copies", count(1, words.MaxWords, into(&o.Words)))
 	validFlag(cmd, &o.Valid)
 	flags.StringVar(&o.Prompt, "prompt", example.DefaultPrompt, "a generator's input `TEMPLATE`")
-	choiceFlag(cmd, &o.Normalise, "normalise", "a benchmark's lower-cased form, or none for cased text", corpus.AutoNormalise, "kp20k", "kptimes", "none")
+	choiceFlag(cmd, &o.Normalise, "normalise", "a benchmark's lower-cased form, or none for cased text", train.AutoNormalise, "kp20k", "kptimes", "none")
 	define(cmd, "max-source-tokens", "N", "1024", "cut longer papers", count(8, trainer.MaxTokens, into(&o.MaxSource)))
 	define(cmd, "max-target-tokens", "N", "128", "drop the phrases that do not fit", count(4, trainer.MaxTokens, into(&o.MaxTarget)))
 	choiceFlag(cmd, &o.Dedup, "dedup", "which duplicates to remove", corpus.DedupExact, corpus.DedupNear, corpus.DedupNone)
@@ -39,7 +40,7 @@ words and BIO tags. The output is what 'run train' and 'feed' take.`,
 
 	return jobCommand(cmd, &o.Options, []string{"input", "output"}, func(ctx context.Context) (*report.Result, error) {
 		holdToBudget(o.Memory)
-		return corpus.Examples(ctx, o)
+		return train.Examples(ctx, o)
 	})
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"paperpipe/internal/run"
 	"paperpipe/internal/run/corpus"
+	"paperpipe/jobs"
 	"paperpipe/sinks/report"
 )
 
@@ -22,15 +23,18 @@ Layout and compression are recognised from content. A rerun does only what is mi
   pipeline run prep --input 'dumps/*.jsonl.gz' --output corpus --dedup near --decontaminate kp20k/test.jsonl
   pipeline run prep --input news --output news-corpus --tokenizer corpus/tokenizer --shard-format arrow`,
 	}
-	var o corpus.Options
+	var common run.Options
+	var o jobs.PrepOptions
+	var ascii bool
 	flags := cmd.Flags()
-	inputFlags(cmd, &o.Options)
+	inputFlags(cmd, &common)
+	minRecordsFlag(cmd, &common)
 	languageFlag(cmd, &o.Language)
-	flags.BoolVar(&o.Clean.ASCII, "ascii", true, "fold text to ASCII; --ascii=false keeps Unicode")
-	flags.BoolVar(&o.Clean.StripPhones, "strip-phones", false, "remove phone numbers too")
-	define(cmd, "min-words", "N", "", "reject shorter abstracts", count(0, math.MaxInt32, into(&o.Clean.MinWords)))
-	define(cmd, "max-words", "N", "", "reject longer abstracts", count(0, math.MaxInt32, into(&o.Clean.MaxWords)))
-	define(cmd, "max-noise", "X", "", "reject abstracts with more OCR noise, from 0 to 1", share(into(&o.Clean.MaxNoise)))
+	flags.BoolVar(&ascii, "ascii", true, "fold text to ASCII; --ascii=false keeps Unicode")
+	flags.BoolVar(&o.StripPhones, "strip-phones", false, "remove phone numbers too")
+	define(cmd, "min-words", "N", "", "reject shorter abstracts", count(0, math.MaxInt32, into(&o.MinWords)))
+	define(cmd, "max-words", "N", "", "reject longer abstracts", count(0, math.MaxInt32, into(&o.MaxWords)))
+	define(cmd, "max-noise", "X", "", "reject abstracts with more OCR noise, from 0 to 1", share(into(&o.MaxNoise)))
 	choiceFlag(cmd, &o.Dedup, "dedup", "which duplicates to remove", corpus.DedupExact, corpus.DedupNear, corpus.DedupNone)
 	decontaminateFlag(cmd, &o.Decontaminate)
 	blockFlags(cmd, &o.Block, &o.Unblock)
@@ -38,11 +42,13 @@ Layout and compression are recognised from content. A rerun does only what is mi
 	flags.StringVar(&o.Tokenizer, "tokenizer", "", "use the tokenizer at this `PATH` instead of training one")
 	choiceFlag(cmd, &o.ShardFormat, "shard-format", "format of the token shards", corpus.Parquet, corpus.Arrow)
 
-	return spreadCommand(cmd, &o.Options, []string{"input", "output"}, func(ctx context.Context) (*report.Result, error) {
-		if o.Clean.MaxWords > 0 && o.Clean.MinWords > o.Clean.MaxWords {
-			return nil, run.Usagef("--min-words is above --max-words, which would reject everything")
-		}
-		holdSteady(o.Memory, o.Workers)
-		return corpus.Run(ctx, o)
+	return spreadCommand(cmd, &common, []string{"input", "output"}, func(ctx context.Context) (*report.Result, error) {
+		o.KeepUnicode = !ascii
+		holdSteady(common.Memory, common.Workers)
+		return jobs.Prep(run.WithOptions(ctx, common), o)
 	})
+}
+
+func minRecordsFlag(cmd *cobra.Command, o *run.Options) {
+	define(cmd, "min-records", "N", "", "fail, leaving the output as it is, if the input has fewer records", count(0, math.MaxInt64, into(&o.MinRecords)))
 }

@@ -34,9 +34,10 @@ type Options struct {
 	Memory     int64
 	Seed       uint64
 	Limit      int64 // records to read; 0 for all
+	MinRecords int64 // an input with fewer fails the run
 
 	Lease    time.Duration // of an output in a bucket
-	Executor Executor      // nil to do every task here
+	Executor Executor      // a cluster; without one, every task is done in this process
 
 	Stdin   io.Reader
 	Console *progress.Console
@@ -44,6 +45,20 @@ type Options struct {
 	// Tests set these, to fail disk operations and to cut a small input into many tasks.
 	Fault          func(op, path string) error
 	SegmentRecords int
+}
+
+type optionsKey struct{}
+
+// WithOptions returns a context from which the jobs of package jobs take their common
+// options. It is how the command passes what their own options lack: its console and its cluster.
+func WithOptions(ctx context.Context, o Options) context.Context {
+	return context.WithValue(ctx, optionsKey{}, o)
+}
+
+// OptionsIn returns what WithOptions was given.
+func OptionsIn(ctx context.Context) (o Options, found bool) {
+	o, found = ctx.Value(optionsKey{}).(Options)
+	return o, found
 }
 
 // UsageError is a mistake in the command line or the config, which running again will not cure.
@@ -173,11 +188,22 @@ func (r *Run) Partial(problem string) {
 	r.Metrics.Problems = append(r.Metrics.Problems, problem)
 }
 
+// CheckMinRecords fails if too few records have been read. Call it before anything is published.
+func (r *Run) CheckMinRecords() error {
+	if read := r.Metrics.Records.Read; read < r.MinRecords {
+		return fmt.Errorf("the input has %d records and --min-records is %d, so the output was left as it is; check that the download is complete", read, r.MinRecords)
+	}
+	return nil
+}
+
 // Finish publishes the run's last change together with its metrics and report.
 func (r *Run) Finish(change store.Change) (*report.Result, error) {
 	m := &r.Metrics
 	if n := m.Records; n.Read != n.Kept+n.Skipped+n.TotalRejected() {
 		return nil, fmt.Errorf("records do not add up (%+v); this is a bug in pipeline", n)
+	}
+	if err := r.CheckMinRecords(); err != nil {
+		return nil, err
 	}
 	m.Seconds = time.Since(m.StartedAt).Seconds()
 	result := &report.Result{Metrics: *m, Output: vfs.Display(r.Output)}

@@ -33,42 +33,48 @@ func NewScanKind[S any](name string, plan func(S) (store.Key, []stages.Stage)) S
 	return k
 }
 
-// Scan is Run.Scan, by the run's Executor if it has one. Pipes are scanned here
-// all the same, and so is everything under --limit, where each input waits for the last.
-func (k ScanKind[S]) Scan(ctx context.Context, r *Run, settings S) ([]Scanned, error) {
+// Scan is Run.Scan, by the run's executor, with the user's steps after the job's own. Pipes are
+// scanned here in any case, and so is everything under --limit, where each input waits for the last.
+func (k ScanKind[S]) Scan(ctx context.Context, r *Run, settings S, own ...stages.Step) (scanned []Scanned, err error) {
 	key, steps := k.plan(settings)
-	if r.Executor == nil || r.Limit > 0 {
-		return r.Scan(ctx, key, steps...)
+	if steps, err = r.addSteps(key, steps, own); err != nil {
+		return nil, err
 	}
-	return r.scanPhase(func(meter *progress.Meter) ([]Scanned, error) {
-		scanned, here := make([]Scanned, len(r.Sources)), make([]bool, len(r.Sources))
-		err := r.Parallel(ctx, len(scanned), func(ctx context.Context, i, workers int) (err error) {
+	if r.Limit > 0 {
+		scanned, err = r.Scan(ctx, key, steps...)
+	} else {
+		scanned, err = r.scanPhase(func(meter *progress.Meter) ([]Scanned, error) {
+			return k.scanAll(ctx, r, settings, key, steps, meter)
+		})
+	}
+	if err != nil {
+		return nil, err
+	}
+	return scanned, r.CheckMinRecords()
+}
+
+func (k ScanKind[S]) scanAll(ctx context.Context, r *Run, settings S, key store.Key, steps []stages.Stage, meter *progress.Meter) ([]Scanned, error) {
+	scanned := make([]Scanned, len(r.Sources))
+	return scanned, k.Run(ctx, r, Tasks[S, sources.Portable, Scanned]{
+		Count: len(scanned),
+		Do: func(ctx context.Context, i, workers int) (err error) {
 			s := &scanner{run: r, input: r.Sources[i], steps: steps, workers: workers, meter: meter}
-			if _, portable := s.input.Portable(); !portable || s.isDone(key) {
-				scanned[i], err = s.scan(ctx, key)
-				here[i] = true
-			}
+			scanned[i], err = s.scan(ctx, key)
 			return err
-		})
-		if err != nil {
-			return nil, err
-		}
-		var left []int
-		for i := range here {
-			if !here[i] {
-				r.logSource(r.Sources[i])
-				left = append(left, i)
+		},
+		Shared: func() (S, error) { return settings, nil },
+		Describe: func(i int) (sources.Portable, bool) {
+			p, portable := r.Sources[i].Portable()
+			if !portable || (scanner{run: r, input: r.Sources[i]}).isDone(key) {
+				return p, false
 			}
-		}
-		task := func(i int) (sources.Portable, error) {
-			p, _ := r.Sources[left[i]].Portable()
-			return p, nil
-		}
-		return scanned, k.Spread(ctx, r, settings, len(left), task, func(i int, result Scanned) error {
-			scanned[left[i]] = result
+			r.logSource(r.Sources[i])
+			return p, true
+		},
+		Receive: func(i int, result Scanned) {
+			scanned[i] = result
 			meter.Add(result.Bytes, int(result.Records))
-			return nil
-		})
+		},
 	})
 }
 

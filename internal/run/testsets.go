@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"paperpipe/paper"
+	"paperpipe/pipeline"
 	"paperpipe/sources"
 	"paperpipe/stages"
 )
@@ -37,4 +38,21 @@ func (r *Run) IndexTestSets(ctx context.Context, inputs []*sources.Input) (*stag
 		return nil, fmt.Errorf("--decontaminate: %w", err)
 	}
 	return index, nil
+}
+
+// ReadLabelled loads up to limit records, or all if it is 0. Papers without gold
+// keyphrases, and copies of test papers, are among the rejects.
+func (r *Run) ReadLabelled(ctx context.Context, inputs []*sources.Input, limit int64, tests *stages.TestSet) (all paper.Batch, err error) {
+	err = r.Labelled(inputs, limit, tests).Each(ctx, func(b paper.Batch) error {
+		all.Papers, all.Rejects = append(all.Papers, b.Papers...), append(all.Rejects, b.Rejects...)
+		return nil
+	})
+	return all, err
+}
+
+// Labelled is ReadLabelled as a stream.
+func (r *Run) Labelled(inputs []*sources.Input, limit int64, tests *stages.TestSet) pipeline.Stream[paper.Batch] {
+	workers := r.StageWorkers(1)
+	return sources.ReadInputs(inputs, limit, workers).Then(workers, stages.Repair()).
+		Then(1, stages.Labelled()).Then(workers, stages.Decontaminate(tests))
 }

@@ -17,9 +17,9 @@ type decision struct {
 	Blocks   []verdictBlock   `json:"blocks"`
 	Rejected map[string]int64 `json:"rejected"`
 	Kept     int64            `json:"kept"`
-	TestSets []store.Input    `json:"-"`
 
-	file store.File
+	file    store.File
+	heldOut []Split
 }
 
 type verdictBlock struct {
@@ -31,52 +31,48 @@ type verdictBlock struct {
 	Rejects string `json:"rejects"`
 }
 
-// decide makes the choices that need the whole corpus. Each check sees only the
+// Decide makes the choices that need the whole corpus. Each check sees only the
 // papers that the checks before it kept.
-func (j *job) decide(ctx context.Context) error {
-	return j.Phase("decide", 0, func(*progress.Meter) error {
-		testSets, err := j.DescribeAll(j.testSets)
+func Decide(ctx context.Context, r *run.Run, scanned []run.Scanned, rules Rules) (*Corpus, error) {
+	c := &Corpus{run: r, inputs: scanned, segments: run.Segments(scanned)}
+	return c, r.Phase("decide", 0, func(*progress.Meter) error {
+		unseen, err := r.DescribeAll(rules.unseen)
 		if err != nil {
 			return err
 		}
 		key := store.Key{
-			"the scanned input": run.Content(j.segments), "--dedup": j.o.Dedup,
-			"--decontaminate": store.Fingerprint(testSets), "the block list": store.Fingerprint(j.blocked.IDs),
-			"the matcher": fmt.Sprint(stages.Version),
+			"the scanned input": run.Content(c.segments), "--dedup": rules.Dedup,
+			"--decontaminate": store.Fingerprint(unseen), "the block list": store.Fingerprint(rules.Blocked.IDs),
+			"the matcher": fmt.Sprint(stages.Version), "the held-out splits": fmt.Sprint(rules.HoldOut(run.Kept(c.segments))),
 		}
-		if _, size := j.heldOut(run.Kept(j.segments)); j.Metrics.Job != "prep" { // prep's follows from its input
-			key["--valid"] = fmt.Sprint(size)
-		}
-		d, files, err := store.Do(j.Store, "duplicates and splits", key, func(t *store.Task) (decision, error) {
-			court := newCourt(j)
-			defer court.close()
-			for _, check := range []func(context.Context) error{
-				court.blockedIDs, court.contaminated, court.repeats, court.nearCopies, court.holdOut,
-			} {
+		result, files, err := store.Do(r.Store, "duplicates and splits", key, func(t *store.Task) (decision, error) {
+			d := newDecider(r, c.segments, rules)
+			defer d.close()
+			for _, check := range []func(context.Context) error{d.blockedIDs, d.contaminated, d.repeats, d.nearCopies, d.holdOut} {
 				if err := check(ctx); err != nil {
 					return decision{}, err
 				}
 			}
-			return court.record(ctx, t)
+			return d.record(ctx, t)
 		})
 		if err != nil {
 			return err
 		}
-		d.file, d.TestSets = files[0], testSets
-		j.decision = d
-		j.Metrics.Records.Kept = d.Kept
-		j.Metrics.Records.Reject(d.Rejected)
+		result.file, result.heldOut = files[0], rules.HoldOut(result.Kept)
+		c.decision = result
+		r.Metrics.Records.Kept = result.Kept
+		r.Metrics.Records.Reject(result.Rejected)
 		return nil
 	})
 }
 
 // verdicts returns those on one segment, by row.
-func (j *job) verdicts(segment int) ([]staged.Verdict, error) {
-	at := j.decision.Blocks[segment]
+func (c *Corpus) verdicts(segment int) ([]staged.Verdict, error) {
+	at := c.decision.Blocks[segment]
 	if at.Bytes == 0 {
 		return nil, nil
 	}
-	f, err := vfs.Open(j.Store.Path(j.decision.file))
+	f, err := vfs.Open(c.run.Store.Path(c.decision.file))
 	if err != nil {
 		return nil, err
 	}

@@ -3,6 +3,7 @@ package corpus
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 
 	"paperpipe/internal/run/timing"
@@ -13,10 +14,10 @@ import (
 	"paperpipe/pipeline"
 )
 
-// selection is some kept papers, all of one split.
-type selection struct {
+// Selection is some kept papers, all of one split.
+type Selection struct {
 	split       string
-	fingerprint string     // changes whenever the papers may have
+	Fingerprint string     // changes whenever the papers may have
 	staged      store.File // of a held-out split
 	blocks      pipeline.Stream[block]
 	times       *timing.Sheet
@@ -37,7 +38,7 @@ func (b block) pick(kept, papers []paper.Paper, split string) []paper.Paper {
 		if len(verdicts) > 0 && verdicts[0].Row == b.first+i {
 			v, verdicts = verdicts[0], verdicts[1:]
 		}
-		if v.Reason == "" && cmp.Or(v.Split, train) == split {
+		if v.Reason == "" && cmp.Or(v.Split, Train) == split {
 			kept = append(kept, papers[i])
 			kept[len(kept)-1].ID = cmp.Or(v.NewID, papers[i].ID)
 		}
@@ -48,20 +49,20 @@ func (b block) pick(kept, papers []paper.Paper, split string) []paper.Paper {
 // borrow returns the papers that no verdict removes or holds out. They and their strings last until release.
 func (b block) borrow() (papers []paper.Paper, release func(), err error) {
 	papers, release, err = staged.Papers.Borrow(b.data)
-	return b.pick(papers[:0], papers, train), release, err
+	return b.pick(papers[:0], papers, Train), release, err
 }
 
-// papers streams the papers, for keeps.
-func (s selection) papers(workers int) pipeline.Stream[[]paper.Paper] {
+// Papers streams copies of the papers.
+func (s Selection) Papers(workers int) pipeline.Stream[[]paper.Paper] {
 	return timing.Map(s.times, "unpack", s.blocks, workers, func(_ context.Context, b block) ([]paper.Paper, error) {
 		papers, err := staged.Papers.Decode(b.data)
-		return b.pick(papers[:0], papers, train), err
+		return b.pick(papers[:0], papers, Train), err
 	})
 }
 
 // through streams what a stage makes of the papers. Each block is unpacked by the worker
 // that uses it, into memory that the next block takes over, so the stage must copy what it keeps.
-func through[T any](s selection, name string, workers int, stage pipeline.Stage[[]paper.Paper, T]) pipeline.Stream[T] {
+func through[T any](s Selection, name string, workers int, stage pipeline.Stage[[]paper.Paper, T]) pipeline.Stream[T] {
 	return timing.Map(s.times, name, s.blocks, workers, func(ctx context.Context, b block) (made T, err error) {
 		papers, release, err := b.borrow()
 		if err != nil {
@@ -72,45 +73,60 @@ func through[T any](s selection, name string, workers int, stage pipeline.Stage[
 	})
 }
 
-// training selects the training papers of a range of segments.
-func (j *job) training(from, to int) selection {
-	sums := []any{table.Version}
-	for i := from; i < to; i++ {
-		sums = append(sums, j.segments[i].Papers.SHA256, j.decision.Blocks[i].Train)
-	}
-	return selection{train, store.Fingerprint(sums), store.File{}, j.blocks(from, to), j.Times}
+// Training selects the training split.
+func (c *Corpus) Training() Selection { return c.training(0, len(c.segments)) }
+
+// AddSplit takes the papers of a staged file as a held-out split.
+func (c *Corpus) AddSplit(split string, file store.File) {
+	c.given = append(c.given, c.stagedSplit(split, file))
 }
 
-// heldOutSplits gathers some splits that are spread over the whole corpus, in one pass.
-func (j *job) heldOutSplits(ctx context.Context, splits ...string) ([]selection, error) {
-	key := store.Key{"the corpus": j.training(0, len(j.segments)).fingerprint}
-	_, files, err := store.Do(j.Store, "the held-out splits", key, func(t *store.Task) (struct{}, error) {
-		return struct{}{}, j.gather(ctx, t, splits)
+// training selects the training papers of a range of segments.
+func (c *Corpus) training(from, to int) Selection {
+	sums := []any{table.Version}
+	for i := from; i < to; i++ {
+		sums = append(sums, c.segments[i].Papers.SHA256, c.decision.Blocks[i].Train)
+	}
+	return Selection{Train, store.Fingerprint(sums), store.File{}, c.blocks(from, to), c.run.Times}
+}
+
+// heldOutSplits gathers the splits that are spread over the whole corpus, in one pass.
+func (c *Corpus) heldOutSplits(ctx context.Context) ([]Selection, error) {
+	var splits []string
+	for _, s := range c.decision.heldOut {
+		splits = append(splits, s.Name)
+	}
+	if splits == nil {
+		return c.given, nil
+	}
+	key := store.Key{"the corpus": c.Training().Fingerprint, "the splits": fmt.Sprint(splits)}
+	_, files, err := store.Do(c.run.Store, "the held-out splits", key, func(t *store.Task) (struct{}, error) {
+		return struct{}{}, c.gather(ctx, t, splits)
 	})
-	selections := make([]selection, len(files))
+	selections := make([]Selection, len(files))
 	for i, file := range files {
-		selections[i] = j.stagedSplit(splits[i], file)
+		selections[i] = c.stagedSplit(splits[i], file)
 	}
 	return selections, err
 }
 
 // stagedSplit selects all the papers of a staged file.
-func (j *job) stagedSplit(split string, file store.File) selection {
-	blocks := timing.From(j.Times, "read", func(ctx context.Context, emit func(block) error) error {
-		return staged.Blocks(ctx, j.Store.Path(file), func(b staged.Block) error { return emit(block{data: b}) })
+func (c *Corpus) stagedSplit(split string, file store.File) Selection {
+	blocks := timing.From(c.run.Times, "read", func(ctx context.Context, emit func(block) error) error {
+		return staged.Blocks(ctx, c.run.Store.Path(file), func(b staged.Block) error { return emit(block{data: b}) })
 	})
-	return selection{split, store.Fingerprint([]any{table.Version, file.SHA256}), file, blocks, j.Times}
+	return Selection{split, store.Fingerprint([]any{table.Version, file.SHA256}), file, blocks, c.run.Times}
 }
 
 // gather stages the papers of some splits, in a file for each.
-func (j *job) gather(ctx context.Context, t *store.Task, splits []string) (err error) {
+func (c *Corpus) gather(ctx context.Context, t *store.Task, splits []string) (err error) {
 	files := make([]*store.Writer, len(splits))
 	for i := range files {
 		if files[i], err = t.Create(""); err != nil {
 			return err
 		}
 	}
-	return timing.Map(j.Times, "hold out", j.blocks(0, len(j.segments)), j.StageWorkers(1), func(_ context.Context, b block) (bySplit []staged.Block, _ error) {
+	return timing.Map(c.run.Times, "hold out", c.blocks(0, len(c.segments)), c.run.StageWorkers(1), func(_ context.Context, b block) (bySplit []staged.Block, _ error) {
 		if !slices.ContainsFunc(b.verdicts, func(v staged.Verdict) bool { return v.Split != "" }) {
 			return nil, nil
 		}
@@ -134,15 +150,15 @@ func (j *job) gather(ctx context.Context, t *store.Task, splits []string) (err e
 }
 
 // blocks streams a range of segments.
-func (j *job) blocks(from, to int) pipeline.Stream[block] {
-	return timing.From(j.Times, "read", func(ctx context.Context, emit func(block) error) error {
+func (c *Corpus) blocks(from, to int) pipeline.Stream[block] {
+	return timing.From(c.run.Times, "read", func(ctx context.Context, emit func(block) error) error {
 		for i := from; i < to; i++ {
-			verdicts, err := j.verdicts(i) // those not yet reached
+			verdicts, err := c.verdicts(i) // those not yet reached
 			if err != nil {
 				return err
 			}
 			row := 0
-			err = staged.Blocks(ctx, j.Store.Path(j.segments[i].Papers), func(data staged.Block) error {
+			err = staged.Blocks(ctx, c.run.Store.Path(c.segments[i].Papers), func(data staged.Block) error {
 				b := block{data: data, first: row}
 				row += data.Len()
 				n, _ := slices.BinarySearchFunc(verdicts, row, func(v staged.Verdict, row int) int { return v.Row - row })

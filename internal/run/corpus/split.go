@@ -12,20 +12,23 @@ import (
 
 const maxHeldOut = 10_000
 
-// onePercent returns the sizes of prep's test and valid.
-func onePercent(kept int64) (test, valid int) {
-	k := int(min(maxHeldOut, kept/100))
-	return k, k
+// OnePercent holds out prep's test and valid.
+func OnePercent(papers int64) []Split {
+	size := int(min(maxHeldOut, papers/100))
+	return []Split{{Test, size}, {Valid, size}}
 }
 
-// holdOut gives test the papers with the smallest id hashes, and valid the next.
-func (c *court) holdOut(ctx context.Context) error {
+// holdOut gives the held-out splits the papers with the smallest id hashes.
+func (d *decider) holdOut(ctx context.Context) error {
 	type candidate struct {
 		hash [hashBytes]byte
 		at   run.Position
 	}
-	forTest, forValid := c.heldOut(c.kept)
-	k := forTest + forValid
+	var splits []string // of each place
+	for _, s := range d.rules.HoldOut(d.kept) {
+		splits = append(splits, slices.Repeat([]string{s.Name}, s.Size)...)
+	}
+	k := len(splits)
 	if k == 0 {
 		return nil
 	}
@@ -38,7 +41,7 @@ func (c *court) holdOut(ctx context.Context) error {
 		best = best[:k]
 		bar = bytes.Clone(best[k-1].hash[:])
 	}
-	err := c.eachKept(ctx, func(at run.Position, key *staged.Key) error {
+	err := d.eachKept(ctx, func(at run.Position, key *staged.Key) error {
 		if hash := run.IDHash(key.ID); bar == nil || bytes.Compare(hash[:], bar) < 0 {
 			if best = append(best, candidate{hash, at}); len(best) == 2*k {
 				trim()
@@ -51,11 +54,7 @@ func (c *court) holdOut(ctx context.Context) error {
 	}
 	trim()
 	for i, b := range best {
-		split := valid
-		if i < forTest {
-			split = test
-		}
-		if err := c.rule(b.at, staged.Verdict{Split: split}); err != nil {
+		if err := d.decide(b.at, staged.Verdict{Split: splits[i]}); err != nil {
 			return err
 		}
 	}

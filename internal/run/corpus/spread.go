@@ -35,43 +35,23 @@ type shardTask struct {
 	Blocks   []verdictBlock
 }
 
-// spreadShards has workers write the shards that are not done.
-func (j *job) spreadShards(ctx context.Context, shards []shard, collect func(shard, written, bool)) error {
-	done := make([]bool, len(shards))
-	err := j.Parallel(ctx, len(shards), func(_ context.Context, i, _ int) error {
-		var w written
-		task := j.Store.Task(shards[i].path, shards[i].key)
-		if done[i] = task.Done(&w.Tokens); done[i] {
-			w.Files = task.Files()
-			collect(shards[i], w, true)
-		}
-		return nil
-	})
-	if err != nil {
-		return err
+func (c *Corpus) writing(e Encoding) (shared writing, err error) {
+	t := e.tokenizer
+	if t == nil {
+		return shared, run.Usagef("workers cannot write %s; run this job without --executor", e.Folder)
 	}
-	var left []shard
-	for i, s := range shards {
-		if !done[i] {
-			left = append(left, s)
-		}
+	shared = writing{e.Extension, c.decision.file, map[string]string{}, t.entry, t.Digest}
+	for i := 0; i < len(t.Files) && err == nil; i++ {
+		shared.Tokenizer[path.Base(t.Files[i].Path)], err = vfs.Portable(c.run.Store.Path(t.Files[i]))
 	}
-	shared := writing{j.o.ShardFormat, j.decision.file, map[string]string{}, j.tokens.entry, j.tokens.digest}
-	for _, f := range j.tokens.files {
-		if shared.Tokenizer[path.Base(f.Path)], err = vfs.Portable(j.Store.Path(f)); err != nil {
-			return err
-		}
-	}
-	task := func(i int) (shardTask, error) {
-		p := left[i].part
-		t := shardTask{p, left[i].index, j.segments[p.From:p.To], j.decision.Blocks[p.From:p.To]}
-		t.Part.From, t.Part.To = 0, len(t.Segments)
-		return t, nil
-	}
-	return writeKind.Spread(ctx, j.Run, shared, len(left), task, func(i int, w written) error {
-		collect(left[i], w, false)
-		return nil
-	})
+	return shared, err
+}
+
+// shardTask describes a shard for a worker, unless it is done.
+func (c *Corpus) shardTask(s shard) (t shardTask, due bool) {
+	t = shardTask{s.part, s.index, c.segments[s.part.From:s.part.To], c.decision.Blocks[s.part.From:s.part.To]}
+	t.Part.From, t.Part.To = 0, len(t.Segments)
+	return t, !c.run.Store.Task(s.path, s.key).Peek(new(int64))
 }
 
 func openWriting(_ context.Context, r *run.Run, shared writing) (func(context.Context, *run.Run, shardTask) (written, error), func(), error) {
@@ -83,14 +63,11 @@ func openWriting(_ context.Context, r *run.Run, shared writing) (func(context.Co
 	if err != nil {
 		return nil, nil, err
 	}
-	tokens := newTokenizing(t, shared.Digest, r.StageWorkers(1))
+	tokens := Tokens(&Tokenizer{Tokenizer: t, Digest: shared.Digest}, shared.ShardFormat, r.StageWorkers(1))
 	return func(ctx context.Context, r *run.Run, task shardTask) (written, error) {
-		j := &job{
-			Run: r, o: Options{ShardFormat: shared.ShardFormat}, tokens: tokens,
-			segments: task.Segments, decision: decision{Blocks: task.Blocks, file: shared.Verdicts},
-		}
-		done, err := j.writeShard(ctx, j.shardsOf(task.Part, j.tokenShard, new(progress.Meter))[task.Shard], r.TaskWorkers())
-		return done.written, err
+		c := &Corpus{run: r, segments: task.Segments, decision: decision{Blocks: task.Blocks, file: shared.Verdicts}}
+		w, _, err := c.writeShard(ctx, c.shardsOf(task.Part, tokens, new(progress.Meter))[task.Shard], r.TaskWorkers())
+		return w, err
 	}, nil, nil
 }
 

@@ -6,97 +6,55 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
-	"unsafe"
 
 	"paperpipe/internal/run"
 	"paperpipe/internal/storage/store"
-	"paperpipe/internal/storage/table"
 	"paperpipe/internal/storage/vfs"
 	"paperpipe/internal/tokenizer"
-	"paperpipe/paper"
 )
 
-// tokenizing is the tokenizer that the shards are written with.
-type tokenizing struct {
+// Tokenizer is the one that the shards are written with.
+type Tokenizer struct {
 	*tokenizer.Tokenizer
-	digest string
-	// One for each core, made when first wanted. A sync.Pool would drop their warm caches at each collection.
-	encoders chan *encoder
+	Files  []store.File // its copy in the output
+	Digest string
 
-	files []store.File
 	entry string // the name of the file that it was loaded from, or "" for their folder
 }
 
-func newTokenizing(t *tokenizer.Tokenizer, digest string, cores int) *tokenizing {
-	encoders := make(chan *encoder, cores)
-	for range cores {
-		encoders <- nil
-	}
-	return &tokenizing{Tokenizer: t, digest: digest, encoders: encoders}
-}
-
-type encoder struct {
-	*tokenizer.Encoder
-	text []byte
-}
-
-// rows returns the tokens of some papers, which share no memory with them.
-func (e *encoder) rows(papers []paper.Paper) []table.Tokens {
-	size, idBytes := 0, 0
-	for i := range papers {
-		size, idBytes = size+len(papers[i].Title)+len(papers[i].Abstract), idBytes+len(papers[i].ID)
-	}
-	ids := make([]int32, 0, size/4) // one allocation usually serves the batch
-	var names strings.Builder
-	names.Grow(idBytes)
-	rows := make([]table.Tokens, len(papers))
-	for i := range papers {
-		p, start := &papers[i], len(ids)
-		text := p.Abstract
-		if p.Title != "" {
-			e.text = append(append(append(e.text[:0], p.Title...), ' '), text...)
-			text = unsafe.String(&e.text[0], len(e.text))
-		}
-		ids = e.Append(ids, text)
-		names.WriteString(p.ID)
-		rows[i] = table.Tokens{ID: names.String()[names.Len()-len(p.ID):], IDs: ids[start:]}
-	}
-	return rows
-}
-
-func (j *job) useTokenizer(t *tokenizer.Tokenizer, files []store.File, entry string) {
+func newTokenizer(r *run.Run, t *tokenizer.Tokenizer, files []store.File, entry string) *Tokenizer {
 	var sums []string
 	for _, f := range files {
 		sums = append(sums, f.SHA256)
 	}
-	j.tokens = newTokenizing(t, store.Fingerprint(sums), j.StageWorkers(1))
-	j.tokens.files, j.tokens.entry = files, entry
-	j.files = append(j.files, files...)
-	j.Metrics.VocabSize = t.Size()
+	r.Metrics.VocabSize = t.Size()
+	return &Tokenizer{t, files, store.Fingerprint(sums), entry}
 }
 
-// reuseTokenizer loads --tokenizer and copies its files, so that the output stands alone.
-func (j *job) reuseTokenizer() error {
-	path, err := j.findTokenizer(j.o.Tokenizer)
+// OpenTokenizer loads --tokenizer and copies its files, so that the output stands alone. It returns nil if given is empty.
+func OpenTokenizer(r *run.Run, given string) (*Tokenizer, error) {
+	if given == "" {
+		return nil, nil
+	}
+	path, err := findTokenizer(r, given)
 	if err != nil {
-		return run.Named(fmt.Errorf("--tokenizer: %w", err))
+		return nil, run.Named(fmt.Errorf("--tokenizer: %w", err))
 	}
 	t, err := tokenizer.Load(path)
 	if err != nil {
-		return run.Named(fmt.Errorf("--tokenizer: %w", err))
+		return nil, run.Named(fmt.Errorf("--tokenizer: %w", err))
 	}
 	contents, entry := map[string][]byte{}, ""
 	for name, from := range tokenizerFiles(path, t.Files()) {
 		if contents[name], err = os.ReadFile(from); err != nil {
-			return err
+			return nil, err
 		}
 		if from == path {
 			entry = name
 		}
 	}
 	key := store.Key{"--tokenizer": store.Fingerprint(contents)}
-	_, files, err := store.Do(j.Store, "the copy of the tokenizer", key, func(task *store.Task) (struct{}, error) {
+	_, files, err := store.Do(r.Store, "the copy of the tokenizer", key, func(task *store.Task) (struct{}, error) {
 		for _, name := range slices.Sorted(maps.Keys(contents)) {
 			if err := task.WriteFile(tokenizerDir+"/"+name, contents[name]); err != nil {
 				return struct{}{}, err
@@ -104,15 +62,14 @@ func (j *job) reuseTokenizer() error {
 		}
 		return struct{}{}, nil
 	})
-	j.useTokenizer(t, files, entry)
-	return err
+	return newTokenizer(r, t, files, entry), err
 }
 
 // twins are the two files that come as a pair.
 var twins = map[string]string{tokenizerJSON: sentencePieceFile, sentencePieceFile: tokenizerJSON}
 
 // findTokenizer returns a local path of the tokenizer that the user means.
-func (j *job) findTokenizer(path string) (string, error) {
+func findTokenizer(r *run.Run, path string) (string, error) {
 	if !vfs.IsLink(path) {
 		if info, err := vfs.Stat(vfs.Join(path, tokenizerDir)); err == nil && info.IsDir() {
 			path = info.Path // the output of another run
@@ -135,7 +92,7 @@ func (j *job) findTokenizer(path string) (string, error) {
 				files[twin] = vfs.Join(vfs.Dir(path), twin)
 			}
 		}
-		dir, err := fetch(j.Run, files)
+		dir, err := fetch(r, files)
 		return filepath.Join(dir, name), err
 	}
 	entries, err := vfs.ReadDir(path)
@@ -148,7 +105,7 @@ func (j *job) findTokenizer(path string) (string, error) {
 			files[name] = e.Path
 		}
 	}
-	return fetch(j.Run, files)
+	return fetch(r, files)
 }
 
 // tokenizerFiles maps the names of the copies to the files that they come from.

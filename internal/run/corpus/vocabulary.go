@@ -32,26 +32,15 @@ const (
 	countsMemory = 256 << 20
 )
 
-// vocabulary trains the tokenizer, unless the user gave one.
-func (j *job) vocabulary(ctx context.Context) error {
-	if j.o.Tokenizer != "" {
-		return nil
-	}
-	all := j.training(0, len(j.segments))
+// Vocabulary trains a tokenizer of so many pieces on the training split, which was cleaned in the given way.
+func Vocabulary(ctx context.Context, r *run.Run, c *Corpus, size int, cleaning Cleaning) (trained *Tokenizer, err error) {
 	key := store.Key{
-		"the training split": all.fingerprint, "--vocab-size": fmt.Sprint(j.o.VocabSize),
-		"--seed": fmt.Sprint(j.Seed), "the alphabet": fmt.Sprint(j.allASCII()),
+		"the training split": c.Training().Fingerprint, "--vocab-size": fmt.Sprint(size),
+		"--seed": fmt.Sprint(r.Seed), "the alphabet": fmt.Sprint(cleaning.allASCII()),
 	}
-	return j.Phase("vocab", 0, func(*progress.Meter) error {
-		stop := func() {}
-		defer func() { stop() }()
-		pieces, files, err := store.Do(j.Store, "the vocabulary", key, func(t *store.Task) (int, error) {
-			tallies, err := j.countWords(ctx, all)
-			if err != nil {
-				return 0, err
-			}
-			stop = j.startAhead(ctx)
-			model, err := j.train(ctx, tallies)
+	err = r.Phase("vocab", 0, func(*progress.Meter) error {
+		pieces, files, err := store.Do(r.Store, "the vocabulary", key, func(t *store.Task) (int, error) {
+			model, err := c.train(ctx, size, cleaning.allASCII())
 			if err != nil {
 				return 0, err
 			}
@@ -63,51 +52,59 @@ func (j *job) vocabulary(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		if pieces < j.o.VocabSize {
-			j.Log.Warn("the corpus is too small for --vocab-size, so the vocabulary is smaller", "asked", j.o.VocabSize, "pieces", pieces)
+		if pieces < size {
+			r.Log.Warn("the corpus is too small for --vocab-size, so the vocabulary is smaller", "asked", size, "pieces", pieces)
 		}
-		content, err := vfs.ReadFile(j.Store.Path(files[1]))
+		content, err := vfs.ReadFile(r.Store.Path(files[1]))
 		if err != nil {
 			return err
 		}
 		t, err := tokenizer.Parse(content)
 		if err == nil {
-			j.useTokenizer(t, files, tokenizerJSON)
+			trained = newTokenizer(r, t, files, tokenizerJSON)
 		}
 		return err
 	})
+	return trained, err
 }
 
-func (j *job) train(ctx context.Context, tallies []*bpe.Counts) (*bpe.Model, error) {
-	alphabet, err := j.alphabet(ctx)
+func (c *Corpus) train(ctx context.Context, size int, allASCII bool) (*bpe.Model, error) {
+	tallies, err := c.countWords(ctx)
 	if err != nil {
 		return nil, err
 	}
-	defer j.Times.Since("learn merges", time.Now())
+	alphabet, err := c.alphabet(ctx, allASCII)
+	if err != nil {
+		return nil, err
+	}
+	defer c.run.Times.Since("learn merges", time.Now())
 	for i := 1; i < len(tallies); i++ {
 		tallies[0].Merge(tallies[i])
 		tallies[i] = nil
 	}
-	return bpe.Train(ctx, tallies[0], j.o.VocabSize, alphabet)
+	return bpe.Train(ctx, tallies[0], size, alphabet)
 }
 
 // countWords tallies a sample that depends on the ids and the seed alone.
-func (j *job) countWords(ctx context.Context, from selection) ([]*bpe.Counts, error) {
+func (c *Corpus) countWords(ctx context.Context) ([]*bpe.Counts, error) {
 	bar := uint64(math.MaxUint64)
-	forTest, forValid := j.heldOut(j.decision.Kept)
-	if size := j.decision.Kept - int64(forTest+forValid); size > sampleSize {
+	size := c.decision.Kept
+	for _, s := range c.decision.heldOut {
+		size -= int64(s.Size)
+	}
+	if size > sampleSize {
 		bar = bar / uint64(size) * sampleSize
 	}
-	workers := max(1, min(j.StageWorkers(1), int(j.Memory/countsMemory)-1))
+	workers := max(1, min(c.run.StageWorkers(1), int(c.run.Memory/countsMemory)-1))
 	tallies := make(chan *bpe.Counts, workers)
 	for range workers {
 		tallies <- bpe.NewCounts()
 	}
-	err := through(from, "count", workers, func(_ context.Context, papers []paper.Paper) (struct{}, error) {
+	err := through(c.Training(), "count", workers, func(_ context.Context, papers []paper.Paper) (struct{}, error) {
 		counts := <-tallies
 		defer func() { tallies <- counts }()
 		for i := range papers {
-			if p := &papers[i]; xxh3.HashStringSeed(p.ID, j.Seed) <= bar {
+			if p := &papers[i]; xxh3.HashStringSeed(p.ID, c.run.Seed) <= bar {
 				counts.Add(p.Title)
 				counts.Add(p.Abstract)
 			}
@@ -122,19 +119,16 @@ func (j *job) countWords(ctx context.Context, from selection) ([]*bpe.Counts, er
 	return all, err
 }
 
-// allASCII is false if any language but English is kept, because folding spares some scripts.
-func (j *job) allASCII() bool { return j.o.Clean.ASCII && j.o.Language == "en" }
-
 // alphabet lists the characters that any document may hold, in or out of the sample.
-func (j *job) alphabet(ctx context.Context) ([]rune, error) {
+func (c *Corpus) alphabet(ctx context.Context, allASCII bool) ([]rune, error) {
 	seen := map[rune]bool{}
 	for r := '!'; r <= '~'; r++ {
 		seen[r] = true
 	}
-	if j.allASCII() {
+	if allASCII {
 		return slices.Sorted(maps.Keys(seen)), nil
 	}
-	err := j.Staged(j.segments, j.StageWorkers(1), nil).Each(ctx, func(rows run.Rows) error {
+	err := c.run.Staged(c.segments, c.run.StageWorkers(1), nil).Each(ctx, func(rows run.Rows) error {
 		for i := range rows.Papers {
 			for _, text := range []string{rows.Papers[i].Title, rows.Papers[i].Abstract} {
 				for _, r := range text {

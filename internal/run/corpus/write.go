@@ -3,6 +3,9 @@ package corpus
 import (
 	"context"
 	"fmt"
+	"io"
+	"maps"
+	"slices"
 	"sync"
 	"time"
 
@@ -13,29 +16,29 @@ import (
 	"paperpipe/internal/storage/store"
 	"paperpipe/internal/storage/table"
 	"paperpipe/paper"
+	"paperpipe/sinks"
 )
 
 // A training shard covers up to this many segments of one input: about 250 MB of records.
 const shardSegments = 8
 
-// cores keeps tokenizing, which can use any number, off those that are compressing documents. Otherwise
-// they would share the cores evenly, and the last documents would be left to finish on one. Nil sets no limit.
-type cores chan struct{}
+// Encoding makes the shards that a model learns from.
+type Encoding struct {
+	Folder, Extension string
+	Key               store.Key    // what the rows depend on, besides their papers
+	Files             []store.File // the vocabulary, which is published with them
+	// Write fills a shard, and calls wrote with the rows and tokens of each batch.
+	Write func(ctx context.Context, to io.Writer, from Selection, workers int, wrote func(rows, tokens int)) error
 
-func (c cores) take() (release func()) {
-	if c == nil {
-		return func() {}
-	}
-	c <- struct{}{}
-	return func() { <-c }
+	tokenizer *Tokenizer // if a worker can make the same encoding from it
 }
 
 // shard is one output file, and the task that writes it.
 type shard struct {
 	path  string
 	key   store.Key
-	write func(ctx context.Context, t *store.Task, workers int) (tokens int64, err error)
-	split string // set for a token shard, which is what the metrics count
+	write func(ctx context.Context, to *store.Writer, workers int) (tokens int64, err error)
+	split string // set for an encoded shard, which is what the metrics count
 
 	part  part
 	index int // among the part's shards
@@ -55,19 +58,52 @@ type written struct {
 	Files  []store.File
 }
 
-// result is what a shard came to in this process.
-type result struct {
-	written
-	reused bool
+// Write makes the documents, the rejects and the encoded shards of every split.
+func Write(ctx context.Context, r *run.Run, c *Corpus, e Encoding) ([]store.File, error) {
+	files := slices.Clone(e.Files)
+	r.Metrics.Splits = map[string]metrics.Split{}
+	err := r.Phase("write", r.Metrics.Records.Kept, func(meter *progress.Meter) error {
+		shards, err := c.shards(ctx, e, meter)
+		if err != nil {
+			return err
+		}
+		var mu sync.Mutex
+		collect := func(s shard, w written, progress func(rows int64)) {
+			mu.Lock()
+			defer mu.Unlock()
+			if files = append(files, w.Files...); s.split != "" {
+				sum, rows := r.Metrics.Splits[s.split], w.Files[0].Rows
+				r.Metrics.Splits[s.split] = metrics.Split{Documents: sum.Documents + rows, Tokens: sum.Tokens + w.Tokens}
+				progress(rows)
+			}
+		}
+		return writeKind.Run(ctx, r, run.Tasks[writing, shardTask, written]{
+			Count: len(shards),
+			Do: func(ctx context.Context, i, workers int) error {
+				w, reused, err := c.writeShard(ctx, shards[i], workers)
+				if err == nil {
+					collect(shards[i], w, func(rows int64) {
+						if reused {
+							meter.Reuse(rows)
+						}
+					})
+				}
+				return err
+			},
+			Shared:   func() (writing, error) { return c.writing(e) },
+			Describe: func(i int) (shardTask, bool) { return c.shardTask(shards[i]) },
+			Receive: func(i int, w written) {
+				collect(shards[i], w, func(rows int64) { meter.Add(rows, int(rows)) })
+			},
+		})
+	})
+	return files, err
 }
 
-// encoding plans the shard of a selection that a model learns from.
-type encoding func(name string, from selection, meter *progress.Meter) shard
-
 // trainingParts are named after their inputs, so adding or editing one input leaves the others' shards in place.
-func (j *job) trainingParts() (parts []part) {
+func (c *Corpus) trainingParts() (parts []part) {
 	start := 0
-	for _, in := range j.inputs {
+	for _, in := range c.inputs {
 		end := start + len(in.Segments)
 		for n := 0; start < end; n++ {
 			stop := min(start+shardSegments, end)
@@ -79,26 +115,27 @@ func (j *job) trainingParts() (parts []part) {
 }
 
 // shards lists the output files.
-func (j *job) shards(heldOut []selection, encode encoding, meter *progress.Meter) (shards []shard) {
-	for _, p := range j.trainingParts() {
-		own := j.shardsOf(p, encode, meter)
-		own[0], own[1] = own[1], own[0] // the documents first, since they can use only one core
-		shards = append(shards, own...)
-	}
+func (c *Corpus) shards(ctx context.Context, e Encoding, meter *progress.Meter) (shards []shard, err error) {
+	heldOut, err := c.heldOutSplits(ctx)
+	parts := c.trainingParts()
 	for _, papers := range heldOut {
-		shards = append(shards, j.shardsOf(part{Name: "part-00000", Split: papers.split, Staged: papers.staged}, encode, meter)...)
+		parts = append(parts, part{Name: "part-00000", Split: papers.split, Staged: papers.staged})
 	}
-	return shards
+	for _, p := range parts {
+		shards = append(shards, c.shardsOf(p, e, meter)...)
+	}
+	return shards, err
 }
 
-func (j *job) shardsOf(p part, encode encoding, meter *progress.Meter) []shard {
-	papers := j.training(p.From, p.To)
+// shardsOf puts the documents first, since they can use only one core.
+func (c *Corpus) shardsOf(p part, e Encoding, meter *progress.Meter) []shard {
+	papers := c.training(p.From, p.To)
 	if p.Split != "" {
-		papers = j.stagedSplit(p.Split, p.Staged)
+		papers = c.stagedSplit(p.Split, p.Staged)
 	}
-	shards := []shard{encode(p.Name, papers, meter), j.documentShard(p.Name, papers)}
+	shards := []shard{c.documentShard(p.Name, papers), encodedShard(p.Name, papers, e, meter)}
 	if p.Split == "" {
-		shards = append(shards, j.rejectShard(p.Name, p.From, p.To))
+		shards = append(shards, c.rejectShard(p.Name, p.From, p.To))
 	}
 	for i := range shards {
 		shards[i].part, shards[i].index = p, i
@@ -106,158 +143,90 @@ func (j *job) shardsOf(p part, encode encoding, meter *progress.Meter) []shard {
 	return shards
 }
 
-func (j *job) write(ctx context.Context) error {
-	heldOut := func(ctx context.Context) ([]selection, error) {
-		if j.ahead != nil {
-			return j.ahead.heldOut()
-		}
-		return j.heldOutSplits(ctx, valid, test)
-	}
-	return j.writeShards(ctx, heldOut, j.tokenShard)
-}
-
-func (j *job) writeShards(ctx context.Context, gather func(context.Context) ([]selection, error), encode encoding) error {
-	j.Metrics.Splits = map[string]metrics.Split{}
-	return j.Phase("write", j.Metrics.Records.Kept, func(meter *progress.Meter) error {
-		heldOut, err := gather(ctx)
-		if err != nil {
-			return err
-		}
-		shards := j.shards(heldOut, encode, meter)
-		var mu sync.Mutex
-		collect := func(s shard, w written, reused bool) {
-			mu.Lock()
-			defer mu.Unlock()
-			j.files = append(j.files, w.Files...)
-			if s.split == "" {
-				return
-			}
-			sum, rows := j.Metrics.Splits[s.split], w.Files[0].Rows
-			j.Metrics.Splits[s.split] = metrics.Split{Documents: sum.Documents + rows, Tokens: sum.Tokens + w.Tokens}
-			if reused {
-				meter.Reuse(rows)
-			} else if j.Executor != nil {
-				meter.Add(rows, int(rows))
-			}
-		}
-		if j.Executor != nil {
-			return j.spreadShards(ctx, shards, collect)
-		}
-		return j.Parallel(ctx, len(shards), func(ctx context.Context, i, workers int) error {
-			write := func() (result, error) { return j.writeShard(ctx, shards[i], workers) }
-			if j.ahead != nil && j.ahead.shards[shards[i].path] != nil {
-				write = j.ahead.shards[shards[i].path]
-			}
-			r, err := write()
-			if err == nil {
-				collect(shards[i], r.written, r.reused)
-			}
-			return err
-		})
-	})
-}
-
-func (j *job) writeShard(ctx context.Context, s shard, workers int) (r result, err error) {
+func (c *Corpus) writeShard(ctx context.Context, s shard, workers int) (w written, reused bool, err error) {
 	var made time.Time
-	r.Tokens, r.Files, err = store.Do(j.Store, s.path, s.key, func(t *store.Task) (int64, error) {
-		tokens, err := s.write(ctx, t, workers)
+	w.Tokens, w.Files, err = store.Do(c.run.Store, s.path, s.key, func(t *store.Task) (int64, error) {
+		file, err := t.Create(s.path)
+		if err != nil {
+			return 0, err
+		}
+		tokens, err := s.write(ctx, file, workers)
 		if made = time.Now(); err == nil {
 			run.Committing(ctx)
 		}
 		return tokens, err
 	})
-	if r.reused = made.IsZero(); !r.reused {
-		j.Times.Since("commit", made)
+	if !made.IsZero() {
+		c.run.Times.Since("commit", made)
 	}
-	return r, err
+	return w, made.IsZero(), err
 }
 
-func (j *job) documentShard(name string, from selection) shard {
-	s := shard{path: fmt.Sprintf("documents/split=%s/%s.parquet", from.split, name), key: store.Key{"its documents": from.fingerprint}}
-	s.write = func(ctx context.Context, t *store.Task, workers int) (int64, error) {
-		defer j.cores.take()()
-		type lent struct {
-			rows    []table.Document
+func (c *Corpus) documentShard(name string, from Selection) shard {
+	s := shard{path: fmt.Sprintf("documents/split=%s/%s.parquet", from.split, name), key: store.Key{"its documents": from.Fingerprint}}
+	s.write = func(ctx context.Context, to *store.Writer, workers int) (int64, error) {
+		type borrowed struct {
+			papers  []paper.Paper
 			release func()
 		}
 		// Compressing takes several times as long as unpacking, so more workers would only hold memory.
-		batches := timing.Map(j.Times, "unpack", from.blocks, min(workers, 2), func(_ context.Context, b block) (lent, error) {
+		batches := timing.Map(c.run.Times, "unpack", from.blocks, min(workers, 2), func(_ context.Context, b block) (borrowed, error) {
 			papers, release, err := b.borrow()
-			return lent{table.Documents(papers), release}, err
+			return borrowed{papers, release}, err
 		})
-		return 0, run.WriteTable(t, s.path, func(write func([]table.Document) error) error {
-			return timing.Each(ctx, j.Times, "write documents", batches, func(b lent) error {
-				defer b.release()
-				return write(b.rows)
-			})
+		w := sinks.Documents(to)
+		err := timing.Each(ctx, c.run.Times, "write documents", batches, func(b borrowed) error {
+			defer b.release()
+			to.Rows += int64(len(b.papers))
+			return w.Write(b.papers)
 		})
+		if err != nil {
+			return 0, err
+		}
+		return 0, w.Close()
 	}
 	return s
 }
 
-func (j *job) tokenShard(name string, from selection, meter *progress.Meter) shard {
+func encodedShard(name string, from Selection, e Encoding, meter *progress.Meter) shard {
 	s := shard{
-		path: fmt.Sprintf("tokens/split=%s/%s.%s", from.split, name, j.o.ShardFormat), split: from.split,
-		key: store.Key{"its documents": from.fingerprint, "the tokenizer": j.tokens.digest},
+		path: fmt.Sprintf("%s/split=%s/%s.%s", e.Folder, from.split, name, e.Extension), split: from.split,
+		key: store.Key{"its documents": from.Fingerprint},
 	}
-	s.write = func(ctx context.Context, t *store.Task, workers int) (tokens int64, err error) {
-		file, err := t.Create(s.path)
-		if err != nil {
-			return 0, err
-		}
-		w, err := table.NewTokensWriter(file, j.o.ShardFormat == Arrow)
-		if err != nil {
-			return 0, err
-		}
-		err = timing.Each(ctx, j.Times, "write tokens", through(from, "tokenize", workers, j.tokenize), func(rows []table.Tokens) error {
-			for _, row := range rows {
-				tokens += int64(len(row.IDs))
-			}
-			file.Rows += int64(len(rows))
-			meter.Add(int64(len(rows)), len(rows))
-			return w.Write(rows)
+	maps.Copy(s.key, e.Key)
+	s.write = func(ctx context.Context, to *store.Writer, workers int) (total int64, err error) {
+		err = e.Write(ctx, to, from, workers, func(rows, tokens int) {
+			to.Rows, total = to.Rows+int64(rows), total+int64(tokens)
+			meter.Add(int64(rows), rows)
 		})
-		if err != nil {
-			return 0, err
-		}
-		return tokens, w.Close()
+		return total, err
 	}
 	return s
 }
 
-func (j *job) rejectShard(name string, from, to int) shard {
-	sums := []any{table.Version, run.Content(j.segments[from:to])}
-	for _, block := range j.decision.Blocks[from:to] {
+func (c *Corpus) rejectShard(name string, from, to int) shard {
+	sums := []any{table.Version, run.Content(c.segments[from:to])}
+	for _, block := range c.decision.Blocks[from:to] {
 		sums = append(sums, block.Rejects)
 	}
 	s := shard{path: "rejects/" + name + ".parquet", key: store.Key{"its rejects": store.Fingerprint(sums)}}
-	s.write = func(ctx context.Context, t *store.Task, _ int) (int64, error) {
-		return 0, run.WriteTable(t, s.path, func(write func([]table.Reject) error) error {
-			for i := from; i < to; i++ {
-				verdicts, err := j.verdicts(i)
-				if err != nil {
-					return err
-				}
-				rejects, err := j.Rejects(ctx, j.segments[i], verdicts)
-				if err != nil {
-					return err
-				}
-				if err := write(table.Rejects(rejects)); err != nil {
-					return err
-				}
+	s.write = func(ctx context.Context, file *store.Writer, _ int) (int64, error) {
+		w := sinks.Rejects(file)
+		for i := from; i < to; i++ {
+			verdicts, err := c.verdicts(i)
+			if err != nil {
+				return 0, err
 			}
-			return nil
-		})
+			rejects, err := c.run.Rejects(ctx, c.segments[i], verdicts)
+			if err != nil {
+				return 0, err
+			}
+			if err := w.Write(rejects); err != nil {
+				return 0, err
+			}
+			file.Rows += int64(len(rejects))
+		}
+		return 0, w.Close()
 	}
 	return s
-}
-
-func (j *job) tokenize(_ context.Context, papers []paper.Paper) ([]table.Tokens, error) {
-	defer j.cores.take()()
-	e := <-j.tokens.encoders
-	if e == nil {
-		e = &encoder{Encoder: j.tokens.NewEncoder()}
-	}
-	defer func() { j.tokens.encoders <- e }()
-	return e.rows(papers), nil
 }

@@ -1,7 +1,8 @@
-package corpus
+package jobs
 
 import (
 	"bytes"
+	"context"
 	"crypto/sha256"
 	"fmt"
 	"maps"
@@ -14,31 +15,38 @@ import (
 	"go.uber.org/goleak"
 
 	"paperpipe/internal/run"
+	"paperpipe/internal/run/corpus"
 	jt "paperpipe/internal/run/jobstest"
 	"paperpipe/internal/storage/table"
 	"paperpipe/internal/tokenizer"
 	"paperpipe/sinks/report"
-	"paperpipe/stages"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
-func defaults(common run.Options) Options {
-	return Options{
-		Options: common, Language: "en", Clean: stages.CleanOptions{ASCII: true},
-		Dedup: DedupExact, VocabSize: 200, ShardFormat: Parquet,
-	}
+// prepRun is a run as the command makes it. The extra level lets run.Options win where both have a field.
+type prepRun struct {
+	run.Options
+	own
 }
 
-func runJob(t *testing.T, o Options) *report.Result {
+type own struct{ PrepOptions }
+
+func smallPrep(common run.Options) prepRun { return prepRun{common, own{PrepOptions{VocabSize: 200}}} }
+
+func (o prepRun) run(ctx context.Context) (*Summary, error) {
+	return Prep(run.WithOptions(ctx, o.Options), o.PrepOptions)
+}
+
+func runPrep(t *testing.T, o prepRun) *report.Result {
 	t.Helper()
-	result, err := Run(t.Context(), o)
+	result, err := o.run(t.Context())
 	jt.Must(t, err)
 	return result
 }
 
-// corpus is a plain file and a compressed one of three chunks, with copies across them.
-func corpus(t *testing.T) string {
+// twoFiles is a plain file and a compressed one of three chunks, with copies across them.
+func twoFiles(t *testing.T) string {
 	dir := t.TempDir()
 	a, b := jt.Papers("a", 120), jt.Papers("b", 1100)
 	b[5]["abstract"] = nil
@@ -58,8 +66,8 @@ func documents(t *testing.T, dir string) map[string]table.Document {
 }
 
 func TestEveryRecordIsAccountedFor(t *testing.T) {
-	o := defaults(jt.Options(t, nil, corpus(t)))
-	records := runJob(t, o).Records
+	o := smallPrep(jt.Options(t, nil, twoFiles(t)))
+	records := runPrep(t, o).Records
 	want := map[string]int64{"no_abstract": 1, "duplicate": 1, "duplicate_id": 1}
 	if records.Read != 1220 || records.Kept != 1217 || !maps.Equal(records.Rejected, want) {
 		t.Errorf("records = %+v", records)
@@ -80,10 +88,9 @@ func TestEveryRecordIsAccountedFor(t *testing.T) {
 }
 
 func TestMetricsTimeEveryStage(t *testing.T) {
-	o := defaults(jt.Options(t, nil, corpus(t)))
-	o.Workers = 1 // or some stages of write would start under vocab
+	o := smallPrep(jt.Options(t, nil, twoFiles(t)))
 	var got []string
-	for _, phase := range runJob(t, o).Phases {
+	for _, phase := range runPrep(t, o).Phases {
 		for _, s := range phase.Stages {
 			got = append(got, phase.Name+" "+s.Name)
 			steps := 0.0
@@ -116,8 +123,8 @@ func TestSplitsTakeTheSmallestIDHashes(t *testing.T) {
 		}
 		jt.Write(t, filepath.Join(dir, name+".jsonl"), jt.Lines(papers...))
 	}
-	o := defaults(jt.Options(t, nil, dir))
-	runJob(t, o)
+	o := smallPrep(jt.Options(t, nil, dir))
+	runPrep(t, o)
 	ids := slices.SortedFunc(maps.Keys(documents(t, o.Output)), func(a, b string) int {
 		x, y := sha256.Sum256([]byte(a)), sha256.Sum256([]byte(b))
 		return bytes.Compare(x[:], y[:])
@@ -135,8 +142,7 @@ func TestSplitsTakeTheSmallestIDHashes(t *testing.T) {
 			}
 		}
 	}
-	few, _ := onePercent(99)
-	if many, _ := onePercent(170_000_000); few != 0 || many != 10_000 {
+	if corpus.OnePercent(99)[0].Size != 0 || corpus.OnePercent(170_000_000)[0].Size != 10_000 {
 		t.Error("a split is 1% of the corpus, and 10,000 at most")
 	}
 }
@@ -145,9 +151,9 @@ func TestTokensSpellTitleAndAbstract(t *testing.T) {
 	papers := jt.Papers("p", 30)
 	papers[0]["title"] = ""
 	papers[1]["abstract"] = "We show that the Größe of the 中 glyph is the same as that of a <mask> in all of the fonts."
-	o := defaults(jt.Options(t, nil, jt.Write(t, filepath.Join(t.TempDir(), "in.jsonl"), jt.Lines(papers...))))
-	o.Clean.ASCII = false
-	runJob(t, o)
+	o := smallPrep(jt.Options(t, nil, jt.Write(t, filepath.Join(t.TempDir(), "in.jsonl"), jt.Lines(papers...))))
+	o.KeepUnicode = true
+	runPrep(t, o)
 	tok, err := tokenizer.Load(filepath.Join(o.Output, "tokenizer"))
 	jt.Must(t, err)
 	rows := jt.Rows[table.Tokens](t, o.Output, "tokens/*/*.parquet")
@@ -160,13 +166,13 @@ func TestTokensSpellTitleAndAbstract(t *testing.T) {
 }
 
 func TestSameBytesAtAnyWorkersAndMemory(t *testing.T) {
-	input := corpus(t)
-	for _, format := range []string{Parquet, Arrow} {
+	input := twoFiles(t)
+	for _, format := range []string{corpus.Parquet, corpus.Arrow} {
 		var want map[string]string
 		for _, machine := range []struct{ workers, memory int }{{1, 1 << 30}, {2, 1 << 30}, {7, 1 << 32}, {3, 100_000}} {
-			o := defaults(jt.Options(t, nil, input))
-			o.Workers, o.Memory, o.ShardFormat, o.Dedup = machine.workers, int64(machine.memory), format, DedupNear
-			runJob(t, o)
+			o := smallPrep(jt.Options(t, nil, input))
+			o.Workers, o.Memory, o.ShardFormat, o.Dedup = machine.workers, int64(machine.memory), format, corpus.DedupNear
+			runPrep(t, o)
 			if got := jt.Snapshot(t, o.Output); want == nil {
 				want = got
 			} else if !maps.Equal(got, want) {
@@ -185,8 +191,8 @@ func TestLabelledFilesWithTheSameIDsAreKeptApart(t *testing.T) {
 		}
 		jt.Write(t, filepath.Join(dir, name+".jsonl"), jt.Lines(papers...))
 	}
-	o := defaults(jt.Options(t, nil, dir))
-	runJob(t, o)
+	o := smallPrep(jt.Options(t, nil, dir))
+	runPrep(t, o)
 	docs := documents(t, o.Output)
 	if got := slices.Sorted(maps.Keys(docs)); !slices.Equal(got, []string{"0", "1", "y.jsonl:0", "y.jsonl:1"}) {
 		t.Errorf("ids = %q", got)
@@ -205,8 +211,8 @@ func TestACopyOfARejectedPaperIsKept(t *testing.T) {
 	for _, p := range papers[2:] {
 		p["title"], p["abstract"] = papers[1]["title"], papers[1]["abstract"]
 	}
-	o := defaults(jt.Options(t, nil, jt.Write(t, filepath.Join(t.TempDir(), "in.jsonl"), jt.Lines(papers...))))
-	runJob(t, o)
+	o := smallPrep(jt.Options(t, nil, jt.Write(t, filepath.Join(t.TempDir(), "in.jsonl"), jt.Lines(papers...))))
+	runPrep(t, o)
 	r := jt.Rejects(t, o.Output)
 	if len(r) != 2 || r["in.jsonl:2"].Reason != "duplicate_id" || !strings.Contains(r["in.jsonl:4"].Detail, "p2 (in.jsonl line 3)") {
 		t.Errorf("rejects = %+v", r)
@@ -225,16 +231,16 @@ func TestRemovalsNameTheirTwinOrCause(t *testing.T) {
 	papers[3] = jt.Record{"id": "p3", "title": papers[0]["title"], "abstract": papers[0]["abstract"]}
 	papers[4]["title"] = "Measuring the Drift of Glaciers with Cheap Radio Beacons"
 	testSet := jt.Lines(jt.Record{"id": "t7", "title": papers[4]["title"], "abstract": papers[4]["abstract"], "keywords": "x"})
-	o := defaults(jt.Options(t, nil, jt.Write(t, filepath.Join(dir, "in.jsonl"), jt.Lines(papers...))))
+	o := smallPrep(jt.Options(t, nil, jt.Write(t, filepath.Join(dir, "in.jsonl"), jt.Lines(papers...))))
 
-	o.Dedup = DedupNone
-	if kept := runJob(t, o).Records.Kept; kept != 10 {
+	o.Dedup = corpus.DedupNone
+	if kept := runPrep(t, o).Records.Kept; kept != 10 {
 		t.Errorf("--dedup none kept %d", kept)
 	}
-	o.Dedup = DedupNear
+	o.Dedup = corpus.DedupNear
 	o.Decontaminate = []string{jt.Write(t, filepath.Join(dir, "test.jsonl"), testSet)}
 	o.Block = []string{jt.Write(t, filepath.Join(dir, "block.txt"), []byte("\ufeffp5\r\n\r\n\"p6\"\r\n"))}
-	runJob(t, o)
+	runPrep(t, o)
 	rejects := jt.Rejects(t, o.Output)
 	for line, want := range map[int][2]string{
 		3: {"near_duplicate", "p1 (in.jsonl line 2)"}, 4: {"duplicate", "p0 (in.jsonl line 1)"},
@@ -248,24 +254,24 @@ func TestRemovalsNameTheirTwinOrCause(t *testing.T) {
 	list := o.Block
 	o.Block = nil
 	jt.Must(t, os.RemoveAll(filepath.Join(o.Output, "_work")))
-	if blocked := runJob(t, o).Records.Rejected["blocked"]; blocked != 2 {
+	if blocked := runPrep(t, o).Records.Rejected["blocked"]; blocked != 2 {
 		t.Errorf("a run without --block blocked %d", blocked)
 	}
 	o.Unblock = list
-	if blocked := runJob(t, o).Records.Rejected["blocked"]; blocked != 0 {
+	if blocked := runPrep(t, o).Records.Rejected["blocked"]; blocked != 0 {
 		t.Errorf("--unblock left %d blocked", blocked)
 	}
 }
 
 func TestReusedTokenizerGivesTheSameShards(t *testing.T) {
-	first := defaults(jt.Options(t, nil, corpus(t)))
-	runJob(t, first)
+	first := smallPrep(jt.Options(t, nil, twoFiles(t)))
+	runPrep(t, first)
 	want := jt.Snapshot(t, first.Output)
 	delete(want, "manifest.json")
 	for _, path := range []string{"", "tokenizer", "tokenizer/tokenizer.json", "tokenizer/sentencepiece.bpe.model"} {
-		o := defaults(jt.Options(t, nil, first.Inputs...))
+		o := smallPrep(jt.Options(t, nil, first.Inputs...))
 		o.Tokenizer, o.VocabSize = filepath.Join(first.Output, path), 150
-		runJob(t, o)
+		runPrep(t, o)
 		got := jt.Snapshot(t, o.Output)
 		if delete(got, "manifest.json"); !maps.Equal(got, want) {
 			t.Errorf("--tokenizer OUT/%s: the bytes differ", path)
@@ -274,10 +280,10 @@ func TestReusedTokenizerGivesTheSameShards(t *testing.T) {
 }
 
 func TestLimitCountsAcrossFiles(t *testing.T) {
-	input := corpus(t)
+	input := twoFiles(t)
 	for _, limit := range []int64{1, 120, 121, 700} {
-		o := defaults(jt.Options(t, nil, input))
-		if o.Limit = limit; runJob(t, o).Records.Read != limit {
+		o := smallPrep(jt.Options(t, nil, input))
+		if o.Limit = limit; runPrep(t, o).Records.Read != limit {
 			t.Errorf("--limit %d read another number", limit)
 		}
 	}

@@ -1,4 +1,4 @@
-package corpus
+package train
 
 import (
 	"maps"
@@ -7,8 +7,10 @@ import (
 	"strings"
 	"testing"
 
+	"paperpipe/internal/run/corpus"
 	jt "paperpipe/internal/run/jobstest"
 	"paperpipe/internal/storage/store"
+	"paperpipe/jobs"
 	"paperpipe/sinks/report"
 	"paperpipe/train/example"
 )
@@ -27,11 +29,12 @@ func withGold(papers []jt.Record) []jt.Record {
 // exampleDefaults returns a function that gives the options for a new output folder.
 func exampleDefaults(t *testing.T, papers ...jt.Record) func() ExampleOptions {
 	input := jt.Write(t, filepath.Join(t.TempDir(), "in.jsonl.gz"), jt.Lines(papers...))
-	corpus := defaults(jt.Options(t, nil, input))
-	runJob(t, corpus)
+	prepared := t.TempDir()
+	_, err := jobs.Prep(t.Context(), jobs.PrepOptions{Input: input, Output: prepared, VocabSize: 200})
+	jt.Must(t, err)
 	return func() ExampleOptions {
 		return ExampleOptions{
-			Options: jt.Options(t, nil, input), Tokenizer: corpus.Output, Dedup: DedupExact,
+			Options: jt.Options(t, nil, input), Tokenizer: prepared, Dedup: corpus.DedupExact,
 			Settings: example.Settings{Prompt: example.DefaultPrompt, Normalise: AutoNormalise, MaxSource: 128, MaxTarget: 32},
 		}
 	}
@@ -67,7 +70,7 @@ func TestExamplesAccountForEveryRecord(t *testing.T) {
 	// Given validation papers replace the held-out ones, and their twins leave the training split.
 	o.Valid = []string{jt.Write(t, dir+"/valid.jsonl", jt.Lines(append(withGold(jt.Papers("v", 2)), papers[6])...))}
 	result = runExamples(t, o)
-	if s := result.Splits; s[train].Documents != 100 || s[valid].Documents != 3 || result.Records.Rejected["contaminated"] != 2 {
+	if s := result.Splits; s[corpus.Train].Documents != 100 || s[corpus.Valid].Documents != 3 || result.Records.Rejected["contaminated"] != 2 {
 		t.Errorf("splits %+v, records %+v", s, result.Records)
 	}
 	fresh := o
@@ -108,7 +111,7 @@ func TestWordsAreLearnedFromTheTrainingSplitAlone(t *testing.T) {
 	held[0]["abstract"] = strings.Repeat("held ", 100) + "out"
 	options := func(workers int) ExampleOptions {
 		o := ExampleOptions{
-			Options: jt.Options(t, nil, jt.Write(t, dir+"/in.jsonl", jt.Lines(withGold(jt.Papers("p", 40))...))), Words: 50, Dedup: DedupExact,
+			Options: jt.Options(t, nil, jt.Write(t, dir+"/in.jsonl", jt.Lines(withGold(jt.Papers("p", 40))...))), Words: 50, Dedup: corpus.DedupExact,
 			Valid:    []string{jt.Write(t, dir+"/valid.jsonl", jt.Lines(held...))},
 			Settings: example.Settings{Prompt: example.DefaultPrompt, Normalise: AutoNormalise, MaxSource: 128, MaxTarget: 32},
 		}

@@ -12,10 +12,13 @@ import (
 	"paperpipe/internal/storage/store"
 )
 
-// court gathers verdicts in any order and hands them back by segment. In memory
+// decider gathers verdicts in any order and hands them back by segment. In memory
 // it keeps two bits a paper; the rest spills to disk.
-type court struct {
-	*job
+type decider struct {
+	*run.Run
+	segments []*run.Segment
+	rules    Rules
+
 	dropped, renamed marks
 	kept             int64
 	rejected         map[string]int64
@@ -25,10 +28,11 @@ type court struct {
 	buffer   []byte
 }
 
-func newCourt(j *job) *court {
-	return &court{
-		job: j, kept: run.Kept(j.segments), rejected: map[string]int64{}, dropped: newMarks(j.segments), renamed: newMarks(j.segments),
-		verdicts: spill.New(j.TempDir(), j.SortMemory()/2), twinned: spill.New(j.TempDir(), j.SortMemory()/2),
+func newDecider(r *run.Run, segments []*run.Segment, rules Rules) *decider {
+	return &decider{
+		Run: r, segments: segments, rules: rules,
+		kept: run.Kept(segments), rejected: map[string]int64{}, dropped: newMarks(segments), renamed: newMarks(segments),
+		verdicts: spill.New(r.TempDir(), r.SortMemory()/2), twinned: spill.New(r.TempDir(), r.SortMemory()/2),
 	}
 }
 
@@ -51,96 +55,96 @@ func (m marks) none() bool {
 	return !slices.ContainsFunc(m, func(words []uint64) bool { return len(words) > 0 && slices.Max(words) != 0 })
 }
 
-func (c *court) close() {
-	c.verdicts.Close()
-	c.twinned.Close()
+func (d *decider) close() {
+	d.verdicts.Close()
+	d.twinned.Close()
 }
 
-func (c *court) drop(at run.Position, reason string) {
-	c.dropped.set(at)
-	c.kept--
-	c.rejected[reason]++
+func (d *decider) drop(at run.Position, reason string) {
+	d.dropped.set(at)
+	d.kept--
+	d.rejected[reason]++
 }
 
 // eachKept visits the keys of the papers that no check has dropped yet, with their final ids.
-func (c *court) eachKept(ctx context.Context, visit func(run.Position, *staged.Key) error) error {
-	return c.EachKey(ctx, c.segments, func(at run.Position, k *staged.Key) error {
-		if c.dropped.has(at) {
+func (d *decider) eachKept(ctx context.Context, visit func(run.Position, *staged.Key) error) error {
+	return d.EachKey(ctx, d.segments, func(at run.Position, k *staged.Key) error {
+		if d.dropped.has(at) {
 			return nil
 		}
-		if c.renamed.has(at) {
+		if d.renamed.has(at) {
 			k.ID = run.QualifiedID(k.SourceFile, k.ID)
 		}
 		return visit(at, k)
 	})
 }
 
-func (c *court) rule(at run.Position, v staged.Verdict) error {
-	c.buffer = spill.AppendFields(at.Append(c.buffer[:0]), v.Reason, v.Detail, v.NewID, v.Split)
-	return c.verdicts.Add(c.buffer)
+func (d *decider) decide(at run.Position, v staged.Verdict) error {
+	d.buffer = spill.AppendFields(at.Append(d.buffer[:0]), v.Reason, v.Detail, v.NewID, v.Split)
+	return d.verdicts.Add(d.buffer)
 }
 
-func (c *court) reject(at run.Position, reason, detail string) error {
-	c.drop(at, reason)
-	return c.rule(at, staged.Verdict{Reason: reason, Detail: detail})
+func (d *decider) reject(at run.Position, reason, detail string) error {
+	d.drop(at, reason)
+	return d.decide(at, staged.Verdict{Reason: reason, Detail: detail})
 }
 
 // rejectTwin rejects a paper with a detail that ends by naming its twin.
-func (c *court) rejectTwin(at, twin run.Position, reason, relation string) error {
-	c.drop(at, reason)
-	c.buffer = spill.AppendFields(at.Append(twin.Append(c.buffer[:0])), reason, relation)
-	return c.twinned.Add(c.buffer)
+func (d *decider) rejectTwin(at, twin run.Position, reason, relation string) error {
+	d.drop(at, reason)
+	d.buffer = spill.AppendFields(at.Append(twin.Append(d.buffer[:0])), reason, relation)
+	return d.twinned.Add(d.buffer)
 }
 
 // nameTwins looks the twins up in order, so that each segment's keys load once.
-func (c *court) nameTwins(ctx context.Context) error {
+func (d *decider) nameTwins(ctx context.Context) error {
 	var keys []staged.Key
 	loaded := -1
-	return c.twinned.Each(func(record []byte) (err error) {
+	return d.twinned.Each(func(record []byte) (err error) {
 		twin, at, fields := run.PositionIn(record), run.PositionIn(record[8:]), spill.Fields(record[16:])
 		if twin.Segment() != loaded {
 			loaded = twin.Segment()
-			if keys, err = c.Keys(ctx, c.segments[loaded]); err != nil {
+			if keys, err = d.Keys(ctx, d.segments[loaded]); err != nil {
 				return err
 			}
 		}
 		k := keys[twin.Row()]
 		detail := fmt.Sprintf("%s %s (%s)", fields[1], k.ID, run.Place(k.SourceFile, k.SourceLine))
-		return c.rule(at, staged.Verdict{Reason: fields[0], Detail: detail})
+		return d.decide(at, staged.Verdict{Reason: fields[0], Detail: detail})
 	})
 }
 
 // record writes the verdicts, merging those on one paper.
-func (c *court) record(ctx context.Context, t *store.Task) (decision, error) {
-	d := decision{Rejected: c.rejected, Kept: c.kept}
-	if err := c.nameTwins(ctx); err != nil {
-		return d, err
+func (d *decider) record(ctx context.Context, t *store.Task) (decision, error) {
+	result := decision{Rejected: d.rejected, Kept: d.kept}
+	if err := d.nameTwins(ctx); err != nil {
+		return result, err
 	}
 	file, err := t.Create("")
 	if err != nil {
-		return d, err
+		return result, err
 	}
 	var offset int64
-	err = run.BySegment(c.verdicts, len(c.segments), func(_ int, records []run.Ruling) error {
+	err = run.BySegment(d.verdicts, len(d.segments), func(_ int, records []run.Ruling) error {
 		verdicts := merge(records)
 		block := staged.Verdicts.Encode(verdicts)
 		train, rejects := digests(verdicts)
-		d.Blocks = append(d.Blocks, verdictBlock{offset, len(block), train, rejects})
+		result.Blocks = append(result.Blocks, verdictBlock{offset, len(block), train, rejects})
 		offset += int64(len(block))
 		_, err := file.Write(block)
 		return err
 	})
-	return d, err
+	return result, err
 }
 
-func merge(rulings []run.Ruling) (verdicts []staged.Verdict) {
-	for _, r := range rulings {
+func merge(records []run.Ruling) (verdicts []staged.Verdict) {
+	for _, r := range records {
 		if len(verdicts) == 0 || verdicts[len(verdicts)-1].Row != r.Row {
 			verdicts = append(verdicts, staged.Verdict{Row: r.Row})
 		}
 		v := &verdicts[len(verdicts)-1]
 		for i, field := range []*string{&v.Reason, &v.Detail, &v.NewID, &v.Split} {
-			*field += r.Fields[i] // no field is ruled twice
+			*field += r.Fields[i] // no field is set twice
 		}
 	}
 	return verdicts
