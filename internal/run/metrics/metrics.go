@@ -6,7 +6,6 @@ import (
 
 	"paperpipe/internal/extract/ranker"
 	"paperpipe/internal/run/timing"
-	"paperpipe/internal/score"
 	"paperpipe/internal/storage/store"
 )
 
@@ -87,15 +86,4 @@ type Phrases struct {
 	PapersWithNone  int64 `json:"papers_with_none"`
 	PapersTruncated int64 `json:"papers_truncated"`
 	PapersReplaced  int64 `json:"papers_replaced"`
-}
-
-// Scoring is the result of comparing predictions with gold phrases. Without
-// gold, Scores is null and the rest is left out.
-type Scoring struct {
-	Scores     score.Scores      `json:"scores"`
-	Models     []string          `json:"scored_models,omitempty"` // those that made the predictions, where known
-	Protocol   string            `json:"protocol,omitempty"`
-	Normaliser string            `json:"normaliser,omitempty"`
-	Accidents  []string          `json:"accidents,omitempty"`
-	Statistics *score.Statistics `json:"statistics,omitempty"`
 }
