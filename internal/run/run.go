@@ -72,7 +72,7 @@ func Usagef(format string, args ...any) error { return UsageError{fmt.Errorf(for
 
 // Named makes a UsageError of an error that says a path the user gave is wrong.
 func Named(err error) error {
-	if errors.Is(err, fs.ErrNotExist) || errors.As(err, new(sources.Mistake)) || errors.Is(err, vfs.ErrScheme) {
+	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, sources.ErrUsage) || errors.Is(err, vfs.ErrScheme) {
 		return UsageError{err}
 	}
 	return err

@@ -19,8 +19,9 @@ type ScanKind[S any] struct {
 func NewScanKind[S any](name string, plan func(S) (store.Key, []stages.Stage)) ScanKind[S] {
 	k := ScanKind[S]{plan: plan}
 	k.Name = name
-	k.Open = func(_ context.Context, _ *Run, settings S) (func(context.Context, *Run, sources.Portable) (Scanned, error), func(), error) {
+	k.Open = func(_ context.Context, r *Run, settings S) (func(context.Context, *Run, sources.Portable) (Scanned, error), func(), error) {
 		key, steps := plan(settings)
+		steps, err := r.addSteps(key, steps, nil)
 		return func(ctx context.Context, r *Run, p sources.Portable) (Scanned, error) {
 			in, err := p.Input(r.sourceOptions(r.Fields))
 			if err != nil {
@@ -28,7 +29,7 @@ func NewScanKind[S any](name string, plan func(S) (store.Key, []stages.Stage)) S
 			}
 			s := &scanner{run: r, input: in, steps: steps, workers: r.TaskWorkers(), meter: new(progress.Meter)}
 			return s.scan(ctx, key)
-		}, nil, nil
+		}, nil, err
 	}
 	return k
 }

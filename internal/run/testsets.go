@@ -26,11 +26,14 @@ func (r *Run) TestSets(ctx context.Context, paths []string) ([]*sources.Input, e
 // its twin would stay in the training data unnoticed.
 func (r *Run) IndexTestSets(ctx context.Context, inputs []*sources.Input) (*stages.TestSet, error) {
 	index := stages.NewTestSet()
+	repair := stages.TextOptions{AllowNoAbstract: true}.Repair()
 	err := sources.ReadInputs(inputs, 0, r.StageWorkers(1)).Then(1, Whole).Each(ctx, func(b paper.Batch) error {
 		for i := range b.Papers {
-			p := &b.Papers[i]
-			p.Title, p.Abstract = stages.RepairText(p.Title), stages.RepairText(p.Abstract)
-			index.Add(p)
+			// In the form that its copy has after cleaning. One that cleaning rejects is left in its place, and still counts.
+			if _, err := repair(ctx, paper.Batch{Papers: b.Papers[i : i+1]}); err != nil {
+				return err
+			}
+			index.Add(&b.Papers[i])
 		}
 		return nil
 	})
