@@ -1,12 +1,11 @@
 package sources
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
 	"errors"
 	"slices"
 	"unicode/utf8"
 
+	"paperpipe/internal/identity"
 	"paperpipe/paper"
 	"paperpipe/sources/internal/layout"
 )
@@ -67,7 +66,7 @@ func (f frame) decode(scratch *layout.Record) (p paper.Paper, err error) {
 	p.SourceFile, p.SourceLine = f.from.name, f.line
 	switch {
 	case f.ready != nil:
-		p = *f.ready
+		p, err = *f.ready, f.fault
 		p.Fields, p.Gold = slices.Clone(p.Fields), slices.Clone(p.Gold)
 	case f.fault != nil:
 		err = f.fault
@@ -109,13 +108,16 @@ func (c Chunk) Decode() paper.Batch {
 	for _, f := range c.frames {
 		p, err := f.decode(&scratch)
 		if err != nil {
+			if identity.IsPlaceholder(p.ID) {
+				p.ID = ""
+			}
+			if errors.Is(err, layout.ErrDeleted) && p.ID+p.DOI+p.PMID+p.ArxivID != "" {
+				identity.Assign(&p)
+			}
 			batch.Rejects = append(batch.Rejects, reject(p, err))
 			continue
 		}
-		if p.ID == "" {
-			sum := sha256.Sum256([]byte(p.Title + "\x00" + p.Abstract))
-			p.ID = hex.EncodeToString(sum[:16])
-		}
+		identity.Assign(&p)
 		batch.Papers = append(batch.Papers, p)
 	}
 	return batch

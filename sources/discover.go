@@ -7,7 +7,6 @@ import (
 	"maps"
 	"os"
 	"slices"
-	"strings"
 
 	"paperpipe/internal/storage/vfs"
 	"paperpipe/pipeline"
@@ -15,7 +14,7 @@ import (
 )
 
 // Discover expands each input, which is a file, a folder, a glob, a link or "-", and
-// works out what every file holds. The result is sorted by Name. If it may
+// works out what every file holds. The result is sorted by Name, with numbers by their value. If it may
 // include a pipe, pass it to Cleanup afterwards.
 func Discover(ctx context.Context, inputs []string, o Options) (found []*Input, err error) {
 	s, err := newSettings(o)
@@ -49,7 +48,7 @@ func Discover(ctx context.Context, inputs []string, o Options) (found []*Input, 
 		return nil, err
 	}
 	found = s.gather(units)
-	slices.SortFunc(found, func(a, b *Input) int { return strings.Compare(a.Name, b.Name) })
+	slices.SortFunc(found, func(a, b *Input) int { return compareNames(a.Name, b.Name) })
 	return found, nil
 }
 
@@ -126,8 +125,10 @@ func (s *settings) gather(units []*unit) (found []*Input) {
 		found = append(found, s.input(group...))
 	}
 	if len(shards) > 0 {
+		name := s.input(shards...).Name
+		slices.SortStableFunc(shards, func(a, b *unit) int { return a.group - b.group }) // a later argument is a later arrival
 		in := s.input(shards...)
-		in.joined = true
+		in.Name, in.joined = name, true
 		in.Layout, in.Records = "Semantic Scholar papers and abstracts, joined on corpusid", 0
 		for _, u := range shards {
 			if u.first.half() == layout.Abstracts {
@@ -147,6 +148,7 @@ func (s *settings) input(units ...*unit) *Input {
 	units[0].describe(in)
 	for _, u := range units {
 		in.Records += u.records
+		in.FullText = in.FullText || u.first != nil && u.first.fullText
 		for _, f := range u.files() {
 			in.include(f)
 		}

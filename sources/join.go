@@ -5,17 +5,19 @@ import (
 	"encoding/binary"
 	"errors"
 	"os"
+	"slices"
+	"time"
 
+	"paperpipe/internal/identity"
 	"paperpipe/internal/storage/spill"
 	"paperpipe/internal/storage/staged"
 	"paperpipe/paper"
 	"paperpipe/sources/internal/layout"
 )
 
-// joined runs scan, holding back the rows of Semantic Scholar's papers and
-// abstracts. It then emits those in order of corpusid, each abstract with its
-// paper's title and metadata. A paper that no abstract claims is emitted
-// without one, so records = papers + abstracts - ids that are in both.
+// joined runs scan, holding back the rows of Semantic Scholar's papers, abstracts and
+// deletions. It then emits one record for each corpusid, in order: the paper
+// as its rows leave it, or its deletion.
 func (s *scanner) joined(scan func(*scanner) error) error {
 	j := &join{scanner: s, sorter: spill.New(s.TempDir, s.Memory)}
 	defer j.sorter.Close()
@@ -24,10 +26,10 @@ func (s *scanner) joined(scan func(*scanner) error) error {
 	if scanned != nil && !errors.As(scanned, &damage) {
 		return scanned
 	}
-	if err := j.sorter.Each(j.merge); err != nil {
+	if err := j.sorter.Each(j.collect); err != nil {
 		return err
 	}
-	return cmp.Or(j.release(), scanned)
+	return cmp.Or(j.flush(), scanned)
 }
 
 type join struct {
@@ -36,18 +38,16 @@ type join struct {
 	added   uint64
 	scratch layout.Record
 	buffer  []byte
-
-	held    *paper.Paper // the last paper row
-	claimed bool         // whether an abstract has taken it
+	rows    []identity.Record // of the id that is being collected
 }
 
-// add sorts a row by id, then papers before abstracts, then in the order read.
+// add sorts a row by id, then in the order read.
 func (j *join) add(f frame) error {
 	if f.from.half() == layout.NoJoin || j.probing {
 		return j.emit(f)
 	}
 	p, err := f.decode(&j.scratch)
-	if err != nil || p.ID == "" {
+	if err != nil && !errors.Is(err, layout.ErrDeleted) || p.Scheme != paper.SchemeSemanticScholar {
 		return j.emit(f)
 	}
 	if j.added++; j.added == 1 && j.TempDir != "" {
@@ -56,50 +56,53 @@ func (j *join) add(f frame) error {
 		}
 	}
 	b := append(binary.AppendUvarint(j.buffer[:0], uint64(len(p.ID))), p.ID...)
-	b = binary.BigEndian.AppendUint64(append(b, byte(f.from.half())), j.added)
+	b = append(binary.BigEndian.AppendUint64(b, j.added), byte(f.from.half()))
 	j.buffer = append(b, staged.Papers.Encode([]paper.Paper{p})...)
 	return cmp.Or(j.sorter.Add(j.buffer), j.ctx.Err())
 }
 
-func (j *join) merge(record []byte) error {
+func (j *join) collect(record []byte) error {
 	idSize, n := binary.Uvarint(record)
-	record = record[n+int(idSize):]
-	half := layout.Half(record[0])
-	row, err := staged.Papers.Decode(record[1+8:])
+	record = record[n+int(idSize)+8:]
+	row, err := staged.Papers.Decode(record[1:])
 	if err != nil {
 		return err
 	}
-	p := &row[0]
-	if half == layout.Papers || j.held != nil && j.held.ID != p.ID {
-		if err := j.release(); err != nil {
+	if len(j.rows) > 0 && j.rows[0].ID != row[0].ID {
+		if err := j.flush(); err != nil {
 			return err
 		}
 	}
-	if half == layout.Papers {
-		j.held, j.claimed = p, false
-		return nil
+	row[0].Scheme = paper.SchemeSemanticScholar
+	j.rows = append(j.rows, identity.Record{Paper: row[0], Deletion: layout.Half(record[0]) == layout.Deletions})
+	if len(j.rows) == maxJoinedRows {
+		return j.flush()
 	}
-	if j.held != nil {
-		abstract := *p
-		*p, j.claimed = *j.held, true
-		p.Abstract, p.SourceFile, p.SourceLine = abstract.Abstract, abstract.SourceFile, abstract.SourceLine
-		p.Updated = max(p.Updated, abstract.Updated)
-		p.DOI, p.ArxivID = cmp.Or(p.DOI, abstract.DOI), cmp.Or(p.ArxivID, abstract.ArxivID)
-	}
-	return j.send(p)
+	return nil
 }
 
-// release emits the held paper if no abstract took it.
-func (j *join) release() error {
-	p := j.held
-	if j.held = nil; p == nil || j.claimed {
-		return nil
-	}
-	return j.send(p)
-}
+// maxJoinedRows bounds the memory for one id. Past it, the id gives several records.
+const maxJoinedRows = 1000
 
 var joinedRows = &origin{name: "joined rows"}
 
-func (j *join) send(p *paper.Paper) error {
-	return j.emit(frame{from: joinedRows, ready: p})
+// flush emits the collected rows as one record.
+func (j *join) flush() error {
+	rows := j.rows
+	if j.rows = j.rows[:0]; len(rows) == 0 {
+		return nil
+	}
+	p := rows[0].Paper
+	if len(rows) > 1 {
+		p = paper.Paper{}
+		if papers := identity.Resolve(rows, time.Now()); len(papers) > 0 && papers[0].Text >= 0 {
+			p = papers[0].Merge(rows)
+		}
+	}
+	f := frame{from: joinedRows, ready: &p}
+	// A later title does not bring back a deleted abstract.
+	if i := slices.IndexFunc(rows, func(r identity.Record) bool { return r.Deletion }); i >= 0 && p.Abstract == "" {
+		p, f.fault = rows[i].Paper, layout.ErrDeleted
+	}
+	return j.emit(f)
 }

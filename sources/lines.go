@@ -61,5 +61,9 @@ func (l *lines) records() (frame, error) {
 }
 
 func parseJSON(f frame, into layout.Record) (layout.Record, error) {
-	return into.Parse(f.text)
+	r, err := into.Parse(f.text)
+	if err != nil {
+		return r, err
+	}
+	return r.Unwrap()
 }

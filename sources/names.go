@@ -88,3 +88,16 @@ func lengthen(same []*file) {
 		same[i].name = fmt.Sprintf("%s (%d)", same[i].name, i+1)
 	}
 }
+
+var (
+	deletionWord = regexp.MustCompile(`(?i)(^|[^a-z])delet(e|es|ed|ions?)([^a-z]|$)`)
+	otherDataSet = regexp.MustCompile(`(?i)(^|[^a-z])(tldrs|embeddings)([^a-z]|$)`)
+)
+
+// namesDeletions says whether a file's name, or that of one of the two folders above
+// it, marks it as a list of deleted papers, as in deletes/abstracts/part0.gz.
+func namesDeletions(name, location string) bool {
+	steps := strings.Split(filepath.ToSlash(location), "/")
+	name += "/" + path.Join(steps[max(0, len(steps)-3):]...)
+	return deletionWord.MatchString(name) && !otherDataSet.MatchString(name)
+}

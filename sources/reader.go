@@ -25,6 +25,8 @@ type scanner struct {
 	ctx   context.Context
 	meter *decompress.Meter
 	emit  func(frame) error
+	// location is the path of the file that is being read.
+	location string
 	// probing says that only the first frame is wanted, so nothing may be held back.
 	probing bool
 }

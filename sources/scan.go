@@ -34,6 +34,7 @@ func (s *scanner) open(f file, use func(content) error) error {
 	}
 	defer handle.Close()
 	s.meter.Size += f.Size
+	s.location, _ = vfs.Abs(f.Path)
 	c := content{Stream: decompress.Decompress(s.meter.Count(handle), s.meter), name: f.name}
 	defer c.Close()
 	if len(c.Compression) == 0 {
@@ -102,6 +103,10 @@ func (s *scanner) detect(from *origin, next framer) (framer, error) {
 	var err error
 	if from.layout, err = layout.Detect(sample, s.fields); err == nil {
 		from.kind, from.labelled, from.mapped = kind(from.layout.Name), from.layout.Labelled, &from.layout.Mapped
+		from.fullText = from.layout.FullText
+	}
+	if from.half() == layout.Deletions && !namesDeletions(from.name, vfs.Display(s.location)) {
+		err = errors.New("it lists corpus ids and no papers; if they are deletions, put the file in a folder named deletes, or give it to --withdraw")
 	}
 	return func() (frame, error) {
 		switch {

@@ -89,7 +89,7 @@ func (u *unit) describe(in *Input) {
 	case u.first == nil:
 		in.Layout = "empty"
 	default:
-		in.Layout, in.Format, in.Labelled, in.FullText = string(u.first.kind), u.first.format, u.first.labelled, u.first.fullText
+		in.Layout, in.Format, in.Labelled = string(u.first.kind), u.first.format, u.first.labelled
 	}
 }
 
@@ -123,7 +123,7 @@ func (w *walker) pairUp() ([]*unit, error) {
 			u.target.name = path.Join(path.Dir(u.name), path.Base(u.target.name))
 		}
 	}
-	slices.SortFunc(units, func(a, b *unit) int { return strings.Compare(a.name, b.name) })
+	slices.SortFunc(units, func(a, b *unit) int { return compareNames(a.name, b.name) })
 	return units, nil
 }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"strings"
 
+	"paperpipe/internal/storage/rawjson"
 	"paperpipe/paper"
 )
 
@@ -19,6 +20,7 @@ var arxiv = &layout{
 		p.Fields = strings.Fields(strings.Join(p.Fields, " "))
 		p.Venue = cmp.Or(p.Venue, label(r.Get("journal_ref")))
 		p.Date = cmp.Or(date(r.at("versions.0.created"), unknownOrder), p.Date)
+		r.Get("versions").Elements(func(v rawjson.Value) { p.Version = max(p.Version, version(v.Get("version"))) })
 		return nil
 	},
 }

@@ -25,14 +25,15 @@ func NewFieldMap(paths map[string]string) (FieldMap, error) {
 			m.extra = append(m.extra, extra{rest, Key(paths[name])})
 			continue
 		}
-		a, ok := aliases[Key(name)]
-		if !ok {
+		fields := usual[Key(name)]
+		if len(fields) == 0 {
 			var known []string
 			for _, keys := range names {
 				known = append(known, keys[0])
 			}
 			return m, fmt.Errorf("--field %s: no such field; choose from %s", name, strings.Join(known, ", "))
 		}
+		a := fields[len(fields)-1] // pmid is also a name of the id
 		if m.paths[a.field] != "" {
 			return m, fmt.Errorf("--field %s: %s is mapped twice", name, names[a.field][0])
 		}

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"paperpipe/internal/identity"
 	"paperpipe/internal/storage/rawjson"
 	"paperpipe/paper"
 )
@@ -22,7 +23,9 @@ const (
 	venueField
 	studyField
 	doiField
+	pmidField
 	arxivField
+	versionField
 	fieldCount
 )
 
@@ -33,15 +36,20 @@ var names = [fieldCount][]string{
 	abstractField: {
 		"abstract", "abstract_text", "abstracttext", "paper_abstract", "paperabstract", "abstract_note", "summary", "text",
 	},
-	goldField:    {"keywords", "keyword", "keyphrases", "author_keywords", "key_words", "key_phrases"},
+	goldField:    {"keywords", "keyword", "keyphrases", authorKeywords, "key_words", "key_phrases"},
 	yearField:    {"year", "publication_year", "pub_year"},
 	dateField:    {"date", "publication_date", "publicationdate", "published", "pub_date"},
 	updatedField: {"updated", "update_date", "updated_date", "updated_at"},
 	venueField:   {"venue", "journal", "source_title", "publication_title", "booktitle"},
 	studyField:   {"fields_of_study", "mag_field_of_study", "s2fieldsofstudy", "fieldsofstudy", "categories"},
 	doiField:     {"doi"},
+	pmidField:    {"pmid", "pubmed_id"},
 	arxivField:   {"arxiv_id"},
+	versionField: {"version"},
 }
+
+// authorKeywords is the key under which the providers' exports give what the authors chose.
+const authorKeywords = "author_keywords"
 
 // IDKeys lists the keys that may hold an id, best first.
 var IDKeys = slices.Concat(names[idField], []string{"name"})
@@ -51,42 +59,56 @@ type alias struct {
 	rank  int
 }
 
-var aliases = func() map[string]alias {
-	m := map[string]alias{}
+// aliases gives the fields that each key may hold.
+type aliases map[string][]alias
+
+var usual = newAliases(nil)
+
+func newAliases(columns map[field][]string) aliases {
+	m := aliases{}
 	for f, keys := range names {
+		if own, ok := columns[field(f)]; ok {
+			keys = own
+		}
 		for rank, key := range keys {
-			m[key] = alias{field(f), rank}
+			m[key] = append(m[key], alias{field(f), rank})
 		}
 	}
 	return m
-}()
+}
 
-// common picks each field's value. Metadata falls back from an empty key to
+// pick finds each field's member. Metadata falls back from an empty key to
 // the next, but a null abstract is not replaced by a summary or a full text.
-func common(r Record) (values [fieldCount]rawjson.Value) {
+func (as aliases) pick(r Record) (members [fieldCount]Member) {
 	var ranks [fieldCount]int
 	for _, m := range r {
-		a, ok := aliases[m.Key]
-		if !ok || (a.field > goldField || a.field == idField) && isEmpty(m.Value) {
-			continue
-		}
-		if values[a.field] == "" || a.rank <= ranks[a.field] {
-			values[a.field], ranks[a.field] = m.Value, a.rank
+		for _, a := range as[m.Key] {
+			if a.field > goldField && isEmpty(m.Value) || a.field == idField && isNoID(m.Value) {
+				continue
+			}
+			if members[a.field].Value == "" || a.rank <= ranks[a.field] {
+				members[a.field], ranks[a.field] = m, a.rank
+			}
 		}
 	}
-	return values
+	return members
+}
+
+func isNoID(v rawjson.Value) bool {
+	return isEmpty(v) || identity.IsPlaceholder(strings.Trim(string(v), `"`))
 }
 
 func (d *Reader) readCommon(r Record, l *layout, p *paper.Paper) error {
-	for f, v := range common(r) {
-		f := field(f)
-		if v == "" || f == goldField && l.noGold || d.fields.paths[f] != "" && r.at(d.fields.paths[f]) != "" {
+	members := l.aliases.pick(r)
+	for f, m := range &members {
+		if m.Value == "" || d.fields.paths[f] != "" && r.at(d.fields.paths[f]) != "" && !l.deletes {
 			continue
 		}
-		if err := d.set(p, f, v); err != nil {
+		if err := d.set(p, field(f), m.Value); err != nil {
 			return err
 		}
 	}
+	p.AuthorKeywords = members[goldField].Key == authorKeywords
 	return nil
 }
 
@@ -108,7 +130,7 @@ func (d *Reader) readMapped(r Record, p *paper.Paper) error {
 func (d *Reader) set(p *paper.Paper, f field, v rawjson.Value) (err error) {
 	switch f {
 	case idField:
-		if p.ID = label(v); v.Kind() == rawjson.Number {
+		if p.ID, p.Scheme = label(v), ""; v.Kind() == rawjson.Number {
 			p.ID = strings.TrimSuffix(p.ID, ".0") // pandas makes floats of ids when one is missing
 		}
 	case titleField:
@@ -131,8 +153,21 @@ func (d *Reader) set(p *paper.Paper, f field, v rawjson.Value) (err error) {
 		p.Fields = distinct(phrases(v, ";"))
 	case doiField:
 		p.DOI = doi(v)
+	case pmidField:
+		p.PMID = identity.PMID(label(v))
 	case arxivField:
 		p.ArxivID = label(v)
+	case versionField:
+		p.Version = version(v)
 	}
 	return err
+}
+
+// version reads 2, "2" or "v2". Anything else is no revision's number.
+func version(v rawjson.Value) int {
+	n, ok := rawjson.Value(strings.TrimPrefix(v.Text(), "v")).Int()
+	if !ok || n < 0 || n > 9999 {
+		return 0
+	}
+	return n
 }

@@ -6,15 +6,11 @@ package layout
 import (
 	"cmp"
 	"errors"
-	"fmt"
+	"maps"
 	"slices"
-	"strings"
 
 	"paperpipe/paper"
 )
-
-// ErrDeleted is what reading a record gives if the provider deletes a paper with it.
-var ErrDeleted = errors.New("the provider deleted this paper")
 
 // A layout adds what is peculiar to a data set to the common fields.
 type layout struct {
@@ -24,14 +20,32 @@ type layout struct {
 	read func(Record, *paper.Paper) error
 	// keys are those that matches and read use beyond the common fields.
 	keys []string
-	// noGold says that any keywords in the record are a machine's.
-	noGold bool
+	// columns replaces the usual keys of some fields. A field with none is not read.
+	columns map[field][]string
+	scheme  string // of the id, where its spelling cannot show it
+	half    Half
+	deletes bool // its records delete papers
+
+	aliases aliases // the usual keys and columns together
 }
 
 // layouts runs from the particular to the general; a record has the first that matches.
 var layouts = []*layout{
-	ownPapers, ownDocuments, openAlex, s2orc2019, s2orcParses, s2orcMetadata,
-	s2FullText, s2Abstracts, s2Papers, peS2o, arxiv, deepKPG, sourceAndTarget, midas, plain,
+	ownPapers, ownDocuments, openAlexDeletions, openAlex, s2orc2019, s2orcParses, s2orcMetadata, s2Deletions, s2orcV2,
+	s2FullText, s2Abstracts, s2Papers, peS2o, arxiv, crossref, bioRxiv, scopus, webOfScience, webOfScienceSheet, pubMedSummary,
+	deepKPG, sourceAndTarget, ldkp, midas, plain,
+}
+
+// used holds every key that a layout looks at.
+var used = map[string]bool{}
+
+func init() {
+	for _, l := range layouts {
+		l.aliases = newAliases(l.columns)
+		for _, key := range slices.AppendSeq(slices.Clone(l.keys), maps.Keys(l.aliases)) {
+			used[key] = true
+		}
+	}
 }
 
 func recognise(r Record, fields FieldMap) *layout {
@@ -50,11 +64,13 @@ func recognise(r Record, fields FieldMap) *layout {
 type Reader struct {
 	Name     string   // of the layout, for the log
 	Labelled bool     // whether the file has gold keyphrases
+	FullText bool     // whether it has full texts, which are not read
 	Mapped   FieldMap // the paths of the field map that the sample has
 
-	layout *layout
-	fields FieldMap
-	style  style
+	layout    *layout
+	fields    FieldMap
+	style     style
+	benchmark bool // it is a labelled data set, so a record without keyphrases is labelled too
 }
 
 // Detect chooses the layout that most of a file's first records have.
@@ -63,52 +79,58 @@ func Detect(sample []Record, fields FieldMap) (*Reader, error) {
 	for _, r := range sample {
 		votes[recognise(r, fields)]++
 	}
+	for l, n := range votes {
+		if l != nil && l.deletes && n < len(sample) { // among papers, a bare id is a paper that lacks the rest
+			delete(votes, l)
+		}
+	}
 	best := slices.MaxFunc(layouts, func(a, b *layout) int { return votes[a] - votes[b] })
 	if votes[best] == 0 {
-		if slices.ContainsFunc(sample, unexplained) {
+		if slices.ContainsFunc(sample, func(r Record) bool { return len(r) > 0 && !TitleOnly(r) }) {
 			return nil, Unknown(sample)
 		}
 		best = plain
 	}
 	d := &Reader{Name: best.name, layout: best, fields: fields, Mapped: fields.Seen(sample)}
-	d.style = observe(sample, fields)
+	d.style = observe(sample, best, fields)
+	d.FullText = slices.ContainsFunc(sample, d.hasFullText)
 	for _, r := range sample {
 		var p paper.Paper
 		if d.Read(r, &p) == nil && p.Labelled {
-			d.Labelled = true
+			d.Labelled, d.benchmark = true, !p.AuthorKeywords
 			break
 		}
 	}
 	if best == plain {
-		d.Name = d.style.name(d.Labelled)
+		d.Name = d.style.name(d.benchmark)
 	}
 	return d, nil
 }
 
-// Unknown is the error for records of no known layout.
-func Unknown(sample []Record) error {
-	const most = 30
-	var keys []string
-	for _, r := range sample {
-		for _, m := range r {
-			if key := fmt.Sprintf("%.40q", m.Key); len(keys) < most && !slices.Contains(keys, key) {
-				keys = append(keys, key)
-			}
+func (d *Reader) hasFullText(r Record) bool {
+	for _, key := range []string{"fulltext", "full_text", "body_text", "body", "content", "sec_text", "grobid_parse"} {
+		if r.has(key) && !d.fields.uses(key) {
+			return true
 		}
 	}
-	return fmt.Errorf("unknown layout: no abstract among the keys %s; "+
-		"say where the text is with --field abstract=KEY and --field title=KEY", strings.Join(keys, ", "))
+	return r.has("text") && (r.has("abstract") || d.layout == peS2o && isS2ORC(r))
 }
 
 // Read fills p from r. An error means that the record is malformed, and never quotes it.
 func (d *Reader) Read(r Record, p *paper.Paper) error {
 	// Files do get concatenated, so a record that is plainly of another layout is read as that.
 	l := recognise(r, d.fields)
-	if l == nil || l == plain {
+	if l == nil || l == plain || l.deletes {
 		l = d.layout
+	}
+	if l.deletes && !l.matches(r) {
+		return errors.New("the record is not a deletion like the others in its file")
 	}
 	if err := d.readCommon(r, l, p); err != nil {
 		return err
+	}
+	if p.ID != "" {
+		p.Scheme = l.scheme
 	}
 	if l.read != nil {
 		if err := l.read(r, p); err != nil {
@@ -118,9 +140,15 @@ func (d *Reader) Read(r Record, p *paper.Paper) error {
 	if err := d.readMapped(r, p); err != nil {
 		return err
 	}
+	if p.AuthorKeywords && len(p.Gold) == 0 {
+		p.Labelled, p.AuthorKeywords = false, false
+	}
 	if l == plain {
-		p.Labelled = p.Labelled || d.Labelled
+		p.Labelled = p.Labelled || d.benchmark
 		p.News = d.style.news
+	}
+	if p.Scheme == "" && p.ID != "" && (label(r.Get("corpusid")) == p.ID || len(p.ID) == 40 && label(r.Get("paperid")) == p.ID) {
+		p.Scheme = paper.SchemeSemanticScholar
 	}
 	if p.Year == 0 {
 		p.Year = year(p.Date)
@@ -140,45 +168,33 @@ func (d *Reader) Warnings() []string {
 	return warnings
 }
 
-// Half says which half of a Semantic Scholar release the file is.
+// Half says which part of a Semantic Scholar release the file is.
 type Half byte
 
-// The halves, in the order in which a join wants them.
+// The parts of a release and its diffs.
 const (
-	NoJoin Half = iota // the file needs no join
+	NoJoin Half = iota
 	Papers
 	Abstracts
+	Deletions
 )
 
 // Half returns the file's part in a join.
-func (d *Reader) Half() Half {
-	switch d.layout {
-	case s2Papers:
-		return Papers
-	case s2Abstracts:
-		return Abstracts
-	}
-	return NoJoin
-}
+func (d *Reader) Half() Half { return d.layout.half }
 
 // Uses says whether any layout, or the field map, looks at a top-level key.
 // A columnar file need not load the others.
-func Uses(key string, fields FieldMap) bool {
-	_, common := aliases[key]
-	return common || fields.uses(key) ||
-		slices.ContainsFunc(layouts, func(l *layout) bool { return slices.Contains(l.keys, key) })
-}
+func Uses(key string, fields FieldMap) bool { return used[key] || fields.uses(key) }
 
 // Recognised says whether a record, or a header as one, has a known layout.
 func Recognised(r Record, fields FieldMap) bool { return recognise(r, fields) != nil }
 
 // IsText says whether a key is the usual or the mapped one for the title or the abstract.
 func IsText(key string, fields FieldMap) bool {
-	return key == cmp.Or(fields.paths[titleField], "title") || key == cmp.Or(fields.paths[abstractField], "abstract")
+	return key == "ti" || key == "ab" || key == cmp.Or(fields.paths[titleField], "title") || key == cmp.Or(fields.paths[abstractField], "abstract")
 }
 
 // Decides says whether a key gives a paper's id, text or gold, as against metadata.
 func Decides(key string, fields FieldMap) bool {
-	a, common := aliases[key]
-	return common && a.field <= goldField || fields.uses(key)
+	return len(usual[key]) > 0 && usual[key][0].field <= goldField || fields.uses(key)
 }

@@ -1,6 +1,7 @@
 package layout
 
 import (
+	"errors"
 	"strings"
 
 	"paperpipe/internal/storage/rawjson"
@@ -24,17 +25,51 @@ var midas = &layout{
 		if r.has("document") {
 			p.Abstract = treebank.Replace(strings.Join(tokens, " "))
 		}
-		p.Labelled = true
-		if r.has("extractive_keyphrases") {
-			p.Gold = append(phrases(r.Get("extractive_keyphrases"), ";"), phrases(r.Get("abstractive_keyphrases"), ";")...)
-		} else {
-			p.Gold = tagged(tokens, r.Get("doc_bio_tags"))
+		readMidasGold(r, tokens, p)
+		return nil
+	},
+}
+
+// ldkp has whole papers, as the names of their sections and the tokens of each.
+var ldkp = &layout{
+	name:    "LDKP",
+	keys:    []string{"sections", "sec_text"},
+	matches: func(r Record) bool { return r.has("sections", "sec_text") },
+	read: func(r Record, p *paper.Paper) error {
+		sections, i := exactPhrases(list(r.Get("sections")), nil), 0
+		list(r.Get("sec_text")).Elements(func(tokens rawjson.Value) {
+			var into *string
+			switch i++; {
+			case i > len(sections):
+			case Key(sections[i-1]) == "title":
+				into = &p.Title
+			case Key(sections[i-1]) == "abstract":
+				into = &p.Abstract
+			}
+			if into != nil && *into == "" {
+				*into = treebank.Replace(strings.Join(exactPhrases(tokens, []string{tokens.Text()}), " "))
+			}
+		})
+		if i != len(sections) {
+			return errors.New("sections and sec_text differ in length")
 		}
-		for i, phrase := range p.Gold {
-			p.Gold[i] = treebank.Replace(phrase)
+		if r.has("extractive_keyphrases") {
+			readMidasGold(r, nil, p)
 		}
 		return nil
 	},
+}
+
+func readMidasGold(r Record, tokens []string, p *paper.Paper) {
+	p.Labelled = true
+	if r.has("extractive_keyphrases") {
+		p.Gold = append(phrases(r.Get("extractive_keyphrases"), ";"), phrases(r.Get("abstractive_keyphrases"), ";")...)
+	} else {
+		p.Gold = tagged(tokens, r.Get("doc_bio_tags"))
+	}
+	for i, phrase := range p.Gold {
+		p.Gold[i] = treebank.Replace(phrase)
+	}
 }
 
 // tagged returns the phrases that B and I tags mark.

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"paperpipe/internal/identity"
 	"paperpipe/internal/storage/rawjson"
 	"paperpipe/paper"
 )
@@ -24,18 +25,22 @@ var ErrTooLarge = errors.New("past the limit")
 // openAlex is a work. Its keywords and concepts are a classifier's.
 var openAlex = &layout{
 	name: "OpenAlex works",
-	keys: []string{"abstract_inverted_index", "display_name", "primary_location", "host_venue", "topics", "concepts"},
+	keys: []string{"abstract_inverted_index", "display_name", "primary_location", "host_venue", "topics", "concepts", "ids"},
 	matches: func(r Record) bool {
 		id := string(r.Get("id"))
 		return r.has("abstract_inverted_index") || strings.Contains(id, "openalex.org/W") || strings.Contains(id, `openalex.org\/W`)
 	},
-	noGold: true,
+	columns: map[field][]string{goldField: nil, versionField: nil},
 	read: func(r Record, p *paper.Paper) (err error) {
 		if p.Title == "" {
 			p.Title = r.Get("display_name").Text()
 		}
 		p.Venue = cmp.Or(label(r.at("primary_location.source")), label(r.Get("host_venue")), p.Venue)
 		p.Fields = openAlexFields(r)
+		p.PMID = cmp.Or(identity.PMID(r.Get("ids").Get("pmid").Text()), p.PMID)
+		if isWorkID(p.ID) {
+			p.Scheme = paper.SchemeOpenAlex
+		}
 		if index := r.Get("abstract_inverted_index"); !isEmpty(index) {
 			p.Abstract, err = uninvert(index)
 		}

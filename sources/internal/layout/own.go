@@ -23,7 +23,7 @@ var ownPapers = &layout{
 	name:    "keyphrase papers",
 	keys:    []string{"text_hash"},
 	matches: func(r Record) bool { return r.has("text_hash", "keyphrases", "abstract") },
-	noGold:  true,
+	columns: map[field][]string{goldField: nil},
 	read: func(r Record, p *paper.Paper) error {
 		p.Tokenised = isTrue(r, "tokenised")
 		p.News = isTrue(r, "news")

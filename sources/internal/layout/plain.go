@@ -1,30 +1,21 @@
 package layout
 
 import (
-	"slices"
-
 	"paperpipe/paper"
 )
 
 // plain is any record with an abstract under a usual name. KP20k, KPTimes,
 // OAGKX and the taln-ls2n sets are all plain; they differ in their style.
 var plain = &layout{
-	name:    "titles and abstracts",
-	keys:    []string{"name", "prmu", "url"},
-	matches: func(r Record) bool { return r.hasAny(names[abstractField]...) },
+	name: "titles and abstracts",
+	keys: []string{"name", "prmu", "url"},
+	matches: func(r Record) bool {
+		return r.hasAny(names[abstractField]...) && !r.has("corpusid", "model") // Semantic Scholar's tldrs are a model's summaries
+	},
 	read: func(r Record, p *paper.Paper) error {
 		if p.ID == "" && r.has("fulltext", "title") { // Meng's test sets
 			p.ID = label(r.Get("name"))
 		}
 		return readExternalIDs(r, p) // a Semantic Scholar release that the user has joined
 	},
-}
-
-// unexplained says whether a record without an abstract might hold one under
-// a name that we do not know, as against simply lacking it.
-func unexplained(r Record) bool {
-	if !r.hasAny(names[titleField]...) {
-		return len(r) > 0
-	}
-	return slices.ContainsFunc(r, func(m Member) bool { return !Uses(m.Key, FieldMap{}) && m.Key != "authors" })
 }

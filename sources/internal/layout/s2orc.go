@@ -3,6 +3,7 @@ package layout
 import (
 	"cmp"
 
+	"paperpipe/internal/identity"
 	"paperpipe/internal/storage/rawjson"
 	"paperpipe/paper"
 )
@@ -10,6 +11,7 @@ import (
 // s2orcMetadata is the 2020 release's metadata, all of whose keys are common ones.
 var s2orcMetadata = &layout{
 	name:    "S2ORC 2020 metadata",
+	scheme:  paper.SchemeSemanticScholar,
 	keys:    []string{"has_pdf_parse"},
 	matches: func(r Record) bool { return r.has("paper_id") && r.hasAny("has_pdf_parse", "mag_field_of_study") },
 }
@@ -17,14 +19,16 @@ var s2orcMetadata = &layout{
 // s2orcParses has no title, and an abstract that is a list of paragraphs.
 var s2orcParses = &layout{
 	name:    "S2ORC 2020 PDF parses",
+	scheme:  paper.SchemeSemanticScholar,
 	keys:    []string{"_pdf_hash"},
 	matches: func(r Record) bool { return r.has("paper_id", "abstract") && r.hasAny("_pdf_hash", "body_text") },
 }
 
 // s2orc2019 prefers the publisher's abstract to those parsed from the PDF or the LaTeX.
 var s2orc2019 = &layout{
-	name: "S2ORC 2019",
-	keys: []string{"metadata", "grobid_parse", "latex_parse"},
+	name:   "S2ORC 2019",
+	scheme: paper.SchemeSemanticScholar,
+	keys:   []string{"metadata", "grobid_parse", "latex_parse"},
 	matches: func(r Record) bool {
 		return r.has("paper_id", "metadata") && (r.hasAny("grobid_parse", "latex_parse") || !r.hasAny(names[abstractField]...))
 	},
@@ -36,6 +40,7 @@ var s2orc2019 = &layout{
 		p.Year = year(meta.Get("year").Text())
 		p.Venue = cmp.Or(label(meta.Get("venue")), label(meta.Get("journal")))
 		p.DOI = doi(meta.Get("doi"))
+		p.PMID = identity.PMID(label(meta.Get("pubmed_id")))
 		p.ArxivID = label(meta.Get("arxiv_id"))
 		for _, part := range []rawjson.Value{r.Get("metadata"), r.Get("grobid_parse"), r.Get("latex_parse")} {
 			if p.Abstract == "" && err == nil {

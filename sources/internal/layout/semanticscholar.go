@@ -5,6 +5,7 @@ import (
 	"errors"
 	"strings"
 
+	"paperpipe/internal/identity"
 	"paperpipe/internal/storage/rawjson"
 	"paperpipe/paper"
 )
@@ -12,6 +13,7 @@ import (
 // s2Papers has titles and metadata, and no abstracts.
 var s2Papers = &layout{
 	name: "Semantic Scholar papers",
+	half: Papers,
 	keys: []string{"externalids"},
 	matches: func(r Record) bool {
 		return r.has("corpusid", "title") && !r.hasAny(names[abstractField]...)
@@ -22,9 +24,20 @@ var s2Papers = &layout{
 // s2Abstracts has no titles.
 var s2Abstracts = &layout{
 	name:    "Semantic Scholar abstracts",
+	half:    Abstracts,
 	keys:    []string{"openaccessinfo"},
 	matches: func(r Record) bool { return r.has("corpusid", "abstract") && !r.has("title") },
 	read:    readExternalIDs,
+}
+
+// s2orcV2 has a title and a body, and leaves the abstract to the abstracts data set.
+var s2orcV2 = &layout{
+	name: "Semantic Scholar s2orc_v2",
+	half: Papers,
+	matches: func(r Record) bool {
+		return r.has("corpusid", "title") && r.Get("body").Kind() == rawjson.Map && !r.has("abstract")
+	},
+	read: s2FullText.read,
 }
 
 // s2FullText marks title and abstract as spans of the whole text.
@@ -49,6 +62,8 @@ func readExternalIDs(r Record, p *paper.Paper) error {
 		switch {
 		case strings.EqualFold(key, "doi"):
 			p.DOI = doi(v)
+		case strings.EqualFold(key, "pubmed"):
+			p.PMID = identity.PMID(label(v))
 		case strings.EqualFold(key, "arxiv"):
 			p.ArxivID = label(v)
 		}
@@ -97,8 +112,10 @@ func byteOffset(text string, codePoints int) (int, bool) {
 
 // peS2o has one text, whose first paragraphs are the title and the abstract.
 var peS2o = &layout{
-	name: "peS2o",
-	keys: []string{"source", "created", "added"},
+	name:    "peS2o",
+	scheme:  paper.SchemeSemanticScholar,
+	columns: map[field][]string{versionField: nil}, // of the data set
+	keys:    []string{"source", "created", "added"},
 	matches: func(r Record) bool {
 		source := string(r.Get("source"))
 		return r.has("text") && !r.hasAny("title", "abstract") && (strings.HasPrefix(source, `"s2`) || strings.HasPrefix(source, `"pes2o`))
@@ -108,7 +125,7 @@ var peS2o = &layout{
 			return nil
 		}
 		title, rest, _ := strings.Cut(p.Abstract, "\n\n")
-		if strings.Contains(string(r.Get("source")), "s2orc") {
+		if isS2ORC(r) {
 			rest, _, _ = strings.Cut(rest, "\n\n")
 		}
 		p.Title, p.Abstract = strings.Clone(title), strings.Clone(rest)
@@ -117,3 +134,5 @@ var peS2o = &layout{
 		return nil
 	},
 }
+
+func isS2ORC(r Record) bool { return strings.Contains(string(r.Get("source")), "s2orc") }

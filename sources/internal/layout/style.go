@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"regexp"
 	"strings"
+
+	"paperpipe/internal/storage/rawjson"
 )
 
 // style holds the conventions that only a whole file shows.
@@ -16,11 +18,14 @@ type style struct {
 	ambiguous bool // some dates needed an order
 }
 
-func observe(sample []Record, fields FieldMap) style {
-	h := style{separator: ";", news: isNews(sample), untitled: len(sample) > 0}
+func observe(sample []Record, l *layout, fields FieldMap) style {
+	s := style{separator: ";", news: isNews(sample), untitled: len(sample) > 0}
 	var semicolons, commas int
 	for _, r := range sample {
-		values := common(r)
+		var values [fieldCount]rawjson.Value
+		for f, m := range l.aliases.pick(r) {
+			values[f] = m.Value
+		}
 		for f, path := range fields.paths {
 			if path != "" {
 				values[f] = cmp.Or(r.at(path), values[f])
@@ -35,15 +40,15 @@ func observe(sample []Record, fields FieldMap) style {
 		}
 		for _, f := range []field{dateField, updatedField} {
 			order, ambiguous := orderOf(string(values[f]))
-			h.order, h.ambiguous = cmp.Or(h.order, order), h.ambiguous || ambiguous
+			s.order, s.ambiguous = cmp.Or(s.order, order), s.ambiguous || ambiguous
 		}
-		h.untitled = h.untitled && values[titleField] == ""
-		h.prmu = h.prmu || r.has("prmu")
+		s.untitled = s.untitled && values[titleField] == ""
+		s.prmu = s.prmu || r.has("prmu")
 	}
-	if commas > 10*semicolons && !h.news {
-		h.separator = ","
+	if commas > 10*semicolons && !s.news && l == plain {
+		s.separator = ","
 	}
-	return h
+	return s
 }
 
 var newsID = regexp.MustCompile(`^"(ny|jp)\d{7}"$`)
@@ -67,15 +72,15 @@ func isNews(sample []Record) bool {
 	return 2*marked > len(sample) || length > articleBytes*articles
 }
 
-func (h style) name(labelled bool) string {
+func (s style) name(labelled bool) string {
 	switch {
 	case !labelled:
 		return plain.name
-	case h.news:
+	case s.news:
 		return "KPTimes"
-	case h.prmu:
+	case s.prmu:
 		return "taln-ls2n"
-	case h.separator == ",":
+	case s.separator == ",":
 		return "OAGKX"
 	}
 	return "KP20k"

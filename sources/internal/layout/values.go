@@ -86,6 +86,14 @@ func phrases(v rawjson.Value, separator string) []string {
 	return list
 }
 
+// list returns the list that a table's cell has printed, and any other value as it is.
+func list(v rawjson.Value) rawjson.Value {
+	if printed, ok := printedList(v.Text()); ok {
+		return printed
+	}
+	return v
+}
+
 var pythonString = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'`)
 
 // printedList recognises a list that was written into a cell as JSON or as Python prints it.
