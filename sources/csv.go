@@ -32,7 +32,7 @@ func (s *scanner) csv(name string, l *lines, h header) error {
 		return notUnderstood(name, fmt.Errorf("line %d: two columns are named %q; rename the one that is not wanted", h.line, key))
 	}
 	t := &csvRows{header: h, lines: l, keys: make([]string, h.width()), minWidth: 1}
-	for i, column := range h.record(h.width()) {
+	for i, column := range h.record() {
 		if layout.Uses(column.Key, s.fields) {
 			t.keys[i] = string(rawjson.Quote(column.Key)) + ":"
 		}

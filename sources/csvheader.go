@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"paperpipe/internal/storage/rawjson"
 	"paperpipe/sources/internal/layout"
 )
 
@@ -19,21 +20,27 @@ type header struct {
 	line      int64
 	delimiter byte
 	cells     []string
-	score     int  // how many of the names mean something to us
-	known     bool // whether they make a layout
-	regular   bool // whether the next row is as wide
+	score     int      // how many of the names mean something to us
+	known     bool     // whether they make a layout
+	next      []string // the cells of the row below
+	tooWide   bool     // some early line has more than maxColumns
 }
 
 func (h header) width() int { return len(h.cells) }
 
+// regular says whether the next row is as wide.
+func (h header) regular() bool { return len(h.next) == h.width() }
+
 // padded says whether a space follows the delimiter, as it does in prose.
 func (h header) padded() bool { return h.width() > 1 && strings.HasPrefix(h.cells[1], " ") }
 
-// record returns the first n names as a record's keys.
-func (h header) record(n int) layout.Record {
-	r := make(layout.Record, n)
+// record returns the row below as a record.
+func (h header) record() layout.Record {
+	r := make(layout.Record, h.width())
 	for i := range r {
-		r[i] = layout.Member{Key: layout.Key(h.cells[i]), Value: `""`}
+		if r[i] = (layout.Member{Key: layout.Key(h.cells[i]), Value: layout.Unread}); i < len(h.next) && h.next[i] != "" {
+			r[i].Value = rawjson.Quote(h.next[i])
+		}
 	}
 	return r
 }
@@ -42,6 +49,7 @@ func (h header) record(n int) layout.Record {
 // titles and notes above the header. Unless the file is named as a table, the
 // header must be borne out by the row below it, for prose also has commas.
 func (s *scanner) findHeader(head string, tabular bool) (best header) {
+	tooWide := false
 	rows := strings.SplitN(head, "\n", headerLines+1)
 	for i, row := range rows[:min(len(rows), headerLines)] {
 		if strings.HasPrefix(strings.TrimSpace(row), "{") {
@@ -50,7 +58,7 @@ func (s *scanner) findHeader(head string, tabular bool) (best header) {
 		for _, delimiter := range []byte(",\t;|") {
 			h := header{line: int64(i + 1), delimiter: delimiter}
 			h.cells = splitLine(strings.TrimSuffix(row, "\r"), delimiter)
-			if h.width() > maxColumns || slices.ContainsFunc(h.cells, func(name string) bool { return len(name) > maxColumnName }) {
+			if tooWide = tooWide || h.width() > maxColumns; h.width() > maxColumns || slices.ContainsFunc(h.cells, func(name string) bool { return len(name) > maxColumnName }) {
 				continue
 			}
 			s.judge(&h, rows[i+1:], tabular)
@@ -59,21 +67,22 @@ func (s *scanner) findHeader(head string, tabular bool) (best header) {
 			}
 		}
 	}
+	best.tooWide = tooWide
 	return best
 }
 
 func (s *scanner) judge(h *header, below []string, tabular bool) {
-	names := h.record(h.width())
+	names := h.record()
 	for _, name := range names {
 		if layout.Uses(name.Key, s.fields) {
 			h.score++
 		}
 	}
 	if next := slices.IndexFunc(below, func(row string) bool { return strings.TrimSpace(row) != "" }); next >= 0 {
-		h.regular = len(splitLine(below[next], h.delimiter)) == h.width()
+		h.next = splitLine(below[next], h.delimiter)
 	}
 	tight := h.width() > 1 && !h.padded()
-	h.known = layout.Recognised(names, s.fields) && (tabular || tight && (h.score > 1 || h.regular) || h.score > 1 && h.score == h.width())
+	h.known = (layout.Recognised(names, s.fields) || tabular && layout.TitleOnly(names)) && (tabular || tight && (h.score > 1 || h.regular()) || h.score > 1 && h.score == h.width())
 }
 
 func (h header) beats(other header) bool {
@@ -87,16 +96,19 @@ func (h header) beats(other header) bool {
 }
 
 func (h header) unknown() error {
-	if h.width() == 0 {
+	switch {
+	case h.tooWide:
+		return fmt.Errorf("the table is past the limit of %d columns; save it with only those that are needed", maxColumns)
+	case h.width() == 0:
 		return fmt.Errorf("no header in the first %d lines; add a line that names the columns, such as id,title,abstract", headerLines)
 	}
-	return fmt.Errorf("line %d: %w, or add a header line if there is none", h.line, layout.Unknown([]layout.Record{h.record(h.width())}))
+	return fmt.Errorf("line %d: %w; add a header line if there is none", h.line, layout.Unknown([]layout.Record{h.record()}))
 }
 
 // repeated returns a meaningful name that two columns share.
 func (h header) repeated(fields layout.FieldMap) (string, bool) {
 	seen := map[string]bool{}
-	for _, name := range h.record(h.width()) {
+	for _, name := range h.record() {
 		if seen[name.Key] && layout.Decides(name.Key, fields) {
 			return name.Key, true
 		}

@@ -58,7 +58,7 @@ func spellings() files {
 		"pages":          `{"meta":{"data":[1]},"n":2,"data":[` + first + `],"next":null}` + "\n" + `{"data":[` + second + `]}`,
 		"csv":            csvHeader + csvBody,
 		"titled.csv":     "Summary,,,\nExported today\n\n" + strings.ToUpper(csvHeader) + csvBody + ",,,\n" + strings.ToUpper(csvHeader),
-		"semicolons.txt": "sep=;\nID;Title;Abstract;Author Keywords\n1.0;Café “queues”;\"They \"\"wait\"\", then go.\";\"queues;delay\"\n2;NA;Tides rise.;tides;\n",
+		"semicolons.txt": "sep=;\nID;Title;Abstract;Key Words\n1.0;Café “queues”;\"They \"\"wait\"\", then go.\";\"queues;delay\"\n2;NA;Tides rise.;tides;\n",
 		"tabs":           "id\ttitle\tabstract\tkeywords\tnote\n1\tCafé “queues”\tThey \"wait\", then go.\tqueues;delay\t\"open\n2\t\tTides rise.\ttides\n",
 		"parquet":        table,
 		"tar":            gzipped(tarred("../a.jsonl", first, "README", "Hello", "._b", "\x00", "b.gz", gzipped(second))),

@@ -81,7 +81,7 @@ func (s *scanner) text(c content) error {
 		return unknown(errors.New("it holds only keyphrases, and the source file with their documents is not beside it; put it there, or leave this file out"))
 	case c.name == stdinName, slices.Contains([]string{".txt", ".text", ".md", ".abstr"}, ext):
 		return s.document(c.name, r)
-	case header.width() > 1 && header.regular:
+	case header.width() > 1 && header.regular(), header.tooWide:
 		return unknown(header.unknown())
 	}
 	return unknown(errors.New("unknown format: not JSON, CSV with a header, Parquet, a provider's export, zip, tar or a .txt document; convert it, or leave it out"))
