@@ -2,7 +2,7 @@ package thesaurus
 
 import (
 	"bufio"
-	"bytes"
+	"cmp"
 	"encoding/csv"
 	"errors"
 	"fmt"
@@ -72,6 +72,8 @@ func (cs *concepts) addRow(c columns, row []string) error {
 		return errors.New("the row has no label")
 	case row[c.id] == "":
 		return errors.New("the row has no id")
+	case c.named == 0 && c.label == 0 && len(row) > 1:
+		return fmt.Errorf("the row has %d cells and the first has one; take out any title above the table", len(row))
 	case c.named > 0 && len(row) > c.named:
 		return fmt.Errorf("the row has %d cells and the header %d; put quotes around a label that holds the separator", len(row), c.named)
 	}
@@ -83,7 +85,7 @@ func (cs *concepts) addRow(c columns, row []string) error {
 	for i, cell := range row {
 		if slices.Contains(c.synonyms, i) || c.named == 0 && i > c.label {
 			for synonym := range strings.FieldsFuncSeq(cell, func(r rune) bool { return r == '|' || r == ';' || r == '\n' }) {
-				err = errors.Join(err, cs.add(id, synonym, false))
+				err = cmp.Or(err, cs.add(id, synonym, false))
 			}
 		}
 	}
@@ -132,21 +134,21 @@ func eachRow(r *bufio.Reader, name string, visit func([]string) error) error {
 	}
 }
 
-// separatorOf goes by the first row, and takes a comma in a list of labels ("Abdomen, Acute") for part of one.
+var (
+	uncounted = regexp.MustCompile(`(?m)^#.*|"[^"]*"`) // comments and quoted cells
+	tight     = regexp.MustCompile(`[,;][^ ]`)
+)
+
+// separatorOf goes by the start of the file. A comma in a list of labels ("Abdomen, Acute") is part of one.
 func separatorOf(r *bufio.Reader, name string) rune {
-	head, _ := r.Peek(r.Size())
-	var first []byte
-	for first = range bytes.Lines(head) {
-		if len(bytes.TrimSpace(first)) > 0 && first[0] != '#' {
-			break
-		}
-	}
-	at := bytes.IndexAny(first, ",;")
+	head, _ := r.Peek(1024)
+	text := uncounted.ReplaceAllString(string(head), "")
+	at := strings.IndexAny(text, ",;")
 	switch {
-	case at < 0 || bytes.ContainsRune(first, '\t'):
+	case at < 0 || strings.Contains(text, "\t"):
 		return '\t'
-	case strings.Contains(strings.ToLower(name), ".csv"), at+1 < len(first) && first[at+1] != ' ':
-		return rune(first[at])
+	case strings.Contains(strings.ToLower(name), ".csv"), 2*len(tight.FindAllString(text, -1)) > len(strings.Fields(strings.ReplaceAll(text, " ", ""))):
+		return rune(text[at])
 	}
 	return '\t'
 }
@@ -167,7 +169,7 @@ func eachLine(r io.Reader, visit func(string) error) error {
 	for ; lines.Scan(); n++ {
 		if line := lines.Text(); !strings.HasPrefix(line, "#") {
 			if err := visit(line); err != nil {
-				return lineError{n, errors.Join(lines.Err(), err)}
+				return lineError{n, err}
 			}
 		}
 	}

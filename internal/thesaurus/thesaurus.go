@@ -3,7 +3,7 @@ package thesaurus
 
 import (
 	"bufio"
-	"bytes"
+	"cmp"
 	"crypto/sha256"
 	"errors"
 	"fmt"
@@ -12,12 +12,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
-	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
+	"paperpipe/internal/extract"
 	"paperpipe/internal/storage/decompress"
 	"paperpipe/internal/storage/vfs"
 )
@@ -31,6 +27,17 @@ const (
 	maxLabelBytes = 2000 // also of an id
 	maxLineBytes  = 1 << 20
 )
+
+// Thesaurus is a vocabulary with an index of its labels. It is safe for concurrent use.
+type Thesaurus struct {
+	concepts []concept
+	forms    index
+	share    func(word string) float64 // of all papers, that hold it
+	digest   string
+}
+
+// Digest tells this thesaurus from one with other concepts or labels.
+func (t *Thesaurus) Digest() string { return t.digest }
 
 // concept is an entry of a thesaurus as its file has it.
 type concept struct {
@@ -47,13 +54,9 @@ type concepts struct {
 // add gives a concept a label. The first preferred one names it, and the others are synonyms.
 func (cs *concepts) add(id, label string, preferred bool) error {
 	label = strings.Join(strings.Fields(label), " ")
-	switch cs.labels++; {
-	case cs.labels > maxLabels:
-		return fmt.Errorf("there are more than the limit of %d labels", maxLabels)
-	case len(id) > maxLabelBytes || len(label) > maxLabelBytes:
-		return fmt.Errorf("an id or a label is longer than the limit of %d bytes", maxLabelBytes)
-	case label == "":
-		return nil
+	cs.labels++
+	if err := checkLimits(cs.labels, id, label); err != nil || label == "" {
+		return err
 	}
 	c := cs.byID[id]
 	if c == nil {
@@ -64,6 +67,16 @@ func (cs *concepts) add(id, label string, preferred bool) error {
 		c.label = label
 	} else {
 		c.synonyms = append(c.synonyms, label)
+	}
+	return nil
+}
+
+func checkLimits(labels int, id, label string) error {
+	switch {
+	case labels > maxLabels:
+		return fmt.Errorf("there are more than the limit of %d labels", maxLabels)
+	case len(id) > maxLabelBytes || len(label) > maxLabelBytes:
+		return fmt.Errorf("an id or a label is longer than the limit of %d bytes", maxLabelBytes)
 	}
 	return nil
 }
@@ -92,7 +105,12 @@ func Load(path string) (*Thesaurus, error) {
 	if len(found.byID) == 0 {
 		return nil, fmt.Errorf("%s: it has no concept with a label", vfs.Display(path))
 	}
-	return newThesaurus(found.sorted()), nil
+	share, shareDigest, err := extract.WordShares()
+	if err != nil {
+		return nil, err
+	}
+	list := found.sorted()
+	return &Thesaurus{concepts: list, forms: indexOf(list), share: share, digest: digestOf(list, shareDigest)}, nil
 }
 
 var (
@@ -103,8 +121,12 @@ var (
 
 func (cs *concepts) read(r *bufio.Reader, name string) error {
 	switch head, _ := r.Peek(r.Size()); {
-	case xmlStart.Match(head), turtleStart.Match(head), jsonStart.Match(head):
-		return errors.New("it is not TSV or CSV")
+	case turtleStart.Match(head):
+		return cs.readTurtle(r)
+	case xmlStart.Match(head):
+		return cs.readXML(r)
+	case jsonStart.Match(head):
+		return errors.New("it is JSON; give TSV, CSV, SKOS as Turtle or RDF/XML, or MeSH's XML")
 	}
 	return cs.readTable(r, name)
 }
@@ -117,53 +139,44 @@ type lineError struct {
 
 // readText gives read the text of a file, which may be compressed, and names the file and the line in an error.
 func readText(path string, read func(*bufio.Reader) error) error {
-	f, err := vfs.Open(path)
+	f, err := decompress.OpenText(path)
 	if err != nil {
 		return err
 	}
 	defer f.Close()
-	meter := &decompress.Meter{Size: f.Size()}
-	stream := decompress.Decompress(meter.Count(f), meter)
-	defer stream.Close()
-	text := &checkedText{line: 1}
-	decoder := transform.Chain(unicode.BOMOverride(encoding.Nop.NewDecoder()), text)
-	err = read(bufio.NewReaderSize(transform.NewReader(stream, decoder), 64<<10))
-	if at := (lineError{}); errors.As(errors.Join(text.err, err), &at) {
-		return fmt.Errorf("%s:%d: %w", vfs.Display(path), at.line, at.error)
+	text := &limitedText{r: f}
+	err = cmp.Or(read(bufio.NewReaderSize(text, 64<<10)), text.err)
+	if at := (lineError{}); text.err == nil && errors.As(err, &at) {
+		return fmt.Errorf("%s line %d: %w", vfs.Display(path), at.line, at.error)
 	} else if err != nil {
-		return fmt.Errorf("%s: %w", vfs.Display(path), err)
+		return fmt.Errorf("%s: %w", vfs.Display(path), cmp.Or(text.err, err))
 	}
 	return nil
 }
 
-// checkedText passes on UTF-8 that is within the limit on size.
-type checkedText struct {
-	transform.NopResetter
-	line int
+// limitedText fails past the limit on size. It keeps its error, which a parser may take for one of syntax.
+type limitedText struct {
+	r    io.Reader
 	size int64
 	err  error
 }
 
-func (t *checkedText) Transform(dst, src []byte, atEOF bool) (written, read int, err error) {
-	written, read, err = encoding.UTF8Validator.Transform(dst, src, atEOF)
-	t.line += bytes.Count(src[:read], []byte("\n"))
-	t.size += int64(read)
-	switch {
-	case errors.Is(err, encoding.ErrInvalidUTF8), bytes.IndexByte(src[:read], 0) >= 0, bytes.ContainsRune(src[:read], utf8.RuneError):
-		t.err = lineError{t.line, errors.New("this is not UTF-8 text; save the file as UTF-8")}
-	case t.size > maxFileBytes:
-		t.err = lineError{t.line, fmt.Errorf("the file is larger than the limit of %d GiB", maxFileBytes>>30)}
-	default:
-		return written, read, err
+func (t *limitedText) Read(p []byte) (int, error) {
+	n, err := t.r.Read(p)
+	if t.size += int64(n); t.size > maxFileBytes {
+		err = fmt.Errorf("it is larger than the limit of %d GiB", maxFileBytes>>30)
 	}
-	return 0, 0, t.err
+	if !errors.Is(err, io.EOF) {
+		t.err = cmp.Or(t.err, err)
+	}
+	return n, err
 }
 
 // digestOf tells one list of concepts from another.
-func digestOf(list []concept) string {
+func digestOf(list []concept, shares []byte) string {
 	h := sha256.New()
 	w := bufio.NewWriter(h)
-	fmt.Fprintln(w, Version)
+	fmt.Fprintln(w, Version, shares)
 	for _, c := range list {
 		_, _ = io.WriteString(w, c.id+"\t"+c.label+"\t"+strings.Join(c.synonyms, "\t")+"\n")
 	}

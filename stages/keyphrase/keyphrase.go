@@ -145,7 +145,7 @@ func (m *Model) result(p paper.Paper, predicted prediction) Result {
 		r.Generated, r.RawOutput = true, *predicted.raw
 	}
 	if m.thesaurus != nil {
-		for _, c := range m.thesaurus.Rank(p.Title, p.Abstract, m.cut.excluded) {
+		for _, c := range m.thesaurus.Rank(p.Title, p.Abstract, predicted.candidates, m.cut.excluded) {
 			r.Concepts = append(r.Concepts, Concept(c))
 		}
 	}
