@@ -152,7 +152,7 @@ func fails(t *testing.T, code int, message string, args []string) {
 func TestTheLoopInTheDocsTrains(t *testing.T) {
 	w := newWorkshop(t)
 	pipeline(t, "run", "prep", "--input", w.path("train.jsonl"), "--output", w.path("corpus"), "--language", "any", "--vocab-size", "200")
-	page, err := os.ReadFile("../../docs/feed.md")
+	page, err := os.ReadFile("../../docs/training.md")
 	jt.Must(t, err)
 	_, loop, _ := strings.Cut(string(page), "```python\n")
 	loop, _, _ = strings.Cut(loop, "```")

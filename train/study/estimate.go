@@ -13,7 +13,10 @@ import (
 	"paperpipe/train/trainer"
 )
 
-// What an estimate assumes. docs/study.md gives the method.
+// An estimate counts arithmetic, and divides it by --gflops. A weight costs 2 operations for each token
+// that passes through it, and 6 in training. A layer of width w and feed-forward width f has 4w² + 2wf
+// weights, and 4w² more in a decoder. Early stopping, attention and the optimiser are left out, so a
+// full-size run may cost less, and a very small network several times more.
 const (
 	bytesPerToken   = 5
 	usualTokens     = 200 // of a paper that cannot be looked at

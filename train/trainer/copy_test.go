@@ -32,7 +32,7 @@ for recipe in json.loads(sys.argv[1]):
 		recipes = append(recipes, resolve(t, Choice{Recipe: name}))
 	}
 	encoded, _ := json.Marshal(recipes)
-	// The paper has 21, 22, 98 and 98 million; docs/scratch.md accounts for the rest.
+	// The paper has 21, 22, 98 and 98 million; docs/training.md accounts for the rest.
 	want := []string{"21.0", "22.2", "96.1", "96.1"}
 	if got := strings.Fields(string(testenv.Python(t, "-B", "-c", count, string(encoded), fmt.Sprint(words.First)))); !slices.Equal(got, want) {
 		t.Errorf("the millions of parameters are %v, want %v", got, want)

@@ -14,9 +14,9 @@ import (
 	"strings"
 	"sync"
 
-	"go.yaml.in/yaml/v3"
+	"paperpipe/internal/storage/decompress"
 
-	"paperpipe/sources"
+	"go.yaml.in/yaml/v3"
 )
 
 //go:embed recipes/*.yaml
@@ -184,7 +184,7 @@ func readRecipe(path string) (e entry, err error) {
 	} else if info.Size() > maxRecipeBytes {
 		return nil, fmt.Errorf("%s is over 1 MB, and so not a recipe", path)
 	}
-	text, err := sources.OpenText(path)
+	text, err := decompress.OpenText(path)
 	if err != nil {
 		return nil, err
 	}

@@ -87,7 +87,7 @@ func useCUDA(options *runtime.SessionOptions, half bool) error {
 		}
 	}
 	if err != nil {
-		return fmt.Errorf("--device cuda: it needs the CUDA build of ONNX Runtime, and CUDA 13 and cuDNN 9 on the library path (docs/gpu.md): %w", err)
+		return fmt.Errorf("--device cuda: it needs the CUDA build of ONNX Runtime, and CUDA 13 and cuDNN 9 on the library path (docs/models.md): %w", err)
 	}
 	return nil
 }

@@ -14,7 +14,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"paperpipe/internal/run/progress"
-	"paperpipe/sources"
+	"paperpipe/internal/storage/decompress"
 )
 
 const (
@@ -32,7 +32,7 @@ type node struct {
 
 // parse returns the one document of a file.
 func parse(path string) (*yaml.Node, error) {
-	f, err := sources.OpenText(path)
+	f, err := decompress.OpenText(path)
 	if err != nil {
 		return nil, err
 	}
