@@ -5,8 +5,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"strings"
 
+	"paperpipe/internal/storage/decompress"
 	"paperpipe/internal/storage/store"
 	"paperpipe/internal/storage/vfs"
 	"paperpipe/paper"
@@ -68,24 +70,40 @@ const maxLine = 64 << 20
 
 // EachLine calls visit on the lines of a text file in any encoding and compression.
 func EachLine(path string, visit func(number int64, line string) error) error {
-	f, err := sources.OpenText(path)
+	f, err := decompress.OpenText(path)
 	if err != nil {
 		return Named(err)
 	}
 	defer f.Close()
-	path = vfs.Display(path)
-	lines := bufio.NewScanner(f)
+	if err := eachLine(f, visit); errors.As(err, new(lineError)) {
+		return fmt.Errorf("%s %w", vfs.Display(path), err)
+	} else if err != nil {
+		return fmt.Errorf("%s: %w", vfs.Display(path), err)
+	}
+	return nil
+}
+
+type lineError struct {
+	line  int64
+	cause error
+}
+
+func (e lineError) Error() string { return fmt.Sprintf("line %d: %v", e.line, e.cause) }
+func (e lineError) Unwrap() error { return e.cause }
+
+func eachLine(text io.Reader, visit func(number int64, line string) error) error {
+	lines := bufio.NewScanner(text)
 	lines.Buffer(nil, maxLine)
 	number := int64(1)
 	for ; lines.Scan(); number++ {
 		if err := visit(number, lines.Text()); err != nil {
-			return fmt.Errorf("%s: %w", Place(path, number), err)
+			return lineError{number, err}
 		}
 	}
-	if err := lines.Err(); err != nil {
-		return fmt.Errorf("%s: %w", Place(path, number), err)
+	if errors.Is(lines.Err(), bufio.ErrTooLong) {
+		return lineError{number, fmt.Errorf("it is longer than %d MiB", maxLine>>20)}
 	}
-	return nil
+	return lines.Err()
 }
 
 // FileStem turns an input's name into the start of its output files' names:

@@ -11,11 +11,11 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"paperpipe/internal/identity"
 	"paperpipe/internal/run/progress"
 	"paperpipe/internal/run/timing"
 	"paperpipe/internal/storage/staged"
 	"paperpipe/internal/storage/store"
-	"paperpipe/paper"
 	"paperpipe/sources"
 	"paperpipe/stages"
 )
@@ -73,10 +73,10 @@ func (r *Run) scanPhase(scan func(*progress.Meter) ([]Scanned, error)) (scanned 
 // account enters a scan in the metrics and reports what was wrong with its input.
 func (r *Run) account(scanned []Scanned) {
 	records := &r.Metrics.Records
-	// Keyphrase answers for what is new to its output: old input would hide a bad night, or taint every good one.
+	// An output that gathers arrivals answers for the new ones: old input would hide a bad night, or taint every good one.
 	old := map[string]bool{}
 	for _, in := range r.Store.Manifest().Inputs {
-		old[in.SHA256] = r.Metrics.Job == "keyphrase"
+		old[in.SHA256] = in.Arrival > 0
 	}
 	var judged, malformed int64
 	for _, in := range scanned {
@@ -138,19 +138,6 @@ type scanner struct {
 // This many packed pieces may wait for the disk, which stalls for tens of milliseconds when a segment is synced.
 const storeBacklog = 12
 
-// piece is a chunk on its way from the reader to a segment.
-type piece struct {
-	chunk   sources.Chunk
-	records int
-	bytes   int
-	offset  int64
-
-	kept                  int
-	rejected              []paper.Reject
-	changes               []paper.Change
-	papers, keys, rejects staged.Block
-}
-
 // describe hashes the input, and sets the key of its tasks.
 func (s *scanner) describe(settings store.Key) (store.Input, error) {
 	entry, err := s.run.Describe(s.input)
@@ -159,7 +146,7 @@ func (s *scanner) describe(settings store.Key) (store.Input, error) {
 	}
 	s.key = store.Key{
 		"the input": store.Fingerprint([]any{entry.SHA256, s.input.Names}), "--limit": strconv.FormatInt(s.limit, 10), "--field": store.Fingerprint(s.run.Fields),
-		"the reader": fmt.Sprint(entry.Layout, sources.Version, staged.Version, s.run.SegmentRecords),
+		"the reader": fmt.Sprint(entry.Layout, sources.Version, identity.Version, staged.Version, s.run.SegmentRecords),
 		"--encoding": s.run.Encoding, "--records": s.run.RecordList,
 		"the cleaner": fmt.Sprint(stages.Version),
 	}
@@ -272,27 +259,4 @@ func (s *scanner) read(ctx context.Context, skip int) error {
 		return err
 	}
 	return syncing.Wait()
-}
-
-// process takes a piece through every step on one worker, while its text is in that core's cache.
-func (s *scanner) process(ctx context.Context, p *piece) (_ *piece, err error) {
-	start := time.Now()
-	batch := p.chunk.Decode()
-	p.chunk = sources.Chunk{}
-	timing.Lap(ctx, "parse", start)
-	for _, step := range s.steps {
-		if batch, err = step(ctx, batch); err != nil {
-			return nil, err
-		}
-	}
-	defer timing.Lap(ctx, "pack", time.Now())
-	keys := make([]staged.Key, len(batch.Papers))
-	for i := range keys {
-		keys[i] = staged.KeyOf(&batch.Papers[i])
-	}
-	p.kept, p.rejected, p.changes = len(batch.Papers), batch.Rejects, batch.Changes
-	p.papers = staged.Papers.Encode(batch.Papers)
-	p.keys = staged.Keys.Encode(keys)
-	p.rejects = staged.Rejects.Encode(batch.Rejects)
-	return p, nil
 }

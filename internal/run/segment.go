@@ -32,10 +32,11 @@ type Segment struct {
 	Papers  store.File `json:"papers,omitzero"`
 	Keys    store.File `json:"keys,omitzero"`
 	Rejects store.File `json:"rejects,omitzero"`
+	Updates store.File `json:"updates,omitzero"` // see Run.Updates
 }
 
 func (s *Segment) attach(files []store.File) {
-	s.Papers, s.Keys, s.Rejects = files[0], files[1], files[2]
+	s.Papers, s.Keys, s.Rejects, s.Updates = files[0], files[1], files[2], files[3]
 }
 
 // Segments lists the segments of all inputs, in order.
@@ -58,21 +59,21 @@ func Kept(segments []*Segment) (n int64) {
 func Content(segments []*Segment) string {
 	var sums []string
 	for _, s := range segments {
-		sums = append(sums, s.Papers.SHA256, s.Rejects.SHA256)
+		sums = append(sums, s.Papers.SHA256, s.Keys.SHA256, s.Rejects.SHA256, s.Updates.SHA256)
 	}
 	return store.Fingerprint(sums)
 }
 
 type segmentWriter struct {
 	Segment
-	task                  *store.Task
-	papers, keys, rejects *store.Writer
-	bytes                 int
+	task                           *store.Task
+	papers, keys, rejects, updates *store.Writer
+	bytes                          int
 }
 
 func newSegmentWriter(task *store.Task) (*segmentWriter, error) {
 	w := &segmentWriter{Segment: Segment{Rejected: map[string]int64{}}, task: task}
-	for _, file := range []**store.Writer{&w.papers, &w.keys, &w.rejects} {
+	for _, file := range []**store.Writer{&w.papers, &w.keys, &w.rejects, &w.updates} {
 		var err error
 		if *file, err = task.Create(""); err != nil {
 			task.Discard()
@@ -101,7 +102,8 @@ func (w *segmentWriter) add(p *piece) error {
 	_, errPapers := w.papers.Write(p.papers)
 	_, errKeys := w.keys.Write(p.keys)
 	_, errRejects := w.rejects.Write(p.rejects)
-	return errors.Join(errPapers, errKeys, errRejects)
+	_, errUpdates := w.updates.Write(p.updates)
+	return errors.Join(errPapers, errKeys, errRejects, errUpdates)
 }
 
 func (w *segmentWriter) commit() error {

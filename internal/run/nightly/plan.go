@@ -136,7 +136,7 @@ func (j *job) addArrivals(ctx context.Context, byID *spill.Sorter, i int, s scop
 			}
 			return nil
 		}
-		v := version{hash: hex.EncodeToString(k.Hash[:]), updated: k.Updated}
+		v := version{hash: hex.EncodeToString(k.Raw[:]), updated: k.Updated}
 		if k.Labelled {
 			v.origin, j.gold[v.hash], segment.labelled = segment.origin, true, true
 		}

@@ -26,7 +26,8 @@ func (j *job) score(ctx context.Context) error {
 	gold := pipeline.Map(labelled, 1, func(_ context.Context, rows run.Rows) ([]paper.Paper, error) {
 		return slices.DeleteFunc(rows.Papers, func(p paper.Paper) bool {
 			key := staged.KeyOf(&p)
-			return !p.Labelled || !j.gold[hex.EncodeToString(key.Hash[:])] || j.blocked.Has(&key)
+			key.Raw = staged.TextHash(&p)
+			return !p.Labelled || !j.gold[hex.EncodeToString(key.Raw[:])] || j.blocked.Has(&key)
 		}), nil
 	})
 	files, err := eval.Score(ctx, j.Run, j.o.Protocol, gold, withFailures{predictions, j})

@@ -42,7 +42,7 @@ func (j *job) basis(blockList string) string {
 }
 
 func (j *job) writeState() error {
-	j.state.Basis = j.basis(j.blocked.Digest)
+	j.state.Basis = j.basis(j.blocked.Digest())
 	return j.writeJSON(stateFile, j.state)
 }
 

@@ -23,7 +23,7 @@ import (
 
 // Version numbers the encoding. It opens every block and is part of the key of
 // every task that writes one, so another version's files are made again.
-const Version = 2
+const Version = 3
 
 // A Block is some records of one kind. Its header is the version (1 byte), then
 // the record count, the body's length and the body's CRC-32C (4 bytes each).
@@ -70,6 +70,22 @@ func (codec Codec[T]) Encode(records []T) Block {
 	binary.LittleEndian.PutUint32(block[5:], uint32(len(body)))
 	binary.LittleEndian.PutUint32(block[9:], crc32.Checksum(body, castagnoli))
 	return bytes.Clone(block[:headerSize+len(body)])
+}
+
+// Append adds one record to a sort record, as its last part.
+func (codec Codec[T]) Append(to []byte, record *T) []byte {
+	c := cursor{out: to}
+	codec.fields(&c, record)
+	return c.out
+}
+
+// One returns a copy of the record that Append added.
+func (codec Codec[T]) One(encoded []byte) (record T, err error) {
+	c := cursor{reading: true, in: string(encoded)}
+	if codec.fields(&c, &record); c.failed || c.in != "" {
+		err = errDamaged
+	}
+	return record, err
 }
 
 // Decode returns a block's records. Their strings share one allocation.

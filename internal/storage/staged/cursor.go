@@ -90,7 +90,7 @@ func (c *cursor) strings(values ...*string) {
 func (c *cursor) list(v *[]string) {
 	if n := c.length(len(*v)); c.reading && n > 0 {
 		if len(c.spare) < n {
-			c.spare = make([]string, max(n, 256))
+			c.spare = make([]string, max(n, min(256, len(c.in)/64)))
 		}
 		*v, c.spare = c.spare[:n:n], c.spare[n:]
 	}

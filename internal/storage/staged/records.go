@@ -3,30 +3,57 @@ package staged
 import (
 	"crypto/sha256"
 
+	"github.com/zeebo/xxh3"
+
 	"paperpipe/paper"
 )
 
 // Key is what the global decisions need to know of a paper.
 type Key struct {
-	ID         string
-	Hash       [sha256.Size]byte // see TextHash
-	Updated    string
-	Labelled   bool
-	SourceFile string
-	SourceLine int64
+	ID, Scheme         string
+	DOI, PMID, ArxivID string
+	Hash               [16]byte          // of its text as staged
+	Raw                [sha256.Size]byte // identity.TextHash of its text as read
+	Updated            string
+	Labelled           bool
+
+	// For its reject.
+	Year         int
+	FieldOfStudy string
+	SourceFile   string
+	SourceLine   int64
 }
 
-// KeyOf returns a paper's key, with the hash of its text as it is now.
+// KeyOf returns a paper's key, less Raw.
 func KeyOf(p *paper.Paper) Key {
-	return Key{p.ID, TextHash(p), p.Updated, p.Labelled, p.SourceFile, p.SourceLine}
+	k := Key{
+		ID: p.ID, Scheme: p.Scheme, DOI: p.DOI, PMID: p.PMID, ArxivID: p.ArxivID, Updated: p.Updated, Labelled: p.Labelled,
+		Hash: xxh3.HashString128Seed(p.Abstract, xxh3.HashString(p.Title)).Bytes(),
+		Year: p.Year, SourceFile: p.SourceFile, SourceLine: p.SourceLine,
+	}
+	if len(p.Fields) > 0 {
+		k.FieldOfStudy = p.Fields[0]
+	}
+	return k
 }
 
 // TextHash returns the SHA-256 of the title, a NUL and the abstract.
 func TextHash(p *paper.Paper) [sha256.Size]byte {
-	buffer := scratch.Get().(*[]byte)
-	defer scratch.Put(buffer)
-	*buffer = append(append(append((*buffer)[:0], p.Title...), 0), p.Abstract...)
-	return sha256.Sum256(*buffer)
+	return sha256.Sum256([]byte(p.Title + "\x00" + p.Abstract))
+}
+
+// Record is a paper, an update without an abstract, or a deletion.
+type Record struct {
+	paper.Paper
+	Raw      [sha256.Size]byte // as in Key
+	Deletion bool
+}
+
+// Key returns the record's key.
+func (r *Record) Key() Key {
+	k := KeyOf(&r.Paper)
+	k.Raw = r.Raw
+	return k
 }
 
 // Verdict is what was decided about one staged paper. A paper without one is
@@ -37,6 +64,8 @@ type Verdict struct {
 	Detail string
 	NewID  string // if its own id belongs to a paper of another file
 	Split  string // if it is held out
+	// Merged takes the staged paper's place, if other records have changed it.
+	Merged *paper.Paper
 }
 
 // Order is a paper that is due for the model, with what its row needs to say.
@@ -81,14 +110,30 @@ var (
 		integer(c, &r.Year)
 		integer(c, &r.SourceLine)
 	}}
-	Keys = Codec[Key]{func(c *cursor, k *Key) {
-		c.strings(&k.ID, &k.Updated, &k.SourceFile)
+	Records = Codec[Record]{recordFields}
+	Keys    = Codec[Key]{func(c *cursor, k *Key) {
+		c.strings(&k.ID, &k.Scheme, &k.DOI, &k.PMID, &k.ArxivID, &k.Updated, &k.FieldOfStudy, &k.SourceFile)
 		c.fixed(k.Hash[:])
+		c.fixed(k.Raw[:])
 		c.bools(&k.Labelled)
+		integer(c, &k.Year)
 		integer(c, &k.SourceLine)
 	}}
 	Verdicts = Codec[Verdict]{func(c *cursor, v *Verdict) {
 		integer(c, &v.Row)
 		c.strings(&v.Reason, &v.Detail, &v.NewID, &v.Split)
+		merged := v.Merged != nil
+		if c.bools(&merged); merged {
+			if c.reading {
+				v.Merged = new(paper.Paper)
+			}
+			paperFields(c, v.Merged)
+		}
 	}}
 )
+
+func recordFields(c *cursor, r *Record) {
+	paperFields(c, &r.Paper)
+	c.fixed(r.Raw[:])
+	c.bools(&r.Deletion)
+}

@@ -76,6 +76,7 @@ func (s *Store) Publish(change Change) error {
 		return fmt.Errorf("publish: %w", s.broken)
 	}
 	s.adopt(manifest)
+	s.remember(c.Add)
 	return nil
 }
 

@@ -17,12 +17,12 @@ import (
 
 const (
 	digestsFile = "_work/digests.json"
-	// A file this fresh could change again without its time changing, on file
-	// systems with coarse clocks, so its digest is not remembered.
-	settleTime = 2 * time.Second
+	// A file this fresh could change again without its time changing, so its
+	// digest is not remembered. Some file systems count only whole seconds.
+	settleTime, coarseSettleTime = 50 * time.Millisecond, 2 * time.Second
 )
 
-// digests remembers files' SHA-256 by size and time, or by ETag, to save reading them again.
+// digests remembers files' SHA-256 by size and times, or by ETag, to save reading them again.
 type digests struct {
 	mu   sync.Mutex
 	old  map[string]stamp // from the run before
@@ -32,6 +32,7 @@ type digests struct {
 type stamp struct {
 	Bytes    int64  `json:"bytes"`
 	Modified int64  `json:"modified"`
+	Changed  int64  `json:"changed,omitempty"`
 	Version  string `json:"version,omitempty"` // of a remote file
 	SHA256   string `json:"sha256"`
 }
@@ -61,7 +62,7 @@ func (s *Store) SaveDigests() {
 }
 
 // Digest returns the SHA-256 of any file. It reads the file only if its size,
-// time or ETag differs from the last run's.
+// times or ETag differs from the last run's.
 func (s *Store) Digest(path string) (string, error) {
 	file, err := vfs.StatFile(path)
 	if err != nil {
@@ -95,7 +96,11 @@ func (c *digests) find(file vfs.Info, hash func() (string, error)) (string, erro
 		if err != nil {
 			return "", err
 		}
-		now, settled = stamp{Bytes: info.Size(), Modified: info.ModTime().UnixNano()}, time.Since(info.ModTime()) > settleTime
+		changed := changeTime(info)
+		now, settled = stampOf(info), time.Since(changed) > settleTime
+		if changed.Nanosecond()%1e7 == 0 {
+			settled = time.Since(changed) > coarseSettleTime
+		}
 	}
 	c.mu.Lock()
 	known, ok := c.used[name]
@@ -115,6 +120,28 @@ func (c *digests) find(file vfs.Info, hash func() (string, error)) (string, erro
 		c.mu.Unlock()
 	}
 	return now.SHA256, nil
+}
+
+func stampOf(info os.FileInfo) stamp {
+	return stamp{Bytes: info.Size(), Modified: info.ModTime().UnixNano(), Changed: changeTime(info).UnixNano()}
+}
+
+// remember notes the digests of large files that were just published on disk, so that no run need read them back.
+func (s *Store) remember(files []File) {
+	const large = 1 << 20
+	s.digests.mu.Lock()
+	defer s.digests.mu.Unlock()
+	for _, f := range files {
+		if f.Bytes < large || s.scratch != nil {
+			continue
+		}
+		name, _ := vfs.Abs(s.path(f.Path))
+		if info, err := os.Stat(name); err == nil && info.Size() == f.Bytes {
+			known := stampOf(info)
+			known.SHA256 = f.SHA256
+			s.digests.used[name] = known
+		}
+	}
 }
 
 func hashFile(ctx context.Context, file vfs.Info) (string, error) {

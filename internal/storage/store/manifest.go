@@ -9,7 +9,7 @@ import (
 )
 
 // FormatVersion numbers the manifest and the layout of the folder it describes.
-const FormatVersion = 1
+const FormatVersion = 2
 
 // The summaries that every output folder has. They are not in the manifest's
 // list, so that the same input and settings give the same manifest.
@@ -38,6 +38,16 @@ type Input struct {
 	SHA256  string `json:"sha256"` // of the file, or of the list of its files' digests
 	Records int64  `json:"records,omitempty"`
 	Damage  string `json:"damage,omitempty"` // why it could not be read to its end
+
+	// An output that grows from run to run numbers its inputs, from 1, in order of arrival.
+	Arrival int64  `json:"arrival,omitempty"`
+	Place   string `json:"place,omitempty"`   // a digest of its path
+	Reading string `json:"reading,omitempty"` // a digest of the settings that it was last read with
+	Kept    int64  `json:"kept,omitempty"`    // records that passed that reading's filters
+	// Recheck says that rows made from it may not be what the latest reading gives.
+	Recheck bool `json:"recheck,omitempty"`
+	// Within is the later arrival that starts with all of its bytes, if there is one.
+	Within int64 `json:"within,omitempty"`
 }
 
 // File is a finished file.

@@ -16,7 +16,7 @@ import (
 )
 
 // Version numbers the tables' columns. Every file has it in its metadata.
-const Version = 1
+const Version = 2
 
 const (
 	versionKey = "pipeline.format_version"

@@ -10,11 +10,13 @@ import (
 // the input. An optional column is null where the source has nothing.
 type Source struct {
 	Lang       string   `parquet:"lang,dict"`
+	LangScore  float64  `parquet:"lang_score,optional"`
 	Year       int32    `parquet:"year,optional"`
 	Date       *int32   `parquet:"date,date"`
 	Venue      string   `parquet:"venue,optional"`
 	Fields     []string `parquet:"fields_of_study,list"`
 	DOI        string   `parquet:"doi,optional"`
+	PMID       string   `parquet:"pmid,optional"`
 	ArxivID    string   `parquet:"arxiv_id,optional"`
 	Updated    string   `parquet:"updated,optional"`
 	Labelled   bool     `parquet:"labelled"`
@@ -25,8 +27,8 @@ type Source struct {
 // SourceOf returns a paper's Source columns.
 func SourceOf(p *paper.Paper) Source {
 	s := Source{
-		Lang: p.Lang, Year: int32(p.Year), Venue: p.Venue, Fields: p.Fields, DOI: p.DOI, ArxivID: p.ArxivID,
-		Updated: p.Updated, Labelled: p.Labelled, SourceFile: p.SourceFile, SourceLine: p.SourceLine,
+		Lang: p.Lang, LangScore: p.LangScore, Year: int32(p.Year), Venue: p.Venue, Fields: p.Fields, DOI: p.DOI, PMID: p.PMID,
+		ArxivID: p.ArxivID, Updated: p.Updated, Labelled: p.Labelled, SourceFile: p.SourceFile, SourceLine: p.SourceLine,
 	}
 	if p.Date != "" {
 		if date, err := time.Parse(time.DateOnly, p.Date); err == nil {
@@ -45,6 +47,7 @@ type Document struct {
 	Keywords  []string `parquet:"keywords,list"`
 	Tokenised bool     `parquet:"tokenised"`
 	News      bool     `parquet:"news"`
+	Extra     string   `parquet:"extra,optional"`
 }
 
 // Documents returns the rows of some papers.
@@ -52,7 +55,7 @@ func Documents(papers []paper.Paper) []Document {
 	rows := make([]Document, len(papers))
 	for i := range papers {
 		p := &papers[i]
-		rows[i] = Document{p.ID, p.Title, p.Abstract, SourceOf(p), p.Gold, p.Tokenised, p.News}
+		rows[i] = Document{p.ID, p.Title, p.Abstract, SourceOf(p), p.Gold, p.Tokenised, p.News, p.Extra}
 	}
 	return rows
 }
@@ -120,7 +123,7 @@ func (r *Paper) Paper() paper.Paper {
 	p := paper.Paper{
 		ID: r.SourceID, Title: r.Title, Abstract: r.Abstract, Gold: r.Gold, Labelled: r.Labelled, Tokenised: r.Tokenised, News: r.News,
 		Lang: r.Lang, Year: int(r.Year), Updated: r.Updated, Venue: r.Venue, Fields: r.Fields, DOI: r.DOI, ArxivID: r.ArxivID,
-		Extra: r.Extra, SourceFile: r.SourceFile, SourceLine: r.SourceLine,
+		LangScore: r.LangScore, PMID: r.PMID, Extra: r.Extra, SourceFile: r.SourceFile, SourceLine: r.SourceLine,
 	}
 	if r.Date != nil {
 		p.Date = time.Unix(int64(*r.Date)*24*60*60, 0).UTC().Format(time.DateOnly)
@@ -165,3 +168,19 @@ func Keyphrases(p *Paper, phrases []paper.Keyphrase) []Keyphrase {
 	}
 	return rows
 }
+
+// Concept is a row of keyphrase's `concepts`.
+type Concept struct {
+	ID        string  `parquet:"id,dict"`
+	ConceptID string  `parquet:"concept_id"`
+	Label     string  `parquet:"label"`
+	Rank      int32   `parquet:"rank"`
+	Score     float64 `parquet:"score"`
+}
+
+// What the model made of a paper.
+const (
+	StatusOK                  = "ok"
+	StatusNoPhrases           = "no_phrases"
+	StatusUnsupportedLanguage = "unsupported_language"
+)
