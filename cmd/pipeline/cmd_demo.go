@@ -12,14 +12,13 @@ import (
 	"github.com/spf13/cobra"
 
 	"paperpipe/internal/run"
-	"paperpipe/internal/run/corpus"
 	"paperpipe/internal/run/eval"
 	"paperpipe/internal/run/nightly"
 	"paperpipe/internal/sample"
 	"paperpipe/internal/score"
 	"paperpipe/internal/storage/table"
+	"paperpipe/jobs"
 	"paperpipe/sinks/report"
-	"paperpipe/stages"
 )
 
 func newDemo() *cobra.Command {
@@ -62,10 +61,7 @@ func demo(ctx context.Context, out io.Writer, common run.Options) (*report.Resul
 		return result, err
 	}
 
-	_, err = show(corpus.Run(ctx, corpus.Options{
-		Options: step("prep", dir), Language: "en", Clean: stages.CleanOptions{ASCII: true},
-		Dedup: corpus.DedupExact, VocabSize: 1000, ShardFormat: corpus.Parquet,
-	}))
+	_, err = show(jobs.Prep(run.WithOptions(ctx, step("prep", dir)), jobs.PrepOptions{VocabSize: 1000}))
 	if err != nil {
 		return nil, err
 	}

@@ -14,13 +14,14 @@ import (
 	"testing"
 	"time"
 
-	"paperpipe/internal/run/corpus"
+	"paperpipe/internal/run"
 	"paperpipe/internal/run/eval"
 	jt "paperpipe/internal/run/jobstest"
 	"paperpipe/internal/run/metrics"
 	"paperpipe/internal/score"
 	"paperpipe/internal/storage/store"
 	"paperpipe/internal/storage/table"
+	"paperpipe/jobs"
 	"paperpipe/paper"
 	"paperpipe/sinks/report"
 )
@@ -157,9 +158,9 @@ func runPrep(t *testing.T) string {
 	records = append(records, jt.Record{"id": oddPhrase, "abstract": secret}, jt.Record{"id": "bare", "title": "Confidential"},
 		jt.Record{"id": "twin", "title": records[0]["title"], "abstract": records[0]["abstract"]})
 	input := jt.Write(t, filepath.Join(t.TempDir(), oddFile), append(jt.Lines(records...), `{"abstract": "Confidential`...))
-	o := corpus.Options{Options: jt.Options(t, nil, input), Language: "en", Dedup: corpus.DedupExact, VocabSize: 200, ShardFormat: corpus.Parquet}
+	o := jt.Options(t, nil, input)
 	o.Seed = math.MaxUint64
-	_, err := corpus.Run(t.Context(), o)
+	_, err := jobs.Prep(run.WithOptions(t.Context(), o), jobs.PrepOptions{VocabSize: 200})
 	jt.Must(t, err)
 	return o.Output
 }
