@@ -104,11 +104,20 @@ func (t *csvRows) row(first frame) (cells []string, closed bool, err error) {
 		}
 		sp.feed(f.text)
 	}
-	if !sp.open && !sp.broken {
+	// In TSV without quoting, a quote that starts one cell may meet one that ends a later cell.
+	var unquoted []string
+	if t.delimiter == '\t' && (sp.open || sp.broken || len(sp.cells) < t.width() || len(more) > 0 && len(sp.cells) > t.width()) {
+		unquoted = strings.SplitN(first.text, "\t", t.width()+2)
+	}
+	fits := len(unquoted) == t.width() || len(unquoted) == t.width()+1 && unquoted[t.width()] == ""
+	if !sp.open && !sp.broken && !fits {
 		return sp.cells, true, nil
 	}
 	slices.Reverse(more)
 	t.again = append(t.again, more...)
+	if fits {
+		return unquoted, true, nil
+	}
 	return splitLine(first.text, t.delimiter), false, nil
 }
 

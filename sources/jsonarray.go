@@ -5,64 +5,26 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
 	"strings"
 
 	"paperpipe/internal/storage/decompress"
-	"paperpipe/internal/storage/rawjson"
 	"paperpipe/sources/internal/layout"
 )
-
-// wrapped finds the list in which an API's reply holds its records.
-var wrapped = regexp.MustCompile(`(?i)"(data|results|papers|items|records|documents|articles|works)"\s*:\s*\[\s*[{\]]`)
-
-// spansLines says whether head starts JSON that cannot be read line by line:
-// a list of records, indented objects, or an object that wraps such a list
-// under the key that it returns.
-func (s *scanner) spansLines(head string) (wrapper string, ok bool) {
-	for head = strings.TrimSpace(head); head != "" && isRemark(head[0]); head = strings.TrimSpace(head) {
-		_, head, _ = strings.Cut(head, "\n")
-	}
-	if head == "" || head[0] != '[' && head[0] != '{' {
-		return "", false
-	}
-	end, err := rawjson.Prefix(head)
-	after := ""
-	if err == nil {
-		after = strings.TrimSpace(head[end:])
-	}
-	if head[0] == '[' {
-		inside := strings.TrimSpace(head[1:])
-		opens := inside == "" || inside[0] == '{' || inside[0] == ']'
-		// Objects with no comma between them are lines, of which the first is odd.
-		areLines := strings.HasPrefix(after, "{") || strings.Contains(head, "}\n{") || strings.Contains(head, "}\r\n{")
-		return "", !areLines && (opens || err == nil && (after == "" || after[0] == '['))
-	}
-	if err == nil {
-		head = head[:end]
-	}
-	if record, _ := layout.Record(nil).Parse(head); !layout.Recognised(record, s.fields) {
-		if at := wrapped.FindStringSubmatchIndex(head); at != nil && rawjson.Object(head[:at[0]]+`"":0}`, nil) == nil {
-			return head[at[2]:at[3]], true
-		}
-	}
-	_, rest, multiline := strings.Cut(head, "\n")
-	// A first line that is cut short must not make one record of a whole file of lines.
-	indented := multiline && !strings.HasPrefix(rest, "{") && (err == nil || errors.Is(err, rawjson.ErrCutOff))
-	return "", indented || err == nil && multiline
-}
-
-// isRemark says whether c starts a comment or a Markdown fence, which may stand round the JSON.
-func isRemark(c byte) bool { return c == '#' || c == '/' || c == '`' }
 
 // values frames the records of JSON that spans lines, numbered from 1. It only
 // balances brackets and quotes; Decode checks the rest.
 type values struct {
-	r                 *bufio.Reader
-	wrapper           string
-	inList, inWrapper bool
-	listed            bool // whether the current wrapper has had its list
-	number            int64
+	r       *bufio.Reader
+	wrapper []string // the keys that lead to the list of records, if objects wrap it
+	depth   int      // how many of those objects are open
+	inList  bool
+	inPages bool // in a list of wrappers
+	listed  bool // whether the current wrapper has had its list
+	number  int64
+}
+
+func newValues(r *bufio.Reader, wrapper string) *values {
+	return &values{r: r, wrapper: strings.FieldsFunc(layout.Key(wrapper), func(r rune) bool { return r == '.' })}
 }
 
 var errNotJSON = &decompress.Damage{Cause: errors.New("what follows is not a JSON record or a list of them")}
@@ -71,26 +33,28 @@ func (v *values) next() (frame, error) {
 	for {
 		c, err := v.token()
 		switch {
-		case errors.Is(err, io.EOF) && (v.inList || v.inWrapper):
+		case errors.Is(err, io.EOF) && (v.inList || v.inPages || v.depth > 0):
 			return frame{}, decompress.Damaged("JSON", io.ErrUnexpectedEOF)
 		case err != nil:
 			return frame{}, err
-		case c == ']' && v.inList, c == '[' && !v.inList && !v.inWrapper:
+		case c == ']' && v.inList, c == '[' && !v.inList && len(v.wrapper) == 0:
 			v.inList = !v.inList
-		case v.inList && c != '}', c == '{' && v.wrapper == "":
+		case v.inList && c != '}', c == '{' && len(v.wrapper) == 0:
 			f, err := v.value()
 			v.number++
 			f.line = v.number
 			return f, err
-		case c == '{' && !v.inWrapper:
-			v.inWrapper, v.listed = true, false
-		case c == '}' && v.inWrapper && !v.inList:
-			if v.inWrapper = false; !v.listed {
+		case v.depth == 0 && (c == '[' && !v.inPages || c == ']' && v.inPages):
+			v.inPages = !v.inPages
+		case c == '{' && v.depth == 0:
+			v.depth, v.listed = 1, false
+		case c == '}' && v.depth > 0 && !v.inList:
+			if v.depth--; v.depth == 0 && !v.listed {
 				v.number++
 				_, err := v.r.Discard(1)
-				return frame{line: v.number, fault: fmt.Errorf("the object has no list of records under %q", v.wrapper)}, err
+				return frame{line: v.number, fault: fmt.Errorf("the object has no list of records under %q", strings.Join(v.wrapper, "."))}, err
 			}
-		case c == '"' && v.inWrapper:
+		case c == '"' && v.depth > 0:
 			if err := v.member(); err != nil {
 				return frame{}, err
 			}
@@ -120,18 +84,23 @@ func (v *values) token() (byte, error) {
 	}
 }
 
-// member steps into a wrapper's list of records, or over any other member.
+// member steps towards a wrapper's list of records, or over any other member.
 func (v *values) member() error {
 	key, err := v.value()
 	if err != nil {
 		return err
 	}
-	if c, _ := v.token(); c == '[' && key.text == `"`+v.wrapper+`"` {
+	c, _ := v.token()
+	switch wanted, last := layout.Key(strings.Trim(key.text, `"`)) == v.wrapper[v.depth-1], v.depth == len(v.wrapper); {
+	case wanted && last && c == '[':
 		v.inList, v.listed = true, true
-		_, err = v.r.Discard(1)
+	case wanted && !last && c == '{':
+		v.depth++
+	default:
+		_, err = v.value()
 		return err
 	}
-	_, err = v.value()
+	_, err = v.r.Discard(1)
 	return err
 }
 

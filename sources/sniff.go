@@ -61,7 +61,7 @@ func (s *scanner) text(c content) error {
 		return unknown(err)
 	}
 	if wrapper, ok := s.spansLines(head); ok {
-		return s.frames(&origin{name: c.name, format: "JSON", parse: parseJSON}, (&values{r: r, wrapper: wrapper}).next)
+		return s.frames(&origin{name: c.name, format: "JSON", parse: parseJSON}, newValues(r, wrapper).next)
 	}
 	tabular := slices.Contains([]string{".csv", ".tsv", ".tab"}, ext)
 	header := s.findHeader(head, tabular)

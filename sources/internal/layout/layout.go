@@ -85,6 +85,9 @@ func Detect(sample []Record, fields FieldMap) (*Reader, error) {
 		}
 	}
 	best := slices.MaxFunc(layouts, func(a, b *layout) int { return votes[a] - votes[b] })
+	if len(sample) > 0 && !slices.ContainsFunc(sample, func(r Record) bool { return wrapsRecords(r, fields) == nil }) {
+		return nil, wrapsRecords(sample[0], fields)
+	}
 	if votes[best] == 0 {
 		if slices.ContainsFunc(sample, func(r Record) bool { return len(r) > 0 && !TitleOnly(r) }) {
 			return nil, Unknown(sample)

@@ -5,10 +5,11 @@ import "paperpipe/paper"
 // ownDocuments is the table that prep writes.
 var ownDocuments = &layout{
 	name:    "prep documents",
-	keys:    []string{"source_file", "labelled", "tokenised", "news"},
+	keys:    []string{"source_file", "labelled", "tokenised", "news", "id_scheme", "author_labelled"},
 	matches: func(r Record) bool { return r.has("labelled", "tokenised", "abstract") },
 	read: func(r Record, p *paper.Paper) error {
-		p.Labelled = isTrue(r, "labelled")
+		p.Scheme = r.Get("id_scheme").Text()
+		p.Labelled, p.AuthorKeywords = isTrue(r, "labelled"), isTrue(r, "author_labelled")
 		p.Tokenised = isTrue(r, "tokenised")
 		p.News = isTrue(r, "news")
 		if p.Tokenised { // where an empty phrase counts
@@ -25,6 +26,7 @@ var ownPapers = &layout{
 	matches: func(r Record) bool { return r.has("text_hash", "keyphrases", "abstract") },
 	columns: map[field][]string{goldField: nil},
 	read: func(r Record, p *paper.Paper) error {
+		p.Scheme = r.Get("id_scheme").Text()
 		p.Tokenised = isTrue(r, "tokenised")
 		p.News = isTrue(r, "news")
 		return nil

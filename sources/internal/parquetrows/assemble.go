@@ -2,6 +2,7 @@ package parquetrows
 
 import (
 	"bytes"
+	"cmp"
 	"math"
 	"math/big"
 	"strconv"
@@ -14,13 +15,14 @@ import (
 	"paperpipe/internal/storage/rawjson"
 )
 
-// node is a column of the schema. One without leaves reads as null.
+// node is a column of the schema. One without leaves was not loaded, and reads as its stand-in.
 type node struct {
 	name     string
 	key      string // the name in quotes, and a colon
 	column   *parquet.Column
 	children []*node
 	leaves   []*cursor
+	standIn  string
 }
 
 func key(name string) string { return string(rawjson.Quote(name)) + ":" }
@@ -52,7 +54,7 @@ func (r *Reader) write(s string) {
 // leaf says whether it is there, and the repetition level whether it goes on.
 func (r *Reader) field(n *node) {
 	if len(n.leaves) == 0 {
-		r.write("null")
+		r.write(cmp.Or(n.standIn, "null"))
 		return
 	}
 	first := n.leaves[0]

@@ -6,10 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/parquet-go/parquet-go"
 
 	"paperpipe/internal/storage/decompress"
+	"paperpipe/sources/internal/layout"
 )
 
 // Reader gives a file's rows in order. It holds a page of each wanted column at a time.
@@ -37,11 +39,17 @@ func Open(file io.ReaderAt, size int64, maxRow int, wanted func(column string) b
 	for _, column := range f.Root().Columns() {
 		if wanted(column.Name()) {
 			root.adopt(newNode(column))
+		} else if holdsText(column) {
+			root.adopt(&node{name: column.Name(), key: key(column.Name()), standIn: string(layout.Unread)})
 		} else {
 			root.adopt(&node{name: column.Name(), key: key(column.Name())})
 		}
 	}
 	return &Reader{file: f, root: root, data: file, maxSize: maxRow}, nil
+}
+
+func holdsText(column *parquet.Column) bool {
+	return column.Leaf() && column.Type().Kind() == parquet.ByteArray || slices.ContainsFunc(column.Columns(), holdsText)
 }
 
 // NumRows returns the number of rows that the footer states.
