@@ -13,6 +13,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
 	"paperpipe/internal/extract"
 	"paperpipe/internal/storage/decompress"
 	"paperpipe/internal/storage/vfs"
@@ -53,7 +55,7 @@ type concepts struct {
 
 // add gives a concept a label. The first preferred one names it, and the others are synonyms.
 func (cs *concepts) add(id, label string, preferred bool) error {
-	label = strings.Join(strings.Fields(label), " ")
+	label = norm.NFC.String(strings.Join(strings.Fields(label), " "))
 	cs.labels++
 	if err := checkLimits(cs.labels, id, label); err != nil || label == "" {
 		return err

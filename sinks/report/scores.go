@@ -20,6 +20,11 @@ func (p *page) scoring(c *chapter) error {
 	ours := p.scores().panel()
 	ours.Title, ours.Note, ours.Wide = "This run", ours.Title+".", true
 	c.add(ours)
+	for _, s := range p.subsetScores() {
+		subsets := s.panel()
+		subsets.Wide = true
+		c.add(subsets)
+	}
 	if p.Statistics == nil {
 		return nil
 	}

@@ -33,11 +33,7 @@ func Run(ctx context.Context, o Options) (*report.Result, error) {
 		return nil, err
 	}
 	defer r.Close()
-	r.LogSources()
-
-	batches := sources.ReadInputs(r.Sources, r.Limit, r.StageWorkers(1)).Then(1, run.Whole)
-	gold := pipeline.Map(batches, 1, labelled)
-	files, err := Score(ctx, r, o.Protocol, gold, predictions)
+	files, err := Score(ctx, r, o.Protocol, Gold(r), predictions)
 	if err != nil {
 		return nil, err
 	}
@@ -47,6 +43,12 @@ func Run(ctx context.Context, o Options) (*report.Result, error) {
 	}
 	r.Metrics.Records.Read, r.Metrics.Records.Kept = documents, documents
 	return r.FinishWith(files, map[string]any{"protocol": o.Protocol, "limit": r.Limit, "field": r.Fields})
+}
+
+// Gold reads the run's inputs, and fails on a record that is unreadable or has no labels.
+func Gold(r *run.Run) pipeline.Stream[[]paper.Paper] {
+	r.LogSources()
+	return pipeline.Map(sources.ReadInputs(r.Sources, r.Limit, r.StageWorkers(1)).Then(1, run.Whole), 1, labelled)
 }
 
 func labelled(_ context.Context, b paper.Batch) ([]paper.Paper, error) {

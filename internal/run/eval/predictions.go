@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"paperpipe/internal/identity"
 	"paperpipe/internal/run"
-	"paperpipe/internal/storage/staged"
 	"paperpipe/internal/storage/store"
 	"paperpipe/internal/storage/table"
 	"paperpipe/internal/storage/vfs"
@@ -98,7 +98,7 @@ func newByID(path string) *byID {
 }
 
 func (p *byID) For(gold *paper.Paper) ([]string, error) {
-	hash := staged.TextHash(gold)
+	hash := identity.TextHash(gold)
 	// Equal text settles it even where ids collide, and may serve a repeated document twice.
 	for _, found := range p.texts[hex.EncodeToString(hash[:])] {
 		if found.id == gold.ID {
@@ -106,7 +106,7 @@ func (p *byID) For(gold *paper.Paper) ([]string, error) {
 			return found.phrases, nil
 		}
 	}
-	found := p.ids[run.QualifiedID(gold.SourceFile, gold.ID)]
+	found := p.ids[identity.Qualified(gold.SourceFile, gold.ID)]
 	if found == nil {
 		found = p.ids[gold.ID]
 	}

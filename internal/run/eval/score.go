@@ -22,7 +22,7 @@ const ScoresFile = "scores/part-00000.parquet"
 func Score(ctx context.Context, r *run.Run, protocol score.Protocol, gold pipeline.Stream[[]paper.Paper],
 	predictions Predictions,
 ) (files []store.File, err error) {
-	var totals score.Totals
+	var totals score.Breakdown
 	err = r.Phase("score", 0, func(*progress.Meter) (err error) {
 		documents := scored(gold, predictions, protocol, r.StageWorkers(1))
 		if r.Store == nil {
@@ -47,6 +47,7 @@ func Score(ctx context.Context, r *run.Run, protocol score.Protocol, gold pipeli
 	r.Metrics.Scoring = metrics.Scoring{
 		Scores: totals.Scores(), Protocol: string(protocol), Normaliser: strings.Join(totals.Normalisers(), ", "),
 		Accidents: totals.Warnings(), Statistics: &statistics, Models: predictions.Models(),
+		ScoresByFile: totals.Files(), ScoresByField: totals.Fields(),
 	}
 	for _, warning := range r.Metrics.Accidents {
 		r.Log.Warn(warning)
@@ -77,7 +78,7 @@ func scored(gold pipeline.Stream[[]paper.Paper], predictions Predictions, protoc
 	})
 }
 
-func sum(ctx context.Context, documents pipeline.Stream[[]score.Document], totals *score.Totals, write func([]score.Row) error) error {
+func sum(ctx context.Context, documents pipeline.Stream[[]score.Document], totals *score.Breakdown, write func([]score.Row) error) error {
 	return documents.Each(ctx, func(batch []score.Document) error {
 		rows := make([]score.Row, len(batch))
 		for i, d := range batch {
