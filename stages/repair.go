@@ -34,17 +34,46 @@ func Language(code string) Stage { return TextOptions{}.Language(code) }
 // Repair is the function Repair with options.
 func (o TextOptions) Repair() Stage {
 	return func(_ context.Context, b paper.Batch) (paper.Batch, error) {
-		b.Filter(func(p *paper.Paper) (reason, detail string) {
-			if !p.Tokenised {
-				p.Title, p.Abstract = text.Repair(p.Title), text.Repair(p.Abstract)
-			}
-			if strings.TrimSpace(p.Abstract) == "" && !o.AllowNoAbstract {
-				return "no_abstract", "the record has no abstract"
-			}
-			return "", ""
-		})
-		return b, nil
+		return filter(b, o.repair), nil
 	}
+}
+
+func (o TextOptions) repair(p *paper.Paper, log *text.Log) (reason, detail string) {
+	if !p.Tokenised {
+		p.Title, p.Abstract = text.RepairWithLog(p.Title, log), text.RepairWithLog(p.Abstract, log)
+	}
+	if !p.Tokenised && p.Abstract != "" {
+		cutLog := log
+		if o.KeepBoilerplate {
+			cutLog = nil // the cut text is still what is judged
+		}
+		title, abstract := text.CutBoilerplate(p.Title, p.Abstract, cutLog)
+		switch kind := text.Classify(abstract); {
+		case kind == text.Placeholder && o.AllowNoAbstract:
+			p.Title, p.Abstract = title, ""
+		case kind == text.Placeholder:
+			return "no_abstract", "the abstract is a placeholder or only boilerplate"
+		case kind != "":
+			return "not_an_abstract", "the text is " + kind
+		case !o.KeepBoilerplate:
+			p.Title, p.Abstract = title, abstract
+		}
+	}
+	if strings.TrimSpace(p.Abstract) == "" && !o.AllowNoAbstract {
+		return "no_abstract", "the record has no abstract"
+	}
+	return "", ""
+}
+
+// filter is Batch.Filter for a check that reports its changes.
+func filter(b paper.Batch, check func(*paper.Paper, *text.Log) (reason, detail string)) paper.Batch {
+	log := text.Log{Changes: b.Changes}
+	b.Filter(func(p *paper.Paper) (string, string) {
+		log.Start(p.ID)
+		return check(p, &log)
+	})
+	b.Changes = log.Changes
+	return b
 }
 
 // Language is the function Language with options. A paper with no abstract is

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"paperpipe/stages/internal/english"
 )
 
 // removeMarkup drops HTML, JATS and MathML tags, and writes out what
@@ -29,7 +31,7 @@ func removeMarkup(s string) string {
 			for r.open[len(r.open)-1].name != t.name { // crossed tags count for nothing
 				r.open = r.open[:len(r.open)-1]
 			}
-			r.close(byteAfter(s, tags[i:]))
+			r.close(textAfter(s, tags[i:]))
 		case t.paired && !t.closing && len(r.open) < maxDepth:
 			r.open = append(r.open, element{name: t.name, start: len(r.out)})
 		case elements[t.name] == block:
@@ -44,13 +46,13 @@ var cdata = strings.NewReplacer("<![CDATA[", "", "]]>", "")
 // maxDepth bounds how often a byte is copied. Tags nested deeper are just dropped.
 const maxDepth = 32
 
-// byteAfter returns the first byte of text after tags[0].
-func byteAfter(s string, tags []tag) byte {
+// textAfter returns s from the first text after tags[0].
+func textAfter(s string, tags []tag) string {
 	i := 0
 	for i < min(len(tags)-1, maxDepth) && tags[i].end == tags[i+1].start {
 		i++
 	}
-	return at(s, tags[i].end)
+	return s[tags[i].end:]
 }
 
 // renderer writes text as it comes, and rewrites an element's share of it when the element closes.
@@ -78,14 +80,18 @@ func (r *renderer) text(s string) {
 	r.out = append(r.out, s...)
 }
 
-func (r *renderer) close(next byte) {
+func (r *renderer) close(after string) {
 	e := r.open[len(r.open)-1]
 	r.open = r.open[:len(r.open)-1]
 	var previous byte
 	if e.start > 0 {
 		previous = r.out[e.start-1]
 	}
-	r.out = append(r.out[:e.start], e.render(string(r.out[e.start:]), previous, next)...)
+	content := e.render(string(r.out[e.start:]), previous, at(after, 0))
+	if e.name == "math" || e.name == "inline-formula" {
+		content = spaceFormula(string(r.out[max(0, e.start-longestWord):e.start]), content, after)
+	}
+	r.out = append(r.out[:e.start], content...)
 	if len(r.open) > 0 {
 		parent := &r.open[len(r.open)-1]
 		parent.children = append(parent.children, len(r.out)-parent.start)
@@ -116,6 +122,25 @@ func (e element) render(content string, previous, next byte) string {
 		return layOut(e.name, content, e.split(content), next)
 	}
 	return content
+}
+
+// spaceFormula restores the spaces that publishers drop between a formula and the words
+// around it. The subscript of "CO<math>2</math>" and the prefix of "<math>μ</math>mol" get none.
+func spaceFormula(before, formula, after string) string {
+	if formula == "" || oneOf(formula[0], "^_") {
+		return formula
+	}
+	isWord := func(w string) bool {
+		return len(w) >= 2 && all(w[1:], isLower) && (len(w) > 2 || isLower(w[0])) && !ordinalEndings[w] && english.IsWord(w)
+	}
+	after = after[:min(len(after), longestWord)]
+	if isWord(after[:skip(after, 0, isLetter)]) && !strings.HasSuffix(formula, "μ") && !strings.HasSuffix(formula, "-") {
+		formula += " "
+	}
+	if isWord(before[skipBack(before, len(before), isLetter):]) || strings.HasSuffix(before, ",") && isLower(at(before, len(before)-2)) {
+		formula = " " + formula
+	}
+	return formula
 }
 
 // split cuts an element's content into its children.

@@ -16,20 +16,6 @@ func windows1252(c byte) rune {
 	return rune(c)
 }
 
-// toUTF8 reads each byte that is not UTF-8 as Windows-1252.
-func toUTF8(s string) string {
-	if utf8.ValidString(s) {
-		return s
-	}
-	e := editor{src: s}
-	for i, r := range s {
-		if r == utf8.RuneError && !strings.HasPrefix(s[i:], "\ufffd") {
-			e.replace(i, i+1, string(windows1252(s[i])))
-		}
-	}
-	return e.result()
-}
-
 // garble is a run of characters that spells the UTF-8 bytes of one character
 // when it is encoded as Windows-1252 or Latin-1.
 type garble struct {
@@ -39,7 +25,7 @@ type garble struct {
 }
 
 // undoMojibake mends UTF-8 that was once read as Windows-1252 or Latin-1.
-// Honest text such as "5 Å²" or "CAFÉ”" has the same form, so a doubtful run
+// Honest text such as "5 Å²" or "CAFÉ”" has the same form, so an ambiguous run
 // is mended only where sure ones outnumber the intact characters.
 func undoMojibake(s string) string {
 	var found []garble

@@ -1,7 +1,6 @@
 package text
 
 import (
-	"html"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -9,31 +8,42 @@ import (
 	"golang.org/x/text/unicode/norm"
 )
 
-// Repair undoes what storage and publishing did to a text: wrong encodings,
-// entities, ligatures, markup, ":::" marks, hard wraps and control characters.
-// The result is valid UTF-8 in NFC, on one line, with single spaces and
-// trimmed ends. LaTeX is left alone.
-func Repair(s string) string {
+// Repair undoes what storage and publishing did to a text: mojibake, entities,
+// ligatures, markup, ":::" marks, hard wraps, control characters, split words
+// and lost spaces. The result is valid UTF-8 in NFC, on one line, with single
+// spaces and trimmed ends. LaTeX is left alone.
+func Repair(s string) string { return RepairWithLog(s, nil) }
+
+// RepairWithLog is Repair, and records what it changes.
+func RepairWithLog(s string, log *Log) string {
 	for range maxRounds {
 		before := s
-		if s = repairOnce(s, sound); s == before {
+		if s = repairOnce(s, charactersIntact, log); s == before {
 			break
 		}
 	}
 	return s
 }
 
-// repairOnce leaves out the steps on characters where isSound says that they would change nothing.
-func repairOnce(s string, isSound func(string) bool) string {
-	spare := isSound(s)
-	if !spare {
-		s = undoMojibake(toUTF8(s))
+// repairOnce leaves out the steps on characters where intact says that they would change nothing.
+func repairOnce(s string, intact func(string) bool, log *Log) string {
+	wasIntact := intact(s)
+	if !wasIntact {
+		s = log.Edit(kindEncoding, s, undoMojibake(strings.ToValidUTF8(s, "\ufffd")))
 	}
-	bare := removeSectionMarks(decodeEntities(removeMarkup(s)))
-	if spare && bare == s || isSound(bare) {
-		return squeeze(unwrap(bare))
+	bare := log.Edit(kindMarkup, s, removeMarkup(s))
+	bare = log.Edit(kindEntity, bare, decodeEntities(bare))
+	bare = log.Edit(kindMarkup, bare, removeSectionMarks(bare))
+	if wasIntact && bare == s || intact(bare) {
+		s = log.Edit(kindLineBreak, bare, unwrap(bare))
+	} else {
+		s = log.Edit(kindCharacter, bare, mendCharacters(bare))
+		s = norm.NFC.String(log.Edit(kindLineBreak, s, unwrap(s)))
 	}
-	return squeeze(norm.NFC.String(unwrap(mendCharacters(bare))))
+	s = squeeze(s)
+	s = log.Edit(kindSplitWord, s, joinSplitWords(s))
+	s = log.Edit(kindGluedLabel, s, separateLabels(s))
+	return log.Edit(kindUnspaced, s, separateSentences(s))
 }
 
 // squeeze trims s and leaves one space of each run.
@@ -67,45 +77,6 @@ func removeSectionMarks(s string) string {
 	return e.result()
 }
 
-// decodeEntities decodes character references. Unlike a browser it insists on
-// the semicolon, so that "a=1&copy=2" and "x&not y" stay.
-func decodeEntities(s string) string {
-	e := editor{src: s}
-	for i := range positions(s, '&') {
-		name := i + 1
-		if at(s, name) == '#' {
-			name++
-		}
-		if end := skip(s, name, isAlnum); at(s, end) == ';' {
-			if decoded, ok := decodeEntity(s[i : end+1]); ok {
-				e.replace(i, end+1, decoded)
-			}
-		}
-	}
-	return e.result()
-}
-
-func decodeEntity(entity string) (string, bool) {
-	if letter, ok := greekEntities[entity]; ok {
-		return letter, true
-	}
-	// A result that still ends in the semicolon decoded only the start of the name.
-	decoded := html.UnescapeString(entity)
-	return decoded, decoded == ";" || !strings.HasSuffix(decoded, ";")
-}
-
-// greekEntities holds the ISO 8879 names, such as &agr;, that HTML lacks and
-// older publishers' records use.
-var greekEntities = func() map[string]string {
-	entities := map[string]string{}
-	letters := []rune("αβγδεζηθικλμνξοπρστυφχψω")
-	for i, name := range strings.Fields("a b g d e z ee th i k l m n x o p r s t u ph kh ps oh") {
-		entities["&"+name+"gr;"] = string(letters[i])
-		entities["&"+strings.ToUpper(name)+"gr;"] = string(unicode.ToUpper(letters[i]))
-	}
-	return entities
-}()
-
 // mendCharacters replaces what no reader was meant to see. Every line break
 // becomes '\n' and every other kind of space ' '.
 func mendCharacters(s string) string {
@@ -123,6 +94,8 @@ func mendCharacters(s string) string {
 			continue
 		case r == softHyphen && oneOf(at(s, end), "\r\n"):
 			end = skip(s, end, isSpace)
+		case r == softHyphen && at(s, end) == ' ' && splitAtSoftHyphen(s[skipBack(s, i, isLetter):i], s[end+1:skip(s, end+1, isLower)]):
+			end++
 		case r < ' ' && with == "" && isDigit(at(s, i-1)) && isDigit(at(s, end)):
 			with = " " // a sign that a PDF reader lost: two numbers must not become one
 		}

@@ -31,7 +31,7 @@ func TestRepairEncoding(t *testing.T) {
 		{"Ð¼Ð¸Ñ€ Ð² Ð´Ð¾Ð¼Ðµ", "мир в доме"},
 		{"ä¸\u00adæ–‡", "中文"},
 		{"WaÅ‚Ä™sa and Å¡kola", "Wałęsa and škola"},
-		{"5 \xb5g of caf\xe9 \x93x\x94", "5 µg of café “x”"},
+		{"5 \xb5g of caf\xe9", "5 \ufffdg of caf\ufffd"},
 		{"it\u0092s", "it’s"},
 		{"5 \uf06dg \uf0b1 2", "5 μg ± 2"},
 		{"an area of 12 Å² and 30 Å³"},

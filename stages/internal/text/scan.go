@@ -2,6 +2,7 @@ package text
 
 import (
 	"iter"
+	"slices"
 	"strings"
 )
 
@@ -32,6 +33,61 @@ func skipBack(s string, i int, ok func(byte) bool) int {
 func all(s string, ok func(byte) bool) bool { return skip(s, 0, ok) == len(s) }
 
 func oneOf(c byte, set string) bool { return strings.IndexByte(set, c) >= 0 }
+
+// countOf counts the bytes of s that are in set.
+func countOf(s, set string) (n int) {
+	for i := range len(set) {
+		n += strings.Count(s, set[i:i+1])
+	}
+	return n
+}
+
+// longestWord bounds the look at a neighbouring word, which keeps scans linear.
+const longestWord = 40
+
+// wordAt returns the letters that start at i.
+func wordAt(s string, i int) string {
+	s = s[min(len(s), i):min(len(s), i+longestWord)]
+	return s[:skip(s, 0, isLetter)]
+}
+
+// wordBefore returns the letters that end at i.
+func wordBefore(s string, i int) string {
+	s = s[max(0, i-longestWord):max(0, i)]
+	return s[skipBack(s, len(s), isLetter):]
+}
+
+// nearby is how far a word's other occurrences are looked for.
+const nearby = 2000
+
+// occursNear reports whether word is in s, near s[start:end] and outside it.
+func occursNear(s string, start, end int, word string) bool {
+	return strings.Contains(s[max(0, start-nearby):start], word) || strings.Contains(s[end:min(len(s), end+nearby)], word)
+}
+
+// phrases splits a list at its bars.
+func phrases(list string) []string {
+	parts := strings.Split(list, "|")
+	for i := range parts {
+		parts[i] = strings.TrimSpace(parts[i])
+	}
+	return parts
+}
+
+// prefixIn returns the length of the first of the lower-case phrases that starts s in any case, or 0.
+func prefixIn(s string, list []string) int {
+	first := at(s, 0) | 0x20
+	for _, p := range list {
+		if (p[0]|0x20 == first || p[0] >= 0x80) && hasPrefixFold(s, p) {
+			return len(p)
+		}
+	}
+	return 0
+}
+
+func containsAny(s string, list []string) bool {
+	return slices.ContainsFunc(list, func(p string) bool { return strings.Contains(s, p) })
+}
 
 func hasPrefixFold(s, prefix string) bool {
 	return len(s) >= len(prefix) && strings.EqualFold(s[:len(prefix)], prefix)

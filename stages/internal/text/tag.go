@@ -11,6 +11,7 @@ type tag struct {
 	empty      bool   // <name/>
 	attributes bool
 	paired     bool
+	quoted     bool // a script or style tag that the text talks about
 }
 
 // maxTag bounds the look ahead from each '<', which keeps the scan linear.
@@ -36,13 +37,26 @@ func scanTags(s string) []tag {
 	for i, t := range tags {
 		switch waiting := open[t.name]; {
 		case t.closing && len(waiting) > 0:
-			tags[i].paired, tags[waiting[len(waiting)-1]].paired = true, true
+			opening := &tags[waiting[len(waiting)-1]]
+			tags[i].paired, opening.paired = true, true
+			if (t.name == "script" || t.name == "style") && !isPageCode(s, opening, &t) {
+				tags[i].quoted, opening.quoted = true, true
+			}
 			open[t.name] = waiting[:len(waiting)-1]
 		case !t.closing && !t.empty:
 			open[t.name] = append(waiting, i)
 		}
 	}
 	return tags
+}
+
+// isPageCode reports whether two script or style tags hold code that is no part of a sentence.
+func isPageCode(s string, opening, closing *tag) bool {
+	if at(s, opening.start-1) == ' ' && isLower(at(s, opening.start-2)) && !isUpper(at(s, skip(s, closing.end, isSpace))) && closing.end < len(s) {
+		return false
+	}
+	content := s[opening.end:min(closing.start, opening.end+maxTag)]
+	return all(content, isSpace) && opening.attributes || countOf(content, "{}();=")*25 >= len(content) && countOf(content, "{(=") > 0 && !hasVerb(content)
 }
 
 func isNameByte(c byte) bool { return isAlnum(c) || c == '-' || c == ':' || c == '_' }
@@ -101,6 +115,8 @@ func skipAttribute(s string, start int) (end int, ok bool) {
 func (t *tag) isMarkup(s string) bool {
 	kind, known := elements[t.name]
 	switch {
+	case t.quoted:
+		return false
 	case t.name == "" || markupPrefixes[t.prefix]:
 		return true
 	case !known:
@@ -141,10 +157,10 @@ var elements = func() map[string]kind {
 		inline: `a b i u em strong span font small big tt code cite abbr acronym mark strike del ins var kbd samp q nobr
 			bi it bold italic underline overline sc scp smallcaps monospace roman sans-serif emphasis emph named-content styled-content
 			ext-link uri email xref inline-formula inlineequation equationsource formula externalref refsource reftarget
-			img graphic inline-graphic mi mn mo ms mtext mspace`,
+			img graphic inline-graphic mi mn mo ms mtext`,
 		block: `p br hr div h1 h2 h3 h4 h5 h6 ul ol li dl dt dd table thead tbody tr td th caption blockquote pre center
 			html body section sec title label abstract abstracttext abstractsection heading para simplepara list list-item
-			disp-formula disp-quote break fig mtr mtd`,
+			disp-formula disp-quote break fig mtr mtd mspace`,
 		hidden:       `script style mphantom`,
 		superscript:  `sup superscript`,
 		subscript:    `sub inf subscript`,

@@ -1,12 +1,12 @@
 // Package text cleans titles and abstracts without changing what they say.
 //
-// Prep applies Repair, Strip and Fold in that order. Each is pure, takes
-// linear time, and returns plain text as it is, without allocating.
+// Prep applies Repair, CutBoilerplate, Classify, Strip and Fold in that order. Each
+// is pure, takes linear time, and returns plain text as it is, without allocating.
 package text
 
 // Version goes up whenever a function here gives another result for some
 // input, so that stored results can be told from current ones.
-const Version = 1
+const Version = 2
 
 // maxRounds bounds how often Repair and Strip go over their own output, where
 // undoing one layer of damage has uncovered another.

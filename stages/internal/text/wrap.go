@@ -1,6 +1,10 @@
 package text
 
-import "strings"
+import (
+	"strings"
+
+	"paperpipe/stages/internal/english"
+)
 
 // unwrap joins the lines of s. A hyphen that ends a line may be the author's
 // or the typesetter's, so it goes only where the word is known to be one.
@@ -22,7 +26,8 @@ func unwrap(s string) string {
 		head := strings.ToLower(s[skipBack(s, start-1, isLetter) : start-1])
 		tail := s[end:skip(s, end, isLetter)]
 		switch {
-		case head != "" && tail != "" && (words[head+tail] || wordEndings[tail] || wordBeginnings[head]):
+		case head != "" && tail != "" && (words[head+tail] || wordEndings[tail] || wordBeginnings[head] ||
+			english.IsWord(head+tail) && !isCompound(head, tail)):
 			e.replace(start-1, end, "")
 		case tail == "and" || tail == "or": // as in "pre- and post-operative"
 			e.replace(start, end, " ")

@@ -11,7 +11,7 @@ import (
 // checkShortCuts compares the quick ways through Repair and Fold with the long ones.
 func checkShortCuts(t *testing.T, s string) {
 	t.Helper()
-	if got, want := repairOnce(s, sound), repairOnce(s, func(string) bool { return false }); got != want {
+	if got, want := repairOnce(s, charactersIntact, nil), repairOnce(s, func(string) bool { return false }, nil); got != want {
 		t.Fatalf("%+q is repaired to %+q, want %+q", s, got, want)
 	}
 	byBytes := folder{src: s, origins: []int{}}
@@ -38,7 +38,7 @@ func TestInertCharactersNeedNoRepair(t *testing.T) {
 
 func TestForeignTextIsRepairedWithoutAllocating(t *testing.T) {
 	for _, s := range []string{"L’étude a été créée à Besançon – 5 µg", "本文研究了网络（ＴＣＰ）。", "Исследование сетей", "Zażółć gęślą jaźń", "한국어 カード"} {
-		if !sound(s) {
+		if !charactersIntact(s) {
 			t.Errorf("%q takes the long way", s)
 		}
 		if n := testing.AllocsPerRun(10, func() { Repair(s) }); n > 0 {

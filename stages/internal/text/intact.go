@@ -7,9 +7,9 @@ import (
 	"golang.org/x/text/unicode/norm"
 )
 
-// sound reports, in one pass, that s is UTF-8 in NFC with no mojibake and no
+// charactersIntact reports, in one pass, that s is UTF-8 in NFC with no mojibake and no
 // character to mend. It says no to some such texts too. Line feeds may be there.
-func sound(s string) bool {
+func charactersIntact(s string) bool {
 	if printable(s) {
 		return true
 	}

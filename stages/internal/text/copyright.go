@@ -1,0 +1,276 @@
+package text
+
+import (
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// maxNotice bounds a copyright or licence statement, which keeps the search linear.
+const maxNotice = 1200
+
+// findCopyright returns the first copyright or licence statement near the end of s, or the zero span.
+func findCopyright(s string) span {
+	first := span{len(s), 0}
+	try := func(i int) {
+		if i > 0 && i < first.start {
+			if end := copyrightEnd(s, i); end > 0 {
+				first = span{i, end}
+			}
+		}
+	}
+	from := max(0, len(s)-endBytes)
+	for i := range afterStops(s[from:]) {
+		try(from + i)
+	}
+	// The sentence before a sign or "Published by" has often lost its full stop.
+	for _, sign := range [...]string{"©", "("} {
+		for i := range positions(s[from:], sign[len(sign)-1]) {
+			if i += from + 1 - len(sign); i >= 0 && signLength(s[i:]) > 0 {
+				try(wordsBeforeSign(s, i))
+				try(i)
+			}
+		}
+	}
+	from = max(0, len(s)-200)
+	for _, initial := range [...]byte{'P', 'C'} {
+		for i := range positions(s[from:], initial) {
+			if rest := s[from+i:]; strings.HasPrefix(rest, "Published by ") || strings.HasPrefix(rest, "Copyright ") {
+				try(from + i)
+			}
+		}
+	}
+	if first.end == 0 {
+		return span{}
+	}
+	return first
+}
+
+// wordsBeforeSign returns the start of the "Crown Copyright" or bracket that comes before the sign at i.
+func wordsBeforeSign(s string, i int) int {
+	for _, word := range [...]string{"copyright", "crown"} {
+		if before := strings.TrimRight(s[max(0, i-longestWord):i], " :"); hasSuffixFold(before, word) {
+			i = max(0, i-longestWord) + len(before) - len(word)
+		}
+	}
+	if oneOf(at(s, i-1), "([") {
+		i--
+	}
+	return i
+}
+
+func signLength(s string) int {
+	if len(s) >= 3 && s[0] == '(' && s[1]|0x20 == 'c' && s[2] == ')' {
+		return 3
+	}
+	for _, sign := range [...]string{"©", "Ⓒ", "ⓒ"} {
+		if strings.HasPrefix(s, sign) {
+			return len(sign)
+		}
+	}
+	return 0
+}
+
+func yearAt(s string, i int) bool {
+	return (at(s, i) == '1' && at(s, i+1) == '9' || at(s, i) == '2' && at(s, i+1) == '0') &&
+		isDigit(at(s, i+2)) && isDigit(at(s, i+3)) && !isDigit(at(s, i+4)) && !isDigit(at(s, i-1))
+}
+
+func hasYear(s string) bool {
+	for i := range len(s) {
+		if yearAt(s, i) {
+			return true
+		}
+	}
+	return false
+}
+
+// A claim is the opening of a copyright line: "Crown Copyright (C) 2010".
+type claim struct {
+	end                    int
+	word, sign, listMarker bool // "Copyright", any sign, and "(c)", which also numbers items
+	year                   bool
+}
+
+func claimAt(s string, i int) (c claim) {
+	if oneOf(at(s, i), "([") && signLength(s[i:]) == 0 {
+		i++
+	}
+	for range 5 {
+		switch n := signLength(s[i:]); {
+		case n > 0:
+			c.sign, c.listMarker, i = true, s[i] == '(', i+n
+		case at(s, i)|0x20 != 'c':
+			c.end, c.year = i, yearAt(s, i)
+			return c
+		case hasPrefixFold(s[i:], "crown copyright"):
+			c.word, i = true, i+len("crown copyright")
+		case hasPrefixFold(s[i:], "copyright") && !isLetter(at(s, i+len("copyright"))):
+			c.word, i = true, i+len("copyright")
+		default:
+			c.end = i
+			return c
+		}
+		i = skip(s, i, func(c byte) bool { return c == ' ' || c == ':' || c == ',' || c == ')' })
+	}
+	c.end = i
+	return c
+}
+
+// copyrightEnd returns the end of the copyright or licence statement that starts at i, or 0 if none does.
+func copyrightEnd(s string, i int) int {
+	c := claimAt(s, i)
+	if c.word || c.sign {
+		return claimEnd(s, i, c)
+	}
+	opening := s[c.end:min(len(s), c.end+maxNotice)]
+	licence := prefixIn(opening, licenceStarts) > 0
+	if !licence && (i == 0 || len(s)-i > maxNotice || !startsImprint(opening)) {
+		return 0
+	}
+	first := opening[:sentenceEnd(opening, 0)]
+	if strings.HasSuffix(first, "U.S. ") || strings.HasSuffix(first, "U. ") {
+		first = opening[:min(len(opening), len(first)+longestWord)]
+	}
+	if licence && isLicence(first) && startsSentence(s, i) {
+		return noticeEnd(s, i+sentenceEnd(s[i:min(len(s), i+maxNotice)], max(0, len(first)-2)))
+	}
+	end := noticeEnd(s, i)
+	if licence || end < len(s) || proseWords(first) > 1 || !namesPublisher(s[i:]) ||
+		!startsSentence(s, i) && !containsAny(first, publisherNames) {
+		return 0
+	}
+	return end
+}
+
+// startsImprint reports whether s starts as "Published by Elsevier" does, or as a line does whose sign was garbled: "? 2021 Elsevier".
+func startsImprint(s string) bool {
+	for i := range min(len(s), 7) {
+		if yearAt(s, i) {
+			return true
+		}
+		if isLower(s[i]) {
+			break
+		}
+	}
+	return prefixIn(s, imprintStarts) > 0
+}
+
+func claimEnd(s string, i int, c claim) int {
+	first := s[c.end:sentenceEnd(s[:min(len(s), c.end+maxNotice)], c.end)]
+	holder := strings.TrimLeft(first, "0123456789-–,.;: ")
+	initial, _ := utf8.DecodeRuneInString(holder)
+	end := noticeEnd(s, c.end+len(first))
+	named := namesPublisher(s[i:end])
+	opens := startsSentence(s, i)
+
+	switch prose := proseWords(first); {
+	case c.listMarker && !c.word && !named && strings.Contains(strings.ToLower(s[max(0, i-endBytes):i]), "(b)"):
+		return 0
+	case unicode.IsLower(initial) && !named && !strings.HasPrefix(holder, "by ") && (!opens || !c.year || prose > 1):
+		return 0 // "carbon (C) 2000 mg", "Copyright law"
+	case prose >= 4 && !isLicence(first):
+		if c.year && opens {
+			return holderEnd(s, c.end, c.end+len(first))
+		}
+		return 0
+	case opens && (c.year || c.sign && (c.word || !c.listMarker)):
+		return end
+	case opens:
+		if named && prose <= 1 || end == len(s) && i > 0 && prose == 0 && (c.word || hasYear(s[i:])) {
+			return end
+		}
+	case c.year && named, c.word && c.sign && end == len(s):
+		return end
+	case end == len(s) && prose == 0 && !isLetter(s[i-1]) && (c.year && holder != "" || named && !c.listMarker):
+		return end // but not a product, as in "Excel © 2010."
+	}
+	return 0
+}
+
+// holderEnd returns the end of "2017 The Wildlife Society" where a sentence follows with no full stop between, or 0.
+func holderEnd(s string, start, limit int) int {
+	words := 0
+	for i := start; i < limit; i = skip(s, i, func(c byte) bool { return c != ' ' }) + 1 {
+		word := wordAt(s, i)
+		if words++; words > 2 && isUpper(at(s, i)) && proseWords(s[i:min(limit, i+len(word)+longestWord)]) > 0 &&
+			(sentenceWords[word] && isLower(at(s, i+len(word)+1)) || startsWithLabel(s, i)) {
+			return i
+		}
+		if proseWords(word) > 0 {
+			break
+		}
+	}
+	return 0
+}
+
+// noticeEnd returns the end of the run of sentences from i that are names, references or licence terms.
+func noticeEnd(s string, i int) int {
+	window := s[:min(len(s), i+maxNotice)]
+	for i < len(window) {
+		end := sentenceEnd(window, i)
+		sentence := s[i:end]
+		if !isLicence(sentence) && (proseWords(sentence) >= 3 || startsWithLabel(s, i) || len(sentence) > 300 ||
+			end < len(s) && proseWords(sentence) > 0 && !namesPublisher(sentence)) {
+			break
+		}
+		i = end
+	}
+	return i
+}
+
+// proseWords counts the words of s that a list of names and dates would not have.
+func proseWords(s string) (n int) {
+	for token := range strings.SplitSeq(s, " ") {
+		word := strings.Trim(token, `()[]"',.;:`)
+		first, _ := utf8.DecodeRuneInString(word)
+		switch {
+		case unicode.Is(unicode.Lo, first): // a script without case or spaces
+			n += utf8.RuneCountInString(word) / 6
+		case finiteVerbs[strings.ToLower(word)] && word != "IS" && word != "Is":
+			n += 2
+		case len(word) > 1 && unicode.IsLower(first) && !noticeWords[word] && !strings.ContainsAny(word, "./:@0123456789{}\\"):
+			n++
+		}
+	}
+	return n
+}
+
+func hasVerb(s string) bool {
+	for word := range strings.FieldsSeq(s) {
+		if finiteVerbs[word] {
+			return true
+		}
+	}
+	return false
+}
+
+func isLicence(sentence string) bool { return containsAny(strings.ToLower(sentence), licenceTerms) }
+
+func namesPublisher(s string) bool {
+	return containsAny(s, publisherNames) || containsAny(s, publisherWords) || isLicence(s)
+}
+
+var (
+	finiteVerbs = setOf("is are was were we has have been")
+	noticeWords = setOf(`by on behalf of the for and in an at to et al its de del la le les des du di da do y e für und der van von
+		published publishing exclusively online part trading as under exclusive licence license licensee rights right reserved all
+		author authors author(s vertical bar company division imprint doi hosting production employer(s their or other except where
+		otherwise noted stated with association cooperation collaboration journal compilation limited copyright owner/author(s held
+		todos los derechos reservados os direitos tous droits réservés reserves par por nombre behalf`)
+	licenceStarts = phrases(`this is an open|this article is|this article has been contributed|this work is|this work was authored|this paper is|this chapter is|
+		this open access|this is a u|this material may|open access this|all rights reserved|distributed under|licensed under|published under|
+		content from this work|permission to make|for permissions|psycinfo database record|personal use|the copyright of this|
+		peer-review under|peer review under|selection and peer|selection and/or peer|re-use permitted|article copyright`)
+	imprintStarts = phrases(`published by|published 19|published 20|published in 19|published in 20|published on behalf|published exclusively|
+		production and hosting|licensee|elsevier|springer|wiley|john wiley`)
+	licenceTerms = phrases(`rights reserved|right reserved|creative commons|creativecommons|open access article|open-access article|under responsibility|
+		under the responsibility of|public domain in the|government work|protected by copyright|copyright protection|for permissions|
+		for commercial re-use|no commercial re-use|re-use permitted|under exclusive licen|cc by|cc-by|reproduction of this|reproduction in any|
+		may not be published|personal use is|personal use of this|personal or classroom use|properly cited|psycinfo database record|
+		rights and permissions|distribution of this work|terms and conditions of the|express written permission|written permission of|
+		otherwise expressly granted|for individual use|abstract may be abridged|accuracy of the copy|original published version`)
+	publisherNames = phrases(`Elsevier|ELSEVIER|Wiley|WILEY|Springer|Lippincott|Kluwer|Taylor & Francis|Informa UK|Karger|Emerald|MDPI|Blackwell|
+		Sage Pub|SAGE|IOP Pub|AIP Pub|Oxford University Press|Cambridge University Press|BMJ|Thieme|De Gruyter|SPIE`)
+	publisherWords = phrases(`Ltd|Inc.|, Inc|LLC|GmbH|B.V|Verlag|Publish|Publicat|Society|Association|Press|The Author|Author(s)|IEEE|ACM`)
+)
