@@ -12,7 +12,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"paperpipe/internal/run"
-	"paperpipe/internal/run/eval"
 	"paperpipe/internal/run/nightly"
 	"paperpipe/internal/sample"
 	"paperpipe/internal/score"
@@ -79,7 +78,7 @@ func demo(ctx context.Context, out io.Writer, common run.Options) (*report.Resul
 	if _, err := show(phrases, nil); err != nil {
 		return nil, err
 	}
-	return eval.Run(ctx, eval.Options{Options: step("eval", labelled), Predictions: phrases.Output, Protocol: score.Paper})
+	return jobs.Eval(run.WithOptions(ctx, step("eval", labelled)), jobs.EvalOptions{Predictions: phrases.Output})
 }
 
 func showPhrases(out io.Writer, result *report.Result) error {

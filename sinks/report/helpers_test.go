@@ -15,10 +15,8 @@ import (
 	"time"
 
 	"paperpipe/internal/run"
-	"paperpipe/internal/run/eval"
 	jt "paperpipe/internal/run/jobstest"
 	"paperpipe/internal/run/metrics"
-	"paperpipe/internal/score"
 	"paperpipe/internal/storage/store"
 	"paperpipe/internal/storage/table"
 	"paperpipe/jobs"
@@ -166,8 +164,8 @@ func runPrep(t *testing.T) string {
 }
 
 func runEval(t *testing.T, gold, predictions string) string {
-	o := eval.Options{Options: jt.Options(t, nil, gold), Predictions: predictions, Protocol: score.Paper}
-	_, err := eval.Run(t.Context(), o)
+	o := jt.Options(t, nil, gold)
+	_, err := jobs.Eval(run.WithOptions(t.Context(), o), jobs.EvalOptions{Predictions: predictions})
 	jt.Must(t, err)
 	return o.Output
 }

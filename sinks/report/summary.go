@@ -73,7 +73,7 @@ func (r *Result) sections() (sections []section) {
 		sections = append(sections, learningSection(r.Learning).turned())
 	}
 	if r.Scores != nil {
-		sections = append(sections, r.scores())
+		sections = append(append(sections, r.scores()), r.subsetScores()...)
 	}
 	if r.Scores != nil && r.Statistics != nil {
 		sections = append(sections, r.statistics())
