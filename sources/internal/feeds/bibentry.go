@@ -6,6 +6,7 @@ import (
 	"sort"
 	"strings"
 	"sync"
+	"unicode"
 )
 
 // maxMacroBytes bounds the @string definitions of a file, and what they may add to one entry.
@@ -97,7 +98,7 @@ func (b *bibParser) fields() (fs fields, err error) {
 	}
 	for b.skip(","); b.rest != ""; b.skip(",") {
 		name, rest, ok := strings.Cut(b.rest, "=")
-		if !ok || strings.ContainsAny(name, "{}\",") {
+		if name = strings.ToLower(strings.TrimSpace(name)); !ok || !isFieldName(name) {
 			return nil, b.fault(`a field lacks its name and "="`)
 		}
 		b.rest = rest
@@ -108,15 +109,21 @@ func (b *bibParser) fields() (fs fields, err error) {
 		if len(fs) == maxFields {
 			return nil, tooMany("fields", maxFields)
 		}
-		fs = append(fs, field{strings.ToLower(strings.TrimSpace(name)), text})
+		fs = append(fs, field{name, text})
 	}
 	return fs, nil
+}
+
+// isFieldName allows spaces, as Scopus has them, but not stray words that would hide a title or an abstract.
+func isFieldName(name string) bool {
+	return !strings.ContainsAny(name, `{}",`) && !strings.ContainsFunc(name, unicode.IsControl) &&
+		!strings.HasSuffix(name, " title") && !strings.HasSuffix(name, " abstract")
 }
 
 // skip passes over white space, comments and any of the given characters.
 func (b *bibParser) skip(also string) {
 	for {
-		if b.rest = strings.TrimLeft(b.rest, whitespace+also); !strings.HasPrefix(b.rest, "%") {
+		if b.rest = strings.TrimLeft(b.rest, whitespace+"\u00a0"+also); !strings.HasPrefix(b.rest, "%") {
 			return
 		}
 		_, b.rest, _ = strings.Cut(b.rest, "\n")

@@ -11,13 +11,19 @@ type bibSplitter struct {
 	macros *macros
 }
 
-var entryStart = regexp.MustCompile(`^@([A-Za-z]+)\s*([{(])`)
+var entryStart = regexp.MustCompile(`^@ ?([A-Za-z][\w-]*)(?:(?: [A-Za-z]+)*\s*\{|\s*\()`)
 
 func (s *bibSplitter) next() (Record, error) {
 	for {
 		kind, opener, err := s.toEntry()
 		if err != nil {
 			return Record{}, err
+		}
+		if opener == 0 {
+			if _, err := s.through('\n'); err != nil {
+				return Record{}, cutOff(err, "the end of the last entry")
+			}
+			return s.reject(`the entry has no "{" after its type`), nil
 		}
 		r, err := s.entry(opener)
 		switch {
@@ -38,26 +44,31 @@ func (s *bibSplitter) next() (Record, error) {
 func (s *bibSplitter) atEntry() (kind string, opener byte, err error) {
 	ahead, err := s.peek(48)
 	if m := entryStart.FindSubmatch(ahead); m != nil {
-		return strings.ToLower(string(m[1])), m[2][0], nil
+		return strings.ToLower(string(m[1])), m[0][len(m[0])-1], nil
 	}
 	return "", 0, err
 }
 
 // toEntry passes over the text between entries, all of which is comment.
+// It returns no opener for a line that starts like an entry and is none.
 func (s *bibSplitter) toEntry() (kind string, opener byte, err error) {
-	for comment := false; ; {
+	comment := false
+	for previous := byte('\n'); ; {
 		s.drop()
 		ahead, err := s.r.Peek(1)
 		if err != nil {
 			return "", 0, err
 		}
 		c := ahead[0]
-		if c == '@' && !comment {
+		if c == '@' && !comment && !isLetter(previous) {
 			if kind, opener, err = s.atEntry(); kind != "" || err != nil {
 				return kind, opener, err
 			}
+			if ahead, _ = s.peek(len("@comment")); previous == '\n' && !strings.EqualFold(string(ahead), "@comment") {
+				return "", 0, nil
+			}
 		}
-		comment = c == '%' || comment && c != '\n'
+		comment, previous = c == '%' || comment && c != '\n', c
 		s.add([]byte{c})
 		_, _ = s.r.Discard(1)
 	}

@@ -6,19 +6,20 @@ import (
 	"io"
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"paperpipe/paper"
 )
 
 // medlineTag reads "TI  - text", in which the tag is padded to four characters.
 func medlineTag(line string) (tag, rest string) {
-	if len(line) < 5 || line[4] != '-' || len(line) > 5 && !isSpace(line[5]) {
+	tag, spaces, rest := cutTag(line)
+	rest, hyphen := cutHyphen(rest)
+	if next, _ := utf8.DecodeRuneInString(rest); !hyphen || len(tag) < 2 || len(tag)+spaces != 4 || rest != "" && !unicode.IsSpace(next) {
 		return "", ""
 	}
-	if tag = strings.TrimRight(line[:4], " "); !isTag(tag) {
-		return "", ""
-	}
-	return tag, line[5:]
+	return tag, rest
 }
 
 // detectMEDLINE also takes the same format from PubMed Central and ERIC, whose records start with PMC and OWN.

@@ -12,20 +12,14 @@ import (
 
 // risTag returns a reader of "TI  - text". Some exporters put one space before the hyphen,
 // which in any other file is more likely a line of text that starts like "UK - based".
-func risTag(marks ...string) tagReader {
+func risTag(oneSpace bool) tagReader {
 	return func(line string) (tag, rest string) {
-		if strings.HasPrefix(line, "ER -") && isBlank(line[4:]) {
-			return "ER", ""
-		}
-		if len(line) < 2 || !isTag(line[:2]) {
-			return "", ""
-		}
-		for _, mark := range marks {
-			if rest, ok := strings.CutPrefix(line[2:], mark); ok {
-				return line[:2], rest
-			}
-		}
-		if tag, rest := medlineTag(line); len(tag) == 3 || tag == "PMID" { // "HER2-" is more likely a keyword
+		tag, spaces, rest := cutTag(line)
+		rest, hyphen := cutHyphen(rest)
+		switch {
+		case !hyphen:
+		case len(tag) == 2 && (spaces == 2 || spaces == 1 && (oneSpace || tag == "ER" && isBlank(rest))),
+			tag == "DOI" && spaces > 0, tag == "PMID":
 			return tag, rest
 		}
 		return "", ""
@@ -33,7 +27,7 @@ func risTag(marks ...string) tagReader {
 }
 
 func detectRIS(head string) *Feed {
-	for _, cut := range []tagReader{risTag("  -"), risTag("  -", " -")} {
+	for _, cut := range []tagReader{risTag(false), risTag(true)} {
 		if tags := firstTags(head, 8, cut); len(tags) >= 2 && slices.Contains(tags, "TY") {
 			return &Feed{
 				Format: "RIS", Layout: "references", read: readFields(cut, readRIS),
@@ -76,7 +70,6 @@ func nextRIS(in *input, cut tagReader) (Record, error) {
 var indexers = regexp.MustCompile(`(?i)scopus|embase|medline|pubmed|\bnlm\b|ovid|ebsco|cinahl|proquest|psyc|cochrane|\beric\b|` +
 	`web of science|webofscience|\bwos:|\bisi:|ieee|inspec|compendex|engineering ?village|\bcabi?\b|lilacs|agricola|adsabs|\barxiv\b|openalex`)
 
-// readRIS never takes ID, which is a reference manager's own number for the record.
 func readRIS(fs fields, p *paper.Paper) error {
 	p.Title = fs.first("TI", "T1", "CT", "BT")
 	p.Abstract = cmp.Or(strings.Join(slices.Compact(fs.all("AB")), " "), strings.Join(slices.Compact(fs.all("N2")), " "))
@@ -91,26 +84,8 @@ func readRIS(fs fields, p *paper.Paper) error {
 	setPublished(p, fs.first("PY"), fs.first("Y1"), day)
 
 	links := fs.all("UR", "L2")
-	p.DOI, p.PMID = findDOI(fs.all("DO", "DOI", "DI", "L3", "M3")...), pmid(fs.first("PM", "PMID"))
-	readLinks(p, links)
-	database := strings.Join(fs.all("DB", "DP"), " ")
-	switch lower := strings.ToLower(database); {
-	case setAccession(p, fs.first("AN")):
-	case strings.Contains(lower, "scopus"):
-		p.PMID = cmp.Or(p.PMID, pmid(fs.first("C2")))
-	case strings.Contains(lower, "embase"):
-		// Conference abstracts share the DOI of their supplement, so Embase's own number comes first.
-		p.ID, p.PMID = cmp.Or(embaseNumber.FindString(fs.first("U2")), p.ID), cmp.Or(p.PMID, pmid(fs.first("C5")))
-	case lower == "nlm", strings.Contains(lower, "pubmed"), strings.Contains(lower, "medline"):
-		if strings.Contains(lower, "ovid") {
-			p.PMID = cmp.Or(p.PMID, pmid(fs.first("AN", "ID"))) // here ID is Ovid's, and so MEDLINE's
-		} else if !strings.Contains(lower, "central") && !strings.Contains(lower, "proquest") {
-			p.PMID = cmp.Or(p.PMID, pmid(fs.first("AN")))
-		}
-		if p.PMID != "" {
-			p.ID, p.Scheme = p.PMID, paper.SchemePMID
-		}
-	}
+	origin := strings.Join(append(fs.all("DB", "DP", "AN"), links...), " ")
+	readRISIDs(fs, links, p)
 
 	var keywords []string
 	for _, f := range fs {
@@ -120,11 +95,35 @@ func readRIS(fs fields, p *paper.Paper) error {
 			}
 		}
 	}
-	origin := strings.Join(append(links, database, fs.first("AN")), " ")
 	if !indexers.MatchString(origin) && !strings.HasPrefix(p.DOI, ieeePrefix) && !hasIndexTerms(keywords) {
 		setKeywords(p, keywords)
 	}
 	return nil
+}
+
+// readRISIDs finds the ids in the places where each database puts them.
+func readRISIDs(fs fields, links []string, p *paper.Paper) {
+	p.DOI, p.PMID = findDOI(fs.all("DO", "DOI", "DI", "L3", "M3")...), pmid(fs.first("PM", "PMID"))
+	readLinks(p, links)
+	database, linked := strings.ToLower(strings.Join(fs.all("DB", "DP"), " ")), strings.Join(links, " ")+" "
+	accession := fs.first("AN")
+	// ID is a reference manager's local number, unless Ovid's link shows it to be the database's.
+	if id := fs.first("ID"); id != "" && strings.Contains(linked, "&AN="+id+" ") {
+		p.ID, p.Scheme, accession = id, "", id
+	}
+	switch has := strings.Contains; {
+	case setAccession(p, accession):
+	case has(database, "scopus"):
+		p.PMID = cmp.Or(p.PMID, pmid(fs.first("C2")))
+	case has(database, "embase"):
+		// Conference abstracts share the DOI of their supplement, so Embase's own number comes first.
+		p.ID, p.PMID = cmp.Or(p.ID, embaseNumber.FindString(fs.first("U2"))), cmp.Or(p.PMID, pmid(fs.first("C5")))
+	case has(database, "central"), has(database+linked, "proquest"): // their accession numbers are not PMIDs
+	case database == "nlm", has(database, "pubmed"), has(database, "medline"):
+		if p.PMID = cmp.Or(p.PMID, pmid(accession)); p.PMID != "" {
+			p.ID, p.Scheme = p.PMID, paper.SchemePMID
+		}
+	}
 }
 
 var embaseNumber = regexp.MustCompile(`^L\d+$`)

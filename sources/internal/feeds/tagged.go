@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"strings"
+	"unicode/utf8"
 
 	"paperpipe/paper"
 )
@@ -72,18 +73,26 @@ func readFields(cut tagReader, read func(fields, *paper.Paper) error) func(Recor
 	}
 }
 
-func isTag(s string) bool {
-	for i := range len(s) {
-		if c := s[i]; (c < 'A' || c > 'Z') && (i == 0 || !isDigit(c)) {
-			return false
-		}
+// cutTag cuts a line into the capitals and digits that start it, the number of spaces after them, and the rest.
+// Text that went through a web page or a word processor has no-break spaces there.
+func cutTag(line string) (tag string, spaces int, rest string) {
+	n := 0
+	for n < len(line) && ('A' <= line[n] && line[n] <= 'Z' || n > 0 && isDigit(line[n])) {
+		n++
 	}
-	return len(s) >= 2
+	rest = strings.TrimLeft(line[n:], " \u00a0")
+	return line[:n], utf8.RuneCountInString(line[n : len(line)-len(rest)]), rest
+}
+
+// cutHyphen also takes the dashes that word processors make of a hyphen.
+func cutHyphen(s string) (rest string, found bool) {
+	r, size := utf8.DecodeRuneInString(s)
+	return s[size:], r == '-' || r == '–' || r == '—'
 }
 
 // peekLine returns enough of the next line to hold its tag. Files that were joined with cat have byte-order marks inside.
 func (in *input) peekLine() (string, error) {
-	ahead, err := in.peek(12)
+	ahead, err := in.peek(24)
 	line, _, _ := strings.Cut(strings.TrimPrefix(string(ahead), bom), "\n")
 	return line, err
 }

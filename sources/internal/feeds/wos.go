@@ -1,24 +1,25 @@
 package feeds
 
 import (
-	"strings"
+	"regexp"
 
 	"paperpipe/paper"
 )
 
 // wosTag reads "TI text". A line that continues a field is indented.
 func wosTag(line string) (tag, rest string) {
-	if len(line) < 2 || !isTag(line[:2]) || len(line) > 2 && !isSpace(line[2]) && !strings.HasPrefix(line, "EF") {
+	tag, spaces, rest := cutTag(line)
+	if len(tag) != 2 || spaces == 0 && !isBlank(rest) && tag != "EF" { // the next file may follow EF at once
 		return "", ""
 	}
-	return line[:2], line[2:]
+	return tag, rest
 }
 
+// wosStart matches the file's header or, where that was cut away, a first record's type and next tag.
+var wosStart = regexp.MustCompile(`^\s*(FN[ \xa0].*\s+(VR[ \xa0]\d|PT[ \xa0][A-Z]\s)|PT[ \xa0][A-Z]\s*\n[A-Z][A-Z\d][ \xa0])`)
+
 func detectWebOfScience(head string) *Feed {
-	head = strings.TrimLeft(head, whitespace)
-	tags := strings.Join(firstTags(head, 2, wosTag), " ")
-	withHeader := strings.HasPrefix(head, "FN ") && (tags == "FN VR" || tags == "FN PT")
-	if !withHeader && !(strings.HasPrefix(head, "PT ") && isBlank(head[min(len(head), 4):min(len(head), 5)]) && strings.Contains(head, "\nER")) {
+	if !wosStart.MatchString(head[:min(len(head), 1024)]) {
 		return nil
 	}
 	return &Feed{

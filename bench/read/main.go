@@ -1,0 +1,60 @@
+// Command read does what a job does before it cleans: it reads a file's papers and repairs their text.
+// It writes each paper's id, title and abstract as a line of OUTPUT/papers.tsv.
+//
+//	read FILE OUTPUT
+package main
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"log"
+	"os"
+	"path/filepath"
+
+	"paperpipe/sources"
+	"paperpipe/stages"
+)
+
+func main() {
+	if len(os.Args) != 3 {
+		log.Fatal("usage: read FILE OUTPUT")
+	}
+	if err := run(context.Background(), os.Args[1], os.Args[2]); err != nil {
+		log.Fatal(err)
+	}
+}
+
+func run(ctx context.Context, path, output string) error {
+	inputs, err := sources.Discover(ctx, []string{path}, sources.Options{})
+	if err != nil {
+		return err
+	}
+	r, err := inputs[0].Open(ctx)
+	if err != nil {
+		return err
+	}
+	defer r.Close()
+	if err := os.Mkdir(output, 0o755); err != nil {
+		return err
+	}
+	file, err := os.Create(filepath.Join(output, "papers.tsv"))
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	out := bufio.NewWriter(file)
+	for {
+		chunk, err := r.Next()
+		if errors.Is(err, io.EOF) {
+			return out.Flush()
+		} else if err != nil {
+			return err
+		}
+		for _, p := range chunk.Decode().Papers {
+			fmt.Fprintf(out, "%s\t%s\t%s\n", p.ID, stages.RepairText(p.Title), stages.RepairText(p.Abstract))
+		}
+	}
+}
