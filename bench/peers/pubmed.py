@@ -17,7 +17,9 @@ def main(file: Path, output: Path) -> None:
     start = time.process_time()
     with (output / "papers.tsv").open("w") as out:
         for paper in parse_medline_xml(str(file)):
-            cells = (paper[key].replace("\n", " ").replace("\t", " ") for key in ("pmid", "title", "abstract"))
+            cells = (
+                paper[key].replace("\n", " ").replace("\t", " ") for key in ("pmid", "title", "abstract")
+            )
             print(*cells, sep="\t", file=out)
     print(time.process_time() - start)
 

@@ -1,4 +1,4 @@
-"""Reading PubMed XML on one core: against pubmed_parser, and against itself on a tenth. Times are CPU times."""
+"""Reading PubMed XML on one core: by CPU time, against pubmed_parser and against itself on a tenth."""
 
 import gzip
 import os
@@ -27,7 +27,9 @@ def rows(setting: Setting) -> list[Row]:
     articles = gzip.compress(b"\n".join(real[n % len(real)] for n in range(tenth)), compresslevel=6)
     large, small = setting.scratch / "large.xml.gz", setting.scratch / "small.xml.gz"
     for file, times in ((large, 10), (small, 1)):
-        file.write_bytes(gzip.compress(b"<PubmedArticleSet>") + times * articles + gzip.compress(b"</PubmedArticleSet>"))
+        file.write_bytes(
+            gzip.compress(b"<PubmedArticleSet>") + times * articles + gzip.compress(b"</PubmedArticleSet>")
+        )
     read = go_program(setting, "read")
 
     def ours(file: Path, times: int) -> Side:
@@ -45,7 +47,16 @@ def rows(setting: Setting) -> list[Row]:
     work, whole = "Reading PubMed XML, one core", ours(large, 1)
     return [
         Row(work, "pubmed_parser", 10 * tenth, 5, whole, on_one_core(peer), agreement),
-        Row(work, "itself on a tenth, ten times", 10 * tenth, None, whole, ours(small, 10), counts, most_memory=1.1),
+        Row(
+            work,
+            "itself on a tenth, ten times",
+            10 * tenth,
+            None,
+            whole,
+            ours(small, 10),
+            counts,
+            most_memory=1.1,
+        ),
     ]
 
 
@@ -79,6 +90,9 @@ def agreement(our_folder: Path, peer_folder: Path) -> str:
     ours, peer = papers(our_folder), papers(peer_folder)
     if [paper[0] for paper in ours] != [paper[0] for paper in peer]:
         raise process.BenchError("the two sides read different PMIDs")
-    words = [[set(re.findall(r"[a-z]{3,}", " ".join(paper[1:]).lower())) for paper in side] for side in (ours, peer)]
+    words = [
+        [set(re.findall(r"[a-z]{3,}", " ".join(paper[1:]).lower())) for paper in side]
+        for side in (ours, peer)
+    ]
     found = sum(len(mine & theirs) for mine, theirs in zip(*words, strict=True))
     return f"the same PMIDs; ours have {found / sum(map(len, words[1])):.1%} of the peer's words"
