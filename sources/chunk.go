@@ -97,11 +97,8 @@ func (c Chunk) Bytes() int {
 	return size
 }
 
-// Head returns the first n records, or all if there are fewer.
-func (c Chunk) Head(n int) Chunk { return Chunk{c.frames[:max(0, min(n, len(c.frames)))]} }
-
 // Decode turns every record into either a paper or a reject. It may run on any
-// goroutine, at any time, even after the Reader is closed.
+// goroutine, even after EachChunk has returned. Every paper has an id.
 func (c Chunk) Decode() paper.Batch {
 	batch := paper.Batch{Papers: make([]paper.Paper, 0, len(c.frames))}
 	var scratch layout.Record

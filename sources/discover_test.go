@@ -9,7 +9,6 @@ import (
 	"testing"
 
 	"github.com/parquet-go/parquet-go"
-	"go.uber.org/goleak"
 
 	"paperpipe/internal/storage/table"
 	"paperpipe/paper"
@@ -118,22 +117,28 @@ func TestOurOwnOutput(t *testing.T) {
 }
 
 func TestChunks(t *testing.T) {
-	defer goleak.VerifyNone(t)
 	lines := numbered(1300)
-	for _, in := range must(Discover(t.Context(), []string{files{"a": lines, "b": gzipped(lines), "c": zstded(lines)}.write(t)}, Options{})) {
-		r := must(in.Open(t.Context()))
-		chunks := []Chunk{must(r.Next()), must(r.Next()), must(r.Next())}
-		equal(t, r.Offset(), in.Size)
-		check(r.Close())
-		equal(t, []int{chunks[0].Len(), chunks[1].Len(), chunks[2].Len()}, []int{512, 512, 276})
-		equal(t, brief(chunks[1].Head(1).Decode()), in.Name+":513 513")
+	page := `{"message":{"items":[` + strings.ReplaceAll(strings.TrimSpace(lines), "\n", ",") + "]}}"
+	for _, in := range must(Discover(t.Context(), []string{files{"a": lines, "b": gzipped(lines), "c": zstded(page)}.write(t)}, Options{})) {
+		for limit, want := range map[int64][]int{0: {512, 512, 276}, 512: {512}, 513: {512, 1}} {
+			var sizes []int
+			check(EachChunk(t.Context(), in, limit, func(c Chunk, offset int64) error {
+				equal(t, c.Decode().Papers[0].SourceLine, int64(512*len(sizes)+1))
+				if sizes = append(sizes, c.Len()); len(sizes) == 3 {
+					equal(t, offset, in.Size)
+				}
+				return nil
+			}))
+			equal(t, sizes, want)
+		}
 
 		ctx, cancel := context.WithCancel(t.Context())
-		r = must(in.Open(ctx))
-		must(r.Next())
-		cancel()
-		_, err := r.Next()
-		equal(t, errors.Is(err, context.Canceled), true)
-		check(r.Close())
+		chunks := 0
+		err := EachChunk(ctx, in, 0, func(Chunk, int64) error {
+			chunks++
+			cancel()
+			return nil
+		})
+		equal(t, errors.Is(err, context.Canceled) && chunks == 1, true)
 	}
 }

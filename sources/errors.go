@@ -10,13 +10,12 @@ import (
 // ErrUsage matches, with errors.Is, an error in the paths or options given rather than in a file.
 var ErrUsage = errors.New("wrong paths or options")
 
-// Mistake is the type of the errors that match ErrUsage.
-type Mistake string
+type usageError string
 
-func (e Mistake) Error() string      { return string(e) }
-func (Mistake) Is(target error) bool { return target == ErrUsage }
+func (e usageError) Error() string      { return string(e) }
+func (usageError) Is(target error) bool { return target == ErrUsage }
 
-func usagef(format string, args ...any) error { return Mistake(fmt.Sprintf(format, args...)) }
+func usagef(format string, args ...any) error { return usageError(fmt.Sprintf(format, args...)) }
 
 // DamageError reports a file that could not be read to its end: it is cut off, corrupt,
 // past a limit, or in no known format. The records before the fault have been given.

@@ -44,21 +44,15 @@ func (fs files) write(t testing.TB) string {
 
 // drain reads an input to its end or its error.
 func drain(t testing.TB, in *Input) (all paper.Batch, err error) {
-	r := must(in.Open(t.Context()))
-	defer r.Close()
-	for {
-		c, err := r.Next()
-		if errors.Is(err, io.EOF) {
-			return all, nil
-		} else if err != nil {
-			return all, err
-		}
+	err = EachChunk(t.Context(), in, 0, func(c Chunk, _ int64) error {
 		b := c.Decode()
 		if c.Len() == 0 || len(b.Papers)+len(b.Rejects) != c.Len() {
 			t.Fatalf("%d records gave %d papers and %d rejects", c.Len(), len(b.Papers), len(b.Rejects))
 		}
 		all.Papers, all.Rejects = append(all.Papers, b.Papers...), append(all.Rejects, b.Rejects...)
-	}
+		return nil
+	})
+	return all, err
 }
 
 func readPaths(t testing.TB, o Options, paths ...string) (all paper.Batch, err error) {

@@ -1,42 +1,62 @@
 package sources
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"io"
 
+	"paperpipe/internal/storage/decompress"
 	"paperpipe/paper"
 	"paperpipe/pipeline"
 )
 
-// EachChunk reads an input up to limit records (0 for all), and tells visit how
-// many stored bytes are behind it.
+// A chunk ends with the record that reaches either size.
+const (
+	chunkRecords = 512
+	chunkBytes   = 512 << 10
+)
+
+// errStop unwinds a scan whose frames are no longer wanted.
+var errStop = errors.New("reading stopped")
+
+// EachChunk reads the first limit records of an input (0 for all), and passes each chunk to visit
+// with the number of stored bytes read so far. Where a chunk ends depends on the content alone, so
+// a later call can skip the chunks that are done. A *DamageError comes after the good records.
 func EachChunk(ctx context.Context, in *Input, limit int64, visit func(c Chunk, offset int64) error) error {
-	reader, err := in.Open(ctx)
-	if err != nil {
-		return err
+	var (
+		meter   decompress.Meter
+		frames  []frame
+		size    int
+		read    int64
+		stopped bool
+		failed  error
+	)
+	flush := func() {
+		if failed = context.Cause(ctx); failed == nil {
+			failed = visit(Chunk{frames}, min(meter.Stored, in.Size))
+		}
+		frames, size, stopped = make([]frame, 0, len(frames)), 0, failed != nil || read == limit
 	}
-	defer reader.Close()
-	for read := int64(0); limit == 0 || read < limit; {
-		if ctx.Err() != nil {
-			return context.Cause(ctx)
+	err := in.scan(&scanner{settings: in.settings, ctx: ctx, meter: &meter, emit: func(f frame) error {
+		if !stopped {
+			frames, size, read = append(frames, f), size+f.size(), read+1
+			if len(frames) == chunkRecords || size >= chunkBytes || read == limit {
+				flush()
+			}
 		}
-		chunk, err := reader.Next()
-		if errors.Is(err, io.EOF) {
-			return nil
+		if stopped {
+			return errStop
 		}
-		if err != nil {
-			return err
-		}
-		if limit > 0 && int64(chunk.Len()) > limit-read {
-			chunk = chunk.Head(int(limit - read))
-		}
-		read += int64(chunk.Len())
-		if err := visit(chunk, reader.Offset()); err != nil {
-			return err
-		}
+		return nil
+	}})
+	if stopped {
+		return failed
 	}
-	return nil
+	// Any other error may pass, and then this chunk would have been longer.
+	if len(frames) > 0 && (err == nil || errors.As(err, new(*DamageError))) {
+		flush()
+	}
+	return cmp.Or(failed, context.Cause(ctx), err)
 }
 
 // ReadInputs streams the first limit records of some inputs (0 for all), without staging them.

@@ -2,6 +2,7 @@ package sources
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"io"
 
@@ -16,6 +17,24 @@ const (
 	sampleRecords = 256
 	sampleBytes   = 1 << 20
 )
+
+// scanner is one pass over an Input. Each format is a method that pushes
+// frames into emit, so that archives and joins nest as plain calls.
+type scanner struct {
+	*settings
+	ctx      context.Context
+	meter    *decompress.Meter
+	emit     func(frame) error
+	location string // the path of the file that is being read
+	probing  bool   // only the first frame is wanted, so nothing may be held back
+}
+
+// to returns a scanner like s whose frames go to emit.
+func (s *scanner) to(emit func(frame) error) *scanner {
+	next := *s
+	next.emit = emit
+	return &next
+}
 
 // content is an open file or archive member, decompressed.
 type content struct {

@@ -1,8 +1,10 @@
-// Package sources finds input files and reads papers from them.
+// Package sources finds input files and reads papers from them. Format, layout
+// and compression are recognised from content.
 //
-// Reading has two steps. Reader.Next frames records, which is cheap and serial.
-// Chunk.Decode turns them into papers, which is costly and runs in parallel.
-// Compression, format and layout are all recognised from content.
+// Most programs need only [Read], or [Discover] and [ReadInputs] to pass [Options].
+// [ReadLines] answers a stream line by line. The rest serves jobs that resume or
+// run on several machines: [EachChunk] frames records, which is cheap and serial,
+// and [Chunk.Decode] turns them into papers, which is costly and can run in parallel.
 package sources
 
 import (
@@ -59,7 +61,7 @@ func newSettings(o Options) (*settings, error) {
 	return &settings{o, fields, encoding}, cmp.Or(badField, badEncoding)
 }
 
-// Input is a file, or a few files that only make sense together.
+// Input is a file, or a few files that only make sense together. Discover makes them.
 type Input struct {
 	Name        string     // relative to the path that named it, with slashes; unique within a Discover
 	Files       []vfs.Info // every file whose content decides the records
@@ -94,6 +96,3 @@ func Cleanup(inputs []*Input) {
 		}
 	}
 }
-
-// OpenText is decompress.OpenText.
-func OpenText(path string) (io.ReadCloser, error) { return decompress.OpenText(path) }

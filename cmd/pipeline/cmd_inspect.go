@@ -35,7 +35,7 @@ prep would keep and cost. With --id, look a record up in an output folder.`,
 			return run.Named(audit.Trace(cmd.Context(), cmd.OutOrStdout(), args[0], id))
 		},
 	}
-	cmd.Flags().StringVar(&id, "id", "", "tell what became of the record with this `ID`")
+	cmd.Flags().StringVar(&id, "id", "", "tell what became of the record with this `ID`, DOI or PMID")
 	define(cmd, "show", "N", "3", "records to show of each kind of input", count(0, 1000, into(&show)))
 	fieldFlag(cmd, &o.Fields)
 	readingFlags(cmd, &o.Encoding, &o.RecordList)

@@ -101,23 +101,24 @@ func (r *report) kind(inputs []*sources.Input, s samples, show int) {
 	}
 	for _, x := range s.batch.Rejects[:max(0, min(show, len(s.batch.Rejects)))] {
 		r.line("")
-		r.line("  %s line %d is %s: %s", x.SourceFile, x.SourceLine, x.Reason, x.Detail)
+		if x.Reason == paper.Deleted {
+			r.line("  %s line %d deletes %s", x.SourceFile, x.SourceLine, x.ID)
+		} else {
+			r.line("  %s line %d is %s: %s", x.SourceFile, x.SourceLine, x.Reason, x.Detail)
+		}
 	}
 	r.line("")
 }
 
 func (r *report) paper(p paper.Paper) {
 	const width = 200
-	year := ""
-	if p.Year != 0 {
-		year = strconv.Itoa(p.Year)
-	}
+	number := func(n int) string { return strings.TrimLeft(strconv.Itoa(n), "0") }
 	r.line("")
 	r.line("  %s line %d", p.SourceFile, p.SourceLine)
 	for _, field := range [][2]string{
 		{"id", p.ID}, {"title", p.Title}, {"abstract", p.Abstract}, {"keywords", strings.Join(p.Gold, "; ")},
-		{"year", year}, {"date", p.Date}, {"updated", p.Updated}, {"venue", p.Venue},
-		{"fields", strings.Join(p.Fields, "; ")}, {"doi", p.DOI}, {"arxiv_id", p.ArxivID},
+		{"year", number(p.Year)}, {"date", p.Date}, {"updated", p.Updated}, {"version", number(p.Version)}, {"venue", p.Venue},
+		{"fields", strings.Join(p.Fields, "; ")}, {"doi", p.DOI}, {"pmid", p.PMID}, {"arxiv_id", p.ArxivID},
 	} {
 		name, value := field[0], field[1]
 		switch short := fmt.Sprintf("%.*s", width, value); {

@@ -59,3 +59,14 @@ func TestLargeInputsAreSampled(t *testing.T) {
 func TestNothingToRead(t *testing.T) {
 	inspected(t, map[string]string{"a": ""}, "empty", "No records were read.")
 }
+
+func TestWhatIsLeftOutIsSaid(t *testing.T) {
+	inspected(t, map[string]string{
+		"a.jsonl":         `{"pmid":7,"abstract":"` + english + `","full_text":"More."}`,
+		"b.pdf":           "%PDF-1.4",
+		"deleted_ids.csv": "work_id,deleted_date\nW1,2026-01-02\n",
+	}, "the full text is ignored", "pmid      7", "b.pdf: this is a PDF", "line 2 deletes https://openalex.org/W1")
+	if out := inspected(t, map[string]string{"a": `{"abstract":"` + english + `"}`}); strings.Contains(out, "full text") {
+		t.Errorf("there is no full text:\n%s", out)
+	}
+}

@@ -4,7 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
+	"slices"
 	"time"
 
 	"paperpipe/paper"
@@ -30,16 +30,20 @@ func (s *samples) size() int { return len(s.batch.Papers) + len(s.batch.Rejects)
 
 // sampleKind reads small inputs whole, and otherwise the start of a few that are spread over the list.
 func sampleKind(ctx context.Context, inputs []*sources.Input) (s samples, err error) {
+	all := inputs
 	if in := inputs[0]; len(in.Abstracts) > 0 && in.Size > sampleBytes {
 		inputs = in.Abstracts
 		s.notes = append(s.notes, "too large to join here, so only the abstracts are shown and counted")
+	}
+	if slices.ContainsFunc(all, func(in *sources.Input) bool { return in.FullText }) {
+		s.notes = append(s.notes, "the full text is ignored; only titles, abstracts and metadata are read")
 	}
 	var stored, sampled float64
 	for _, in := range inputs {
 		stored += float64(in.Size)
 	}
 	step := 1
-	if stored > sampleBytes {
+	if stored > sampleBytes && inputs[0].Format != "" { // a file with no format gives only its error
 		step = (len(inputs) + sampleInputs - 1) / sampleInputs
 	}
 	start := time.Now()
@@ -60,34 +64,27 @@ func sampleKind(ctx context.Context, inputs []*sources.Input) (s samples, err er
 func (s *samples) read(ctx context.Context, in *sources.Input) (float64, error) {
 	limited, cancel := context.WithTimeout(ctx, sampleTime) // an archive may hide a long join
 	defer cancel()
-	r, err := in.Open(limited)
-	if err != nil {
-		return 0, err
-	}
-	defer r.Close()
-	records := 0
-	for size := 0; size < sampleBytes && records < sampleRecords; {
-		chunk, err := r.Next()
-		var damage *sources.DamageError
-		if errors.As(err, &damage) {
-			s.notes = append(s.notes, err.Error())
-		}
-		if damage != nil || errors.Is(err, io.EOF) {
-			return float64(records), nil
-		}
-		if errors.Is(err, context.DeadlineExceeded) && ctx.Err() == nil {
-			s.notes = append(s.notes, fmt.Sprintf("stopped sampling %s after %v", in.Name, sampleTime))
-			break
-		}
-		if err != nil {
-			return 0, err
-		}
-		b := chunk.Decode()
+	var records, size, offset int64
+	enough := errors.New("enough")
+	err := sources.EachChunk(limited, in, 0, func(c sources.Chunk, read int64) error {
+		b := c.Decode()
 		s.batch.Papers, s.batch.Rejects = append(s.batch.Papers, b.Papers...), append(s.batch.Rejects, b.Rejects...)
-		records, size = records+chunk.Len(), size+chunk.Bytes()
+		if records, size, offset = records+int64(c.Len()), size+int64(c.Bytes()), read; size >= sampleBytes || records >= sampleRecords {
+			return enough
+		}
+		return nil
+	})
+	switch {
+	case errors.As(err, new(*sources.DamageError)):
+		s.notes = append(s.notes, err.Error())
+		return float64(records), nil
+	case errors.Is(err, context.DeadlineExceeded) && ctx.Err() == nil:
+		s.notes = append(s.notes, fmt.Sprintf("stopped sampling %s after %v", in.Name, sampleTime))
+	case !errors.Is(err, enough):
+		return float64(records), err
 	}
 	if in.Records > 0 {
 		return float64(in.Records), nil
 	}
-	return float64(records) * float64(in.Size) / float64(max(r.Offset(), 1)), nil
+	return float64(records) * float64(in.Size) / float64(max(offset, 1)), nil
 }
