@@ -137,6 +137,7 @@ func TestBadFeedRecordCostsOnlyItself(t *testing.T) {
 		{"pubmed.xml", "<Language>", strings.Repeat("<a>", 300), "102 103 5", "200 nested elements"},
 		{"oai.xml", "<oai_dc:dc>", "<oai_dc:dc><", "2401.00001 hep-th/9901001 13", "line 14"},
 		{"medline.nbib", "PMID- 102", "PMID- x", "101 103 25", "no PMID"},
+		{"medline.nbib", "PMID- 101", "", "102 103 3", "no PMID"},
 		{"medline.nbib", "PMID- 102", "TI  - Fins", "103 2", "two titles"},
 		{"wos.txt", "ER\n", "", "302 3", "ER line is missing"},
 		{"references.ris", "ER  - \n", "", "302 2-s2.0-42 4", "ER line is missing"},
@@ -217,6 +218,7 @@ func TestDocumentsAreNotFeeds(t *testing.T) {
 func TestRISIDsAndKeywordsByDatabase(t *testing.T) {
 	for fields, want := range map[string]string{
 		"ID  - 77\nKW  - fins":                                                   `10.5555/x "" [fins]`,
+		"C3  - PUBMED 9,EMBASE 8":                                                `10.5555/x "9" []`,
 		"KW  - fins\nKW  - Animals":                                              `10.5555/x "" []`,
 		"KW  - fins\nKW  - Fins/*growth":                                         `10.5555/x "" []`,
 		"KW  - fins\nKW  - REGROWTH\nAN  - WOS:0001":                             `WOS:0001 "" []`,
@@ -256,11 +258,11 @@ func TestFeedChunks(t *testing.T) {
 	text := strings.Repeat(feedSample("pubmed.xml"), 300)
 	var sizes [][]int
 	for _, in := range must(Discover(t.Context(), []string{files{"a.xml": text, "b.xml.gz": gzipped(text)}.write(t)}, Options{})) {
-		r, chunks := must(in.Open(t.Context())), []int{}
-		for c, err := r.Next(); err == nil; c, err = r.Next() {
+		var chunks []int
+		check(EachChunk(t.Context(), in, 0, func(c Chunk, _ int64) error {
 			chunks = append(chunks, c.Len())
-		}
-		check(r.Close())
+			return nil
+		}))
 		sizes = append(sizes, chunks)
 		equal(t, []any{in.Layout, in.Format, in.Labelled}, []any{"PubMed", "XML", true})
 	}

@@ -9,7 +9,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"log"
 	"os"
 	"path/filepath"
@@ -32,11 +31,6 @@ func run(ctx context.Context, path, output string) error {
 	if err != nil {
 		return err
 	}
-	r, err := inputs[0].Open(ctx)
-	if err != nil {
-		return err
-	}
-	defer r.Close()
 	if err := os.Mkdir(output, 0o755); err != nil {
 		return err
 	}
@@ -46,15 +40,11 @@ func run(ctx context.Context, path, output string) error {
 	}
 	defer file.Close()
 	out := bufio.NewWriter(file)
-	for {
-		chunk, err := r.Next()
-		if errors.Is(err, io.EOF) {
-			return out.Flush()
-		} else if err != nil {
-			return err
-		}
+	err = sources.EachChunk(ctx, inputs[0], 0, func(chunk sources.Chunk, _ int64) error {
 		for _, p := range chunk.Decode().Papers {
 			fmt.Fprintf(out, "%s\t%s\t%s\n", p.ID, stages.RepairText(p.Title), stages.RepairText(p.Abstract))
 		}
-	}
+		return nil
+	})
+	return errors.Join(err, out.Flush())
 }

@@ -9,8 +9,11 @@ import (
 	"unicode"
 )
 
-// maxMacroBytes bounds the @string definitions of a file, and what they may add to one entry.
-const maxMacroBytes = 16 << 20
+// The limits on @string, in bytes.
+const (
+	maxMacroBytes = 16 << 20 // of all the definitions of a file
+	maxExpansion  = 64 << 10 // that they add to one entry
+)
 
 // macros holds a file's @string definitions. An entry may be read long after later
 // definitions were found, so each keeps its line.
@@ -137,7 +140,7 @@ func (b *bibParser) value() (string, error) {
 		if b.skip(""); strings.HasPrefix(b.rest, "{") || strings.HasPrefix(b.rest, `"`) {
 			end := closingMark(b.rest)
 			if end < 0 {
-				return "", b.fault("a value's brace or quote is not closed")
+				return "", b.fault("a value's brace or quote is not closed, or its braces nest too deeply")
 			}
 			text.WriteString(b.rest[1:end])
 			b.rest = b.rest[end+1:]
@@ -147,8 +150,8 @@ func (b *bibParser) value() (string, error) {
 				end = len(b.rest)
 			}
 			piece := b.macros.expand(strings.TrimSpace(b.rest[:end]), b.Line)
-			if b.expanded += len(piece); b.expanded > maxMacroBytes {
-				return "", tooMany("bytes from @string definitions", maxMacroBytes)
+			if b.expanded += len(piece); b.expanded > maxExpansion {
+				return "", tooMany("bytes from @string definitions", maxExpansion)
 			}
 			text.WriteString(piece)
 			b.rest = b.rest[end:]
@@ -171,7 +174,9 @@ func closingMark(s string) int {
 		case c == '\\':
 			i++
 		case c == '{':
-			depth++
+			if depth++; depth > maxDepth {
+				return -1
+			}
 		case c == '}' && depth > 0:
 			depth--
 		case depth == 0 && (c == '}' && s[0] == '{' || c == '"' && s[0] == '"'):

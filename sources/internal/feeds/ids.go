@@ -12,7 +12,7 @@ import (
 var (
 	doiPattern    = regexp.MustCompile(`\b10\.\d{4,}(\.\d+)*/\S+`)
 	arxivPattern  = regexp.MustCompile(`(?i)(?:arxiv\.org/(?:abs|pdf)/|arxiv(?:\.org)?[:.] ?)(\d{4}\.\d{4,5}|[a-z-]+(?:\.[a-z]{2})?/\d{7})(?:v(\d{1,4}))?`)
-	pubMedPattern = regexp.MustCompile(`(?:ncbi\.nlm\.nih\.gov/pubmed/|pubmed\.ncbi\.nlm\.nih\.gov/|\bPMID:? ?)(\d+)`)
+	pubMedPattern = regexp.MustCompile(`(?:ncbi\.nlm\.nih\.gov/pubmed/|pubmed\.ncbi\.nlm\.nih\.gov/|\b(?:PMID|PUBMED):? ?)(\d+)`)
 	scopusPattern = regexp.MustCompile(`\b2-s2\.0-\d+`)
 )
 

@@ -24,13 +24,26 @@ func medlineTag(line string) (tag, rest string) {
 
 // detectMEDLINE also takes the same format from PubMed Central and ERIC, whose records start with PMC and OWN.
 func detectMEDLINE(head string) *Feed {
-	tags := firstTags(head, 2, medlineTag)
-	if len(tags) < 2 || !slices.Contains([]string{"PMID", "PMC", "OWN"}, tags[0]) {
+	var opener string
+	switch tags := firstTags(head, 1000, medlineTag); {
+	case len(tags) < 2, slices.Contains(tags, "TY"):
+		return nil
+	case tags[0] != "PMC" && slices.Contains(tags, "PMID"):
+		opener = "PMID"
+	case tags[0] == "PMC", tags[0] == "OWN":
+		opener = tags[0]
+	default:
 		return nil
 	}
 	return &Feed{
-		Format: "MEDLINE text", Layout: "PubMed", read: readFields(medlineTag, readMEDLINE),
-		split: func(in *input) splitter { return (&medlineSplitter{input: in, opener: tags[0]}).next },
+		Format: "MEDLINE text", Layout: "PubMed",
+		split: func(in *input) splitter { return (&medlineSplitter{input: in, opener: opener}).next },
+		read: readFields(medlineTag, func(fs fields, p *paper.Paper) error {
+			if opener == "PMID" && pmid(fs.first("PMID")) == "" {
+				return errNoPMID
+			}
+			return readMEDLINE(fs, p)
+		}),
 	}
 }
 
@@ -57,7 +70,7 @@ func (s *medlineSplitter) next() (Record, error) {
 			return s.take(), nil
 		case !open:
 			s.drop()
-			open = tag == s.opener
+			open = tag != ""
 		}
 		fromPubMed, complete = fromPubMed || tag == "STAT", complete || tag == "SO" || tag == "BTI"
 		if ended, err = s.readLine(); err != nil {
@@ -69,8 +82,6 @@ func (s *medlineSplitter) next() (Record, error) {
 func readMEDLINE(fs fields, p *paper.Paper) error {
 	if p.PMID = pmid(fs.first("PMID")); p.PMID != "" {
 		p.ID, p.Scheme = p.PMID, paper.SchemePMID
-	} else if len(fs) > 0 && fs[0].tag == "PMID" {
-		return errNoPMID
 	} else {
 		p.ID = fs.first("PMC", "OID")
 	}

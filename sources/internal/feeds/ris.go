@@ -28,7 +28,7 @@ func risTag(oneSpace bool) tagReader {
 
 func detectRIS(head string) *Feed {
 	for _, cut := range []tagReader{risTag(false), risTag(true)} {
-		if tags := firstTags(head, 8, cut); len(tags) >= 2 && slices.Contains(tags, "TY") {
+		if tags := firstTags(head, 1000, cut); len(tags) >= 2 && slices.Contains(tags, "TY") {
 			return &Feed{
 				Format: "RIS", Layout: "references", read: readFields(cut, readRIS),
 				split: func(in *input) splitter { return func() (Record, error) { return nextRIS(in, cut) } },
@@ -104,7 +104,7 @@ func readRIS(fs fields, p *paper.Paper) error {
 // readRISIDs finds the ids in the places where each database puts them.
 func readRISIDs(fs fields, links []string, p *paper.Paper) {
 	p.DOI, p.PMID = findDOI(fs.all("DO", "DOI", "DI", "L3", "M3")...), pmid(fs.first("PM", "PMID"))
-	readLinks(p, links)
+	readLinks(p, slices.Concat(links, fs.all("PM", "C3"))) // Cochrane writes "PUBMED 123"
 	database, linked := strings.ToLower(strings.Join(fs.all("DB", "DP"), " ")), strings.Join(links, " ")+" "
 	accession := fs.first("AN")
 	// ID is a reference manager's local number, unless Ovid's link shows it to be the database's.
@@ -117,7 +117,7 @@ func readRISIDs(fs fields, links []string, p *paper.Paper) {
 		p.PMID = cmp.Or(p.PMID, pmid(fs.first("C2")))
 	case has(database, "embase"):
 		// Conference abstracts share the DOI of their supplement, so Embase's own number comes first.
-		p.ID, p.PMID = cmp.Or(p.ID, embaseNumber.FindString(fs.first("U2"))), cmp.Or(p.PMID, pmid(fs.first("C5")))
+		p.ID, p.PMID = cmp.Or(p.ID, embaseNumber.FindString(fs.first("U2", "AN"))), cmp.Or(p.PMID, pmid(fs.first("C5")))
 	case has(database, "central"), has(database+linked, "proquest"): // their accession numbers are not PMIDs
 	case database == "nlm", has(database, "pubmed"), has(database, "medline"):
 		if p.PMID = cmp.Or(p.PMID, pmid(accession)); p.PMID != "" {

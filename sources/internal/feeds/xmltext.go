@@ -52,7 +52,7 @@ func (w *textWriter) node(e element) {
 	case w.inMath, name == "math":
 		was := w.inMath
 		w.inMath = true
-		if name == "mspace" || name == "mtext" && e.text() == "" {
+		if name == "mspace" || name == "mtext" && len(e.nodes) == 2 && isBlank(e.at(1).raw()) {
 			w.WriteByte(' ')
 		} else {
 			w.tagged("mml:"+name, e)
