@@ -13,8 +13,12 @@ import (
 	"paperpipe/sinks/export"
 )
 
+// deepKPGFiles are named as DeepKPG's evaluate.py looks for them, given --file_prefix pipeline.
+var deepKPGFiles = []string{"test.source", "test.target", "pipeline_hypotheses.txt"}
+
 func newExport() *cobra.Command {
-	var format, rows, output string
+	var o export.Options
+	var output string
 	cmd := &cobra.Command{
 		Use:   "export DIR",
 		Short: "Write a keyphrase output as JSON Lines or CSV, or for DeepKPG or KPEval",
@@ -22,51 +26,31 @@ func newExport() *cobra.Command {
   pipeline export phrases --format csv --table keyphrases --output phrases.csv
   pipeline export phrases --format deepkpg --output for-deepkpg`,
 	}
-	choiceFlag(cmd, &format, "format", "what to write", "jsonl", "csv", "deepkpg", "kpeval")
-	choiceFlag(cmd, &rows, "table", "for jsonl and csv: a row for each paper, or for each phrase", "papers", "keyphrases")
+	choiceFlag(cmd, &o.Format, "format", "what to write", "jsonl", "csv", "deepkpg", "kpeval")
+	choiceFlag(cmd, &o.Table, "table", "for jsonl and csv: a row for each paper, phrase or concept", "papers", "keyphrases", "concepts")
 	cmd.Flags().StringVar(&output, "output", "", "`PATH` of a new file, or of a folder for deepkpg (default: standard output)")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		byPhrase := rows == "keyphrases"
+		o.Log = newConsole(cmd, false).Logger()
+		write := func(to []io.Writer) error {
+			err := export.Write(cmd.Context(), args[0], o, to...)
+			if errors.Is(err, export.ErrUsage) {
+				return run.UsageError{Err: err}
+			}
+			return err
+		}
 		switch {
 		case len(args) != 1:
 			return run.Usagef("name one folder: the output of `pipeline run keyphrase`")
-		case byPhrase && format != "jsonl" && format != "csv":
-			return run.Usagef("--table is for jsonl and csv")
-		case format == "deepkpg" && output == "":
+		case o.Format == "deepkpg" && output == "":
 			return run.Usagef("--format deepkpg writes three files; name their folder with --output")
 		case vfs.IsLink(output):
 			return run.Usagef("--output must be a local path or an s3:// URL")
-		}
-		folder, err := export.Open(args[0])
-		if errors.Is(err, export.ErrNotKeyphrases) {
-			return run.UsageError{Err: err}
-		} else if err != nil {
-			return err
-		}
-		ctx := cmd.Context()
-		write := func(to []io.Writer) error {
-			switch format {
-			case "csv":
-				return folder.CSV(ctx, to[0], byPhrase)
-			case "kpeval":
-				return folder.KPEval(ctx, to[0])
-			case "deepkpg":
-				return folder.DeepKPG(ctx, to)
-			}
-			return folder.JSONLines(ctx, to[0], byPhrase)
-		}
-		switch {
 		case output == "":
-			err = write([]io.Writer{cmd.OutOrStdout()})
-		case format == "deepkpg":
-			err = writeNew(output, export.DeepKPGFiles, write)
-		default:
-			err = writeNew(vfs.Dir(output), []string{vfs.Base(output)}, write)
+			return write([]io.Writer{cmd.OutOrStdout()})
+		case o.Format == "deepkpg":
+			return writeNew(output, deepKPGFiles, write)
 		}
-		if err == nil && folder.WithoutGold > 0 {
-			newConsole(cmd, false).Logger().Warn("some papers have no stored gold phrases, so their target is empty", "papers", folder.WithoutGold)
-		}
-		return err
+		return writeNew(vfs.Dir(output), []string{vfs.Base(output)}, write)
 	}
 	return cmd
 }

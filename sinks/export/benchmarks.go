@@ -3,7 +3,6 @@ package export
 import (
 	"bufio"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"regexp"
@@ -25,9 +24,9 @@ type linked struct {
 // The scorers part a source at its one title mark, and fail on a second.
 var titleMark = regexp.MustCompile(`(?i)\[sep\]`)
 
-func (f *Folder) link(row *table.Paper) linked {
+func (f *folder) link(row *table.Paper) linked {
 	if len(row.Gold) == 0 {
-		f.WithoutGold++
+		f.withoutGold++
 	}
 	p := row.Paper()
 	n := normalise.For(&p)
@@ -48,23 +47,19 @@ func (f *Folder) link(row *table.Paper) linked {
 	return linked{row.ID, oneLine(n.Title(p.Title)) + " [sep] " + oneLine(n.Body(p.Abstract)), join(p.Gold), predicted, predicted}
 }
 
-// KPEval writes the file that KPEval calls DATASET_hypotheses_linked.json.
-func (f *Folder) KPEval(ctx context.Context, w io.Writer) error {
-	return f.lines(ctx, w, func(encode func(any) error, p *table.Paper, _ []table.Keyphrase) error { return encode(f.link(p)) })
+// kpEval writes the file that KPEval calls DATASET_hypotheses_linked.json.
+func (f *folder) kpEval(ctx context.Context, w io.Writer) error {
+	encoder := newEncoder(w)
+	return f.each(ctx, func(p stored) error { return encoder.Encode(f.link(p.Paper)) })
 }
 
-// DeepKPGFiles names the files of DeepKPG, as its evaluate.py looks for them given --file_prefix pipeline.
-var DeepKPGFiles = []string{"test.source", "test.target", "pipeline_hypotheses.txt"}
-
-// DeepKPG writes a line for each paper to each of DeepKPGFiles.
-func (f *Folder) DeepKPG(ctx context.Context, files []io.Writer) error {
-	source, target, predictions := bufio.NewWriter(files[0]), bufio.NewWriter(files[1]), bufio.NewWriter(files[2])
-	err := f.each(ctx, func(p *table.Paper, _ []table.Keyphrase) error {
-		l := f.link(p)
+// deepKPG writes a line for each paper to each file.
+func (f *folder) deepKPG(ctx context.Context, source, target, predictions *bufio.Writer) error {
+	return f.each(ctx, func(p stored) error {
+		l := f.link(p.Paper)
 		fmt.Fprintln(target, l.Target) // a buffer keeps its error for Flush
 		fmt.Fprintln(predictions, l.Predictions)
 		_, err := fmt.Fprintln(source, l.Source)
 		return err
 	})
-	return errors.Join(err, source.Flush(), target.Flush(), predictions.Flush())
 }

@@ -1,6 +1,7 @@
 package export
 
 import (
+	"cmp"
 	"context"
 	"encoding/csv"
 	"io"
@@ -9,50 +10,64 @@ import (
 	"strings"
 	"time"
 	"unicode/utf16"
-
-	"paperpipe/internal/storage/table"
 )
 
-// CSV writes a row for each paper, or for each phrase, that is safe to open in a spreadsheet.
-func (f *Folder) CSV(ctx context.Context, w io.Writer, byPhrase bool) error {
+var headers = map[string]string{
+	papers:     "id title abstract keyphrases year date venue fields_of_study doi arxiv_id extra model run_id processed_at pmid",
+	keyphrases: "id rank phrase stem present score field start_char end_char title year model run_id",
+	concepts:   "id rank concept_id label score title year model run_id",
+}
+
+// csv writes a table in a form that is safe to open in a spreadsheet.
+func (f *folder) csv(ctx context.Context, w io.Writer, table string) error {
 	if _, err := io.WriteString(w, "\uFEFF"); err != nil { // without it Excel does not take the file for UTF-8
 		return err
 	}
 	out := csv.NewWriter(w)
 	out.UseCRLF = true
-	write := func(cells ...string) error {
-		for i := range cells {
-			cells[i] = inert(cells[i])
-		}
-		return out.Write(cells)
-	}
-	header := "id title abstract keyphrases year date venue fields_of_study doi arxiv_id extra model run_id processed_at"
-	if byPhrase {
-		header = "id rank phrase stem present score field start_char end_char title year model run_id"
-	}
-	if err := write(strings.Fields(header)...); err != nil {
-		return err
-	}
-	err := f.each(ctx, func(p *table.Paper, phrases []table.Keyphrase) (err error) {
-		var year string
-		if p.Year != 0 {
-			year = number(&p.Year)
-		}
-		if !byPhrase {
-			return write(p.ID, p.Title, p.Abstract, strings.Join(p.Keyphrases, "; "), year, p.Paper().Date, p.Venue,
-				strings.Join(p.Fields, "; "), p.DOI, p.ArxivID, p.Extra, p.Model, p.RunID, p.ProcessedAt.UTC().Format(time.RFC3339))
-		}
-		for i := 0; i < len(phrases) && err == nil; i++ {
-			k := phrases[i]
-			err = write(k.ID, number(&k.Rank), k.Phrase, k.Stem, strconv.FormatBool(k.Present), strconv.FormatFloat(k.Score, 'f', 4, 64),
-				k.Field, number(k.StartChar), number(k.EndChar), p.Title, year, k.Model, k.RunID)
+	write := func(rows ...[]string) (err error) {
+		for _, cells := range rows {
+			for i := range cells {
+				cells[i] = inert(cells[i])
+			}
+			err = cmp.Or(err, out.Write(cells))
 		}
 		return err
-	})
-	if out.Flush(); err != nil {
+	}
+	if err := write(strings.Fields(headers[table])); err != nil {
 		return err
 	}
-	return out.Error()
+	err := f.each(ctx, func(p stored) error { return write(p.cells(table)...) })
+	out.Flush()
+	return cmp.Or(err, out.Error())
+}
+
+// cells returns a paper's rows of a table.
+func (p stored) cells(table string) (rows [][]string) {
+	var year string
+	if p.Year != 0 {
+		year = number(&p.Year)
+	}
+	score := func(s float64) string { return strconv.FormatFloat(s, 'f', 4, 64) }
+	switch table {
+	case papers:
+		rows = append(rows, []string{
+			p.ID, p.Title, p.Abstract, strings.Join(p.Keyphrases, "; "), year, p.Paper.Paper().Date, p.Venue, strings.Join(p.Fields, "; "),
+			p.DOI, p.ArxivID, p.Extra, p.Model, p.RunID, p.ProcessedAt.UTC().Format(time.RFC3339), p.PMID,
+		})
+	case keyphrases:
+		for _, k := range p.phrases {
+			rows = append(rows, []string{
+				k.ID, number(&k.Rank), k.Phrase, k.Stem, strconv.FormatBool(k.Present), score(k.Score),
+				k.Field, number(k.StartChar), number(k.EndChar), p.Title, year, k.Model, k.RunID,
+			})
+		}
+	default:
+		for _, c := range p.concepts {
+			rows = append(rows, []string{c.ID, number(&c.Rank), c.ConceptID, c.Label, score(c.Score), p.Title, year, p.Model, p.RunID})
+		}
+	}
+	return rows
 }
 
 func number(n *int32) string {

@@ -3,126 +3,84 @@ package export
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
-	"iter"
-	"strings"
-
-	"paperpipe/internal/storage/store"
-	"paperpipe/internal/storage/table"
-	"paperpipe/internal/storage/vfs"
+	"log/slog"
+	"slices"
 )
 
-// Folder is a keyphrase output, as its manifest described it when it was opened.
-type Folder struct {
-	dir   string
-	files []store.File
-
-	WithoutGold int64 // papers exported so far with an empty target
+// Options are the flags of `pipeline export` with the same names. The zero value gives a JSON line for each paper.
+type Options struct {
+	Format string       // jsonl, csv, kpeval or deepkpg
+	Table  string       // for jsonl and csv: papers, keyphrases or concepts
+	Log    *slog.Logger // nothing is logged if nil
 }
 
-// ErrNotKeyphrases is the error of Open for a folder that holds something else, or nothing.
-var ErrNotKeyphrases = errors.New("not the output of `pipeline run keyphrase`")
+// ErrUsage matches, with errors.Is, an error in the options or in the choice of folder.
+var ErrUsage = errors.New("wrong options")
 
-// Open reads a folder's manifest.
-func Open(dir string) (*Folder, error) {
-	manifest, err := store.ReadManifest(dir)
-	if errors.Is(err, fs.ErrNotExist) || err == nil && manifest.Job != "keyphrase" {
-		return nil, fmt.Errorf("%s is %w", vfs.Display(dir), ErrNotKeyphrases)
-	}
-	if err != nil {
-		return nil, err
-	}
-	if store.Unfinished(dir) {
-		return nil, fmt.Errorf("%s is in the middle of a commit; wait for its run, or run the job again to finish it", vfs.Display(dir))
-	}
-	return &Folder{dir: dir, files: manifest.Files}, nil
-}
+type usageError struct{ error }
 
-var errChanged = errors.New("it is not as the manifest describes it; if a run is going on, export again when it has ended")
+func (usageError) Is(target error) bool { return target == ErrUsage }
 
-// each calls visit on every paper with its phrases. A part's two files are in the same order.
-func (f *Folder) each(ctx context.Context, visit func(*table.Paper, []table.Keyphrase) error) error {
-	for _, file := range f.files {
-		if part, ok := strings.CutPrefix(file.Path, "papers/"); ok {
-			if err := f.eachOfPart(ctx, file, store.File{Path: "keyphrases/" + part}, visit); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}
+func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
 
-func (f *Folder) eachOfPart(ctx context.Context, papers, phrases store.File, visit func(*table.Paper, []table.Keyphrase) error) error {
-	next, stop := iter.Pull2(rowsOf[table.Keyphrase](phrases.In(f.dir)))
-	defer stop()
-	var count int64
-	for p, err := range rowsOf[table.Paper](papers.In(f.dir)) {
-		if err = errors.Join(err, context.Cause(ctx)); err != nil {
-			return err
-		}
-		own := make([]table.Keyphrase, len(p.Keyphrases))
-		for i := range own {
-			k, err, ok := next()
-			if err != nil {
-				return err
-			}
-			if !ok || k.ID != p.ID {
-				return fmt.Errorf("%s: %w", phrases.Path, errChanged)
-			}
-			own[i] = *k
-		}
-		count++
-		if err := visit(p, own); err != nil {
-			return err
-		}
-	}
-	if count != papers.Rows {
-		return fmt.Errorf("%s: %w", papers.Path, errChanged)
-	}
-	return nil
-}
+const (
+	papers     = "papers"
+	keyphrases = "keyphrases"
+	concepts   = "concepts"
+)
 
-func rowsOf[Row any](path string) iter.Seq2[*Row, error] {
-	return func(yield func(*Row, error) bool) {
-		errStop := errors.New("no more rows are wanted")
-		err := table.Read(path, func(rows []Row) error {
-			for i := range rows {
-				if !yield(&rows[i], nil) {
-					return errStop
-				}
-			}
-			return nil
-		})
-		if err != nil && !errors.Is(err, errStop) {
-			yield(nil, err)
-		}
-	}
-}
-
-// EachReject calls visit on every reject.
-func (f *Folder) EachReject(visit func(*table.Reject)) error {
-	for _, file := range f.files {
-		if !strings.HasPrefix(file.Path, "rejects/") {
-			continue
-		}
-		for r, err := range rowsOf[table.Reject](file.In(f.dir)) {
-			if err != nil {
-				return err
-			}
-			visit(r)
-		}
-	}
-	return nil
-}
-
-func buffered(w io.Writer, write func(*bufio.Writer) error) error {
-	buffer := bufio.NewWriter(w)
-	if err := write(buffer); err != nil {
+// Write exports the keyphrase output in dir. It takes one writer, or for
+// deepkpg three: those of the sources, the targets and the predictions.
+func Write(ctx context.Context, dir string, o Options, to ...io.Writer) error {
+	o.Format, o.Table = cmp.Or(o.Format, "jsonl"), cmp.Or(o.Table, papers)
+	if err := o.check(len(to)); err != nil {
 		return err
 	}
-	return buffer.Flush()
+	f, err := open(dir, o.Table == concepts)
+	if err != nil {
+		return err
+	}
+	buffers := make([]*bufio.Writer, len(to))
+	for i, w := range to {
+		buffers[i] = bufio.NewWriter(w)
+	}
+	switch o.Format {
+	case "jsonl":
+		err = f.jsonLines(ctx, buffers[0], o.Table)
+	case "csv":
+		err = f.csv(ctx, buffers[0], o.Table)
+	case "kpeval":
+		err = f.kpEval(ctx, buffers[0])
+	default:
+		err = f.deepKPG(ctx, buffers[0], buffers[1], buffers[2])
+	}
+	for _, b := range buffers {
+		if err == nil {
+			err = b.Flush()
+		}
+	}
+	if err == nil && f.withoutGold > 0 && o.Log != nil {
+		o.Log.Warn("some papers have no stored gold phrases, so their target is empty", "papers", f.withoutGold)
+	}
+	return err
+}
+
+func (o Options) check(writers int) error {
+	wanted := map[string]int{"jsonl": 1, "csv": 1, "kpeval": 1, "deepkpg": 3}[o.Format]
+	switch {
+	case wanted == 0:
+		return usagef("--format must be jsonl, csv, kpeval or deepkpg, not %q", o.Format)
+	case !slices.Contains([]string{papers, keyphrases, concepts}, o.Table):
+		return usagef("--table must be papers, keyphrases or concepts, not %q", o.Table)
+	case o.Table != papers && o.Format != "jsonl" && o.Format != "csv":
+		return usagef("--table is for jsonl and csv")
+	case writers != wanted:
+		return usagef("%s takes %d writers, not %d", o.Format, wanted, writers)
+	}
+	return nil
 }

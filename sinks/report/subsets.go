@@ -5,6 +5,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"paperpipe/internal/run/progress"
 	"paperpipe/internal/score"
 )
 
@@ -23,7 +24,7 @@ func (r *Result) subsetScores() (sections []section) {
 		for _, subset := range score.Largest(all, shownSubsets) {
 			f1 := func(group, at string) string { return fmt.Sprintf("%.2f", 100*subset.Scores[group][at].F1) }
 			s.Rows = append(s.Rows, []string{
-				subset.Name, humanize.Comma(int64(subset.Documents)),
+				shorten(progress.Printable(subset.Name), 80), humanize.Comma(int64(subset.Documents)),
 				f1("present", "@5"), f1("present", "@M"), f1("absent", "@5"), f1("absent", "@M"), f1("all", "@M"),
 			})
 		}

@@ -36,7 +36,7 @@ type Concept struct {
 type Result struct {
 	Paper      paper.Paper
 	Keyphrases []paper.Keyphrase // the best first
-	Concepts   []Concept         // the best first
+	Concepts   []Concept         // the best first; nil without Options.Vocabulary
 
 	// UnsupportedLanguage says that the model does not read the paper's language, so it has no phrases or concepts.
 	UnsupportedLanguage bool
@@ -129,9 +129,12 @@ func (m *Model) Predict(ctx context.Context, b paper.Batch) (Batch, error) {
 	for i, p := range b.Papers {
 		if m.skips(p) {
 			results[i] = Result{Paper: p, UnsupportedLanguage: true}
-			continue
+		} else {
+			results[i], predictions = m.result(p, predictions[0]), predictions[1:]
 		}
-		results[i], predictions = m.result(p, predictions[0]), predictions[1:]
+		if m.thesaurus != nil && results[i].Concepts == nil {
+			results[i].Concepts = []Concept{}
+		}
 	}
 	return Batch{results, b.Rejects}, nil
 }
