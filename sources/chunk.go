@@ -126,6 +126,8 @@ func reject(p paper.Paper, cause error) paper.Reject {
 		reason = "too_large"
 	} else if errors.Is(cause, layout.ErrDeleted) {
 		reason = paper.Deleted
+	} else if errors.Is(cause, errBlank) {
+		reason = "blank_line"
 	}
 	return p.Reject(reason, cause.Error())
 }

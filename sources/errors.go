@@ -65,5 +65,6 @@ func (d *damages) keep(s *settings, err error) error {
 // Why a record is a reject.
 var (
 	errTooLarge = fmt.Errorf("the record is %w of %d MiB", layout.ErrTooLarge, maxRecord>>20)
+	errBlank    = errors.New("the line is blank")
 	errEncoding = errors.New("the text does not decode; name the file's encoding with --encoding, as in --encoding windows-1252")
 )

@@ -205,7 +205,7 @@ func TestLinesAreAnsweredAsTheyArrive(t *testing.T) {
 	r, w := io.Pipe()
 	next, stop := iter.Pull2(ReadLines(r, Options{}))
 	defer stop()
-	for i, c := range [][2]string{{first, "1"}, {"", "malformed"}, {`{"blurb":"x"}`, "malformed"}, {"{\xff", "malformed"}, {second, "2"}} {
+	for i, c := range [][2]string{{first, "1"}, {"", "blank_line"}, {`{"blurb":"x"}`, "malformed"}, {"{\xff", "malformed"}, {second, "2"}} {
 		go io.WriteString(w, c[0]+"\n")
 		b, err, _ := next()
 		check(err)

@@ -11,8 +11,8 @@ import (
 )
 
 // ReadLines decodes JSON Lines as they arrive, and never waits for a later line. Each
-// line, even a blank one, gives a batch of one paper or one reject, so that a caller can
-// answer it. Each line has its own layout. An error ends the sequence.
+// line gives a batch of one paper or one reject, so that a caller can answer it: a blank
+// one has the reason "blank_line". Each line has its own layout. An error ends the sequence.
 func ReadLines(r io.Reader, o Options) iter.Seq2[paper.Batch, error] {
 	return func(yield func(paper.Batch, error) bool) {
 		s, err := newSettings(o)
@@ -39,6 +39,9 @@ func ReadLines(r io.Reader, o Options) iter.Seq2[paper.Batch, error] {
 
 // readAlone reads a JSON record as if it were a whole file.
 func (s *settings) readAlone(f frame, p *paper.Paper) error {
+	if f.blank() {
+		return errBlank
+	}
 	r, err := parseJSON(f, nil)
 	if err != nil {
 		return err

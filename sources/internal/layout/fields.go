@@ -41,7 +41,7 @@ var names = [fieldCount][]string{
 	dateField:    {"date", "publication_date", "publicationdate", "published", "pub_date"},
 	updatedField: {"updated", "update_date", "updated_date", "updated_at"},
 	venueField:   {"venue", "journal", "source_title", "publication_title", "booktitle"},
-	studyField:   {"fields_of_study", "mag_field_of_study", "s2fieldsofstudy", "fieldsofstudy", "categories"},
+	studyField:   {"fields_of_study", "mag_field_of_study", "s2fieldsofstudy", "fieldsofstudy", "categories", "field_of_study", "field"},
 	doiField:     {"doi"},
 	pmidField:    {"pmid", "pubmed_id"},
 	arxivField:   {"arxiv_id"},
