@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from compare import Row, Setting
-from rows import extract, feed, keyphrase, nightly, prep, scale, splits, subwords
+from rows import extract, feed, feeds, keyphrase, nightly, prep, scale, splits, subwords
 
 GROUPS: dict[str, Callable[[Setting], list[Row]]] = {
     "prep-whole": prep.whole,
@@ -20,4 +20,5 @@ GROUPS: dict[str, Callable[[Setting], list[Row]]] = {
     "feed": feed.rows,
     "builtin": extract.rows,
     "nightly": nightly.rows,
+    "pubmed": feeds.rows,
 }
