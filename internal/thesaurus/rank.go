@@ -44,19 +44,23 @@ func (e *evidence) features() [len(weights)]float64 {
 	}
 }
 
-// weights were fitted to the MeSH headings of 208 PubMed papers, none of which bench/rows/concepts.py scores.
+// weights were fitted to the MeSH headings of 208 PubMed papers, none of which bench/rows/concepts.py scores; see fit_test.go.
 var weights = [...]float64{-1.78, 0.80, 0.75, -0.77, 0.96, 1.00, -0.75, -0.34}
+
+func dot(a, b [len(weights)]float64) (sum float64) {
+	for i := range a {
+		sum += float64(a[i] * b[i]) // the conversion stops a fused multiply-add, which rounds differently
+	}
+	return sum
+}
 
 // Rank returns the best concepts of a paper, the best first. phrases are a model's for that paper, in its order.
 func (t *Thesaurus) Rank(title, abstract string, phrases []phrase.Candidate, skip StopList) []Match {
 	var matches []Match
 	for c, e := range t.evidence(title, abstract, phrases) {
-		var sum float64
-		for i, x := range e.features() {
-			sum += float64(weights[i] * x) // the conversion stops a fused multiply-add, which rounds differently
-		}
 		if c := &t.concepts[c]; !skip.Has(c.label) {
-			matches = append(matches, Match{c.id, c.label, math.Round(1e4/(1+math.Exp(-sum))) / 1e4})
+			chance := 1 / (1 + math.Exp(-dot(weights, e.features())))
+			matches = append(matches, Match{c.id, c.label, math.Round(1e4*chance) / 1e4})
 		}
 	}
 	slices.SortFunc(matches, func(a, b Match) int { return cmp.Or(cmp.Compare(b.Score, a.Score), cmp.Compare(a.ID, b.ID)) })
