@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from compare import Row, Setting
-from rows import extract, feed, feeds, keyphrase, nightly, prep, scale, splits, subwords
+from rows import concepts, extract, feed, feeds, keyphrase, nightly, prep, scale, splits, stream, subwords
 
 GROUPS: dict[str, Callable[[Setting], list[Row]]] = {
     "prep-whole": prep.whole,
@@ -21,4 +21,6 @@ GROUPS: dict[str, Callable[[Setting], list[Row]]] = {
     "builtin": extract.rows,
     "nightly": nightly.rows,
     "pubmed": feeds.rows,
+    "stream": stream.rows,
+    "concepts": concepts.rows,
 }
