@@ -18,13 +18,16 @@ type PrepOptions struct {
 	// Steps get each paper after prep has cleaned it, and before duplicates are removed.
 	Steps []stages.Step
 	Options
+	Keep    []string
+	Replace bool
 
-	Language    string
-	KeepUnicode bool // --ascii=false
-	StripPhones bool
-	MinWords    int
-	MaxWords    int
-	MaxNoise    float64
+	Language        string
+	KeepUnicode     bool // --ascii=false
+	KeepBoilerplate bool
+	StripPhones     bool
+	MinWords        int
+	MaxWords        int
+	MaxNoise        float64
 
 	Dedup         string
 	Decontaminate []string
@@ -39,7 +42,7 @@ type PrepOptions struct {
 // Prep turns papers into cleaned documents, a vocabulary and token shards, as `pipeline run prep` does.
 func Prep(ctx context.Context, o PrepOptions) (*Summary, error) {
 	common := o.resolve(ctx, o.Input, o.Output)
-	if err := o.check(common); err != nil {
+	if err := o.check(&common); err != nil {
 		return nil, run.UsageError{Err: err}
 	}
 	r, err := run.Start(ctx, "prep", common)
@@ -60,11 +63,11 @@ func Prep(ctx context.Context, o PrepOptions) (*Summary, error) {
 	if err != nil {
 		return nil, err
 	}
-	decided, err := corpus.Decide(ctx, r, scanned, rules)
-	if err != nil {
+	if err := corpus.Protect(ctx, r, scanned, rules); err != nil {
 		return nil, err
 	}
-	if err := corpus.RefuseEmpty(r, decided); err != nil {
+	decided, err := corpus.Decide(ctx, r, scanned, rules)
+	if err != nil {
 		return nil, err
 	}
 	if tokenizer == nil {
@@ -76,11 +79,11 @@ func Prep(ctx context.Context, o PrepOptions) (*Summary, error) {
 	if err != nil {
 		return nil, err
 	}
-	return corpus.Publish(r, scanned, rules, files, o.settings(r, tokenizer))
+	return corpus.Publish(r, decided, files, o.settings(r, tokenizer))
 }
 
 // check fills in the defaults, and finds the mistakes that need no file to see.
-func (o *PrepOptions) check(common run.Options) (err error) {
+func (o *PrepOptions) check(common *run.Options) (err error) {
 	o.VocabSize, o.ShardFormat = cmp.Or(o.VocabSize, 30_000), cmp.Or(o.ShardFormat, corpus.Parquet)
 	switch {
 	case len(common.Inputs) == 0 || common.Output == "":
@@ -93,23 +96,23 @@ func (o *PrepOptions) check(common run.Options) (err error) {
 		return fmt.Errorf("--shard-format must be parquet or arrow, not %q", o.ShardFormat)
 	}
 	o.Language, err = stages.ParseLanguage(cmp.Or(o.Language, "en"))
-	return err
+	return cmp.Or(err, common.Keep(o.Keep))
 }
 
 func (o *PrepOptions) cleaning() corpus.Cleaning {
-	return corpus.Cleaning{Language: o.Language, CleanOptions: stages.CleanOptions{
+	return corpus.Cleaning{Language: o.Language, KeepBoilerplate: o.KeepBoilerplate, CleanOptions: stages.CleanOptions{
 		ASCII: !o.KeepUnicode, StripPhones: o.StripPhones, MinWords: o.MinWords, MaxWords: o.MaxWords, MaxNoise: o.MaxNoise,
 	}}
 }
 
 func (o *PrepOptions) filters() corpus.Filters {
-	return corpus.Filters{Dedup: o.Dedup, Decontaminate: o.Decontaminate, Block: o.Block, Unblock: o.Unblock}
+	return corpus.Filters{Dedup: o.Dedup, Decontaminate: o.Decontaminate, Block: o.Block, Unblock: o.Unblock, Replace: o.Replace}
 }
 
 // settings are those that affect the output, for the manifest.
 func (o *PrepOptions) settings(r *run.Run, t *corpus.Tokenizer) map[string]any {
 	settings := map[string]any{
-		"language": o.Language, "ascii": !o.KeepUnicode, "strip-phones": o.StripPhones,
+		"language": o.Language, "ascii": !o.KeepUnicode, "strip-phones": o.StripPhones, "keep-boilerplate": o.KeepBoilerplate,
 		"min-words": o.MinWords, "max-words": o.MaxWords, "max-noise": o.MaxNoise,
 		"vocab-size": o.VocabSize, "tokenizer": t.Digest, "shard-format": o.ShardFormat, "seed": r.Seed,
 	}

@@ -48,19 +48,20 @@ func TestRerunRedoesJustWhatChangedAndSaysWhy(t *testing.T) {
 		}, 0, "rebuilding it"},
 		"deleted _work": {func(t *testing.T, o *prepRun) {
 			jt.Must(t, os.RemoveAll(filepath.Join(o.Output, "_work")))
-		}, 17, ""},
-		"vocabulary size": {func(_ *testing.T, o *prepRun) { o.VocabSize = 150 }, 5, "--vocab-size changed"},
-		"shard format":    {func(_ *testing.T, o *prepRun) { o.ShardFormat = corpus.Arrow }, 4, ""},
-		// The scan of that file, the decision, the vocabulary, the held-out papers and the file's three shards.
+		}, 18, ""},
+		"vocabulary size": {func(_ *testing.T, o *prepRun) { o.VocabSize = 150 }, 6, "--vocab-size changed"},
+		"shard format":    {func(_ *testing.T, o *prepRun) { o.ShardFormat = corpus.Arrow }, 5, ""},
+		// The scan of that file, the decision, the vocabulary, the held-out papers, the file's three shards and the card.
 		// The other file's shards stand, as the edit is too small to change the vocabulary.
 		"edited input": {func(t *testing.T, o *prepRun) {
 			path := filepath.Join(o.Inputs[0], "a.jsonl")
 			content, _ := os.ReadFile(path)
 			jt.Write(t, path, bytes.Replace(content, []byte(`"id":"a7"`), []byte(`"id":"a7","year":1999`), 1))
-		}, 7, "the input changed"},
+		}, 8, "the input changed"},
 		"removed input": {func(t *testing.T, o *prepRun) {
 			jt.Must(t, os.Remove(filepath.Join(o.Inputs[0], "a.jsonl")))
-		}, 10, "documents may move between splits"},
+			o.Replace = true
+		}, 11, "documents may move between splits"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			var log bytes.Buffer
@@ -112,7 +113,7 @@ func TestNoFailedDiskOperationLosesAnything(t *testing.T) {
 	old := smallPrep(jt.Options(t, nil, jt.Write(t, filepath.Join(dir, "old.jsonl"), jt.Lines(jt.Papers("o", 5)...))))
 	runPrep(t, old)
 	o := smallPrep(jt.Options(t, nil, jt.Write(t, filepath.Join(dir, "new.jsonl.gz"), jt.Lines(jt.Papers("n", 520)...))))
-	o.Workers = 1
+	o.Workers, o.Replace = 1, true
 	want := freshPrep(t, o)
 
 	jt.EachFault(t, func(t *testing.T, fault jt.Fault) error {
@@ -157,6 +158,7 @@ func TestEmptyInputLeavesTheOutputAlone(t *testing.T) {
 	o := smallPrep(jt.Options(t, nil, twoFiles(t)))
 	runPrep(t, o)
 	before := jt.Snapshot(t, o.Output)
+	o.Replace = true // even so
 	for content, says := range map[string]string{
 		"": "no records", "\x1f\x8b\x08": "(rejected: none)", `{"title": "Only a title", "abstract": null}`: "(rejected: no_abstract 1)",
 	} {

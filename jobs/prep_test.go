@@ -51,7 +51,7 @@ func twoFiles(t *testing.T) string {
 	a, b := jt.Papers("a", 120), jt.Papers("b", 1100)
 	b[5]["abstract"] = nil
 	b[700]["title"], b[700]["abstract"] = a[3]["title"], a[3]["abstract"]
-	b[1050]["id"] = "b9"
+	b[1050]["id"], b[1050]["title"] = "b9", b[9]["title"]
 	jt.Write(t, filepath.Join(dir, "a.jsonl"), jt.Lines(a...))
 	jt.Write(t, filepath.Join(dir, "b.jsonl.gz"), jt.Lines(b...))
 	return dir
@@ -77,9 +77,9 @@ func TestEveryRecordIsAccountedFor(t *testing.T) {
 	}
 	rejects := jt.Rejects(t, o.Output)
 	for place, detail := range map[string]string{
-		"b.jsonl.gz:6":    "the record has no abstract",
-		"b.jsonl.gz:701":  "has the same text as a3 (a.jsonl line 4)",
-		"b.jsonl.gz:1051": "has other text than the earlier b9 (b.jsonl.gz line 10)",
+		"b.jsonl.gz:6":   "the record has no abstract",
+		"b.jsonl.gz:701": "has the same text as a3 (a.jsonl line 4)",
+		"b.jsonl.gz:10":  "gives way to the text of b9 (b.jsonl.gz line 1051)",
 	} {
 		if rejects[place].Detail != detail {
 			t.Errorf("%s: %+v", place, rejects[place])
@@ -103,7 +103,7 @@ func TestMetricsTimeEveryStage(t *testing.T) {
 		}
 	}
 	want := []string{
-		"scan read", "scan process", "scan process parse", "scan process repair", "scan process language", "scan process clean",
+		"scan read", "scan process", "scan process parse", "scan process metadata", "scan process repair", "scan process language", "scan process clean",
 		"scan process pack", "scan store", "vocab read", "vocab count", "vocab learn merges",
 		"write read", "write hold out", "write unpack", "write write documents", "write commit", "write tokenize", "write write tokens",
 	}
@@ -119,7 +119,9 @@ func TestSplitsTakeTheSmallestIDHashes(t *testing.T) {
 	for _, name := range []string{"x", "y"} {
 		papers := jt.Papers(name, 600)
 		for i, p := range papers {
-			p["id"], p["keywords"] = i, "graph"
+			if p["id"] = i; name == "y" {
+				p["title"], p["abstract"] = "Tides", fmt.Sprint("The moon pulls at the sea twice in each day, as we saw on trip ", i, ".")
+			}
 		}
 		jt.Write(t, filepath.Join(dir, name+".jsonl"), jt.Lines(papers...))
 	}
@@ -182,14 +184,14 @@ func TestSameBytesAtAnyWorkersAndMemory(t *testing.T) {
 	}
 }
 
-func TestLabelledFilesWithTheSameIDsAreKeptApart(t *testing.T) {
+func TestFilesThatNumberTheirRowsAlikeAreKeptApart(t *testing.T) {
 	dir := t.TempDir()
-	for _, name := range []string{"x", "y"} {
-		papers := jt.Papers(name, 3)
-		for i, p := range papers {
-			p["id"], p["keywords"] = min(i, 1), "graph;sensor"
+	for i, name := range []string{"x", "y"} {
+		var papers []jt.Record
+		for id, s := range subjects[2*i : 2*i+2] {
+			papers = append(papers, jt.Record{"id": id, "title": s[0], "abstract": s[1], "keywords": "graph;sensor"})
 		}
-		jt.Write(t, filepath.Join(dir, name+".jsonl"), jt.Lines(papers...))
+		jt.Write(t, filepath.Join(dir, name+".jsonl"), jt.Lines(append(papers, papers[1])...))
 	}
 	o := smallPrep(jt.Options(t, nil, dir))
 	runPrep(t, o)
@@ -200,21 +202,21 @@ func TestLabelledFilesWithTheSameIDsAreKeptApart(t *testing.T) {
 	if d := docs["0"]; !d.Labelled || !slices.Equal(d.Keywords, []string{"graph", "sensor"}) {
 		t.Errorf("the gold was not carried over: %+v", d)
 	}
-	if r := jt.Rejects(t, o.Output); len(r) != 2 || !strings.Contains(r["y.jsonl:3"].Detail, "y.jsonl line 2") {
+	if r := jt.Rejects(t, o.Output); len(r) != 2 || !strings.Contains(r["y.jsonl:3"].Detail, "y.jsonl:1 (y.jsonl line 2)") {
 		t.Errorf("rejects = %+v", r)
 	}
 }
 
 func TestACopyOfARejectedPaperIsKept(t *testing.T) {
 	papers := jt.Papers("p", 4)
-	papers[1]["id"] = "p0"
+	papers[0]["id"], papers[0]["title"] = "p1", papers[1]["title"]
 	for _, p := range papers[2:] {
-		p["title"], p["abstract"] = papers[1]["title"], papers[1]["abstract"]
+		p["title"], p["abstract"] = papers[0]["title"], papers[0]["abstract"]
 	}
 	o := smallPrep(jt.Options(t, nil, jt.Write(t, filepath.Join(t.TempDir(), "in.jsonl"), jt.Lines(papers...))))
 	runPrep(t, o)
 	r := jt.Rejects(t, o.Output)
-	if len(r) != 2 || r["in.jsonl:2"].Reason != "duplicate_id" || !strings.Contains(r["in.jsonl:4"].Detail, "p2 (in.jsonl line 3)") {
+	if len(r) != 2 || r["in.jsonl:1"].Reason != "duplicate_id" || !strings.Contains(r["in.jsonl:4"].Detail, "p2 (in.jsonl line 3)") {
 		t.Errorf("rejects = %+v", r)
 	}
 }
@@ -227,7 +229,7 @@ func TestRemovalsNameTheirTwinOrCause(t *testing.T) {
 		long += p["abstract"].(string) + " "
 	}
 	papers[1]["abstract"] = long
-	papers[2] = jt.Record{"id": "p2", "title": papers[1]["title"], "abstract": long + "All rights reserved."}
+	papers[2] = jt.Record{"id": "p2", "title": papers[1]["title"], "abstract": long + "We add a proof."}
 	papers[3] = jt.Record{"id": "p3", "title": papers[0]["title"], "abstract": papers[0]["abstract"]}
 	papers[4]["title"] = "Measuring the Drift of Glaciers with Cheap Radio Beacons"
 	testSet := jt.Lines(jt.Record{"id": "t7", "title": papers[4]["title"], "abstract": papers[4]["abstract"], "keywords": "x"})

@@ -8,7 +8,6 @@ import (
 	"paperpipe/internal/phrase/normalise"
 	"paperpipe/internal/run"
 	"paperpipe/internal/run/corpus"
-	"paperpipe/internal/run/timing"
 	"paperpipe/internal/storage/staged"
 	"paperpipe/internal/storage/store"
 	"paperpipe/paper"
@@ -17,6 +16,9 @@ import (
 	"paperpipe/stages"
 	"paperpipe/train/example"
 )
+
+// DefaultPrompt is a generator's usual input.
+const DefaultPrompt = example.DefaultPrompt
 
 // AutoNormalise picks the news benchmark's normaliser for news, and the scientific one otherwise.
 const AutoNormalise = "auto"
@@ -50,7 +52,7 @@ func Examples(ctx context.Context, o ExampleOptions) (*report.Result, error) {
 		return nil, err
 	}
 
-	scanned, err := r.Scan(ctx, store.Key{}, timing.Named("repair", stages.Repair()), stages.Labelled())
+	scanned, err := corpus.ScanLabelled(ctx, r)
 	if err != nil {
 		return nil, err
 	}
@@ -58,14 +60,11 @@ func Examples(ctx context.Context, o ExampleOptions) (*report.Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := corpus.RefuseEmpty(r, decided); err != nil {
-		return nil, err
-	}
 	validInputs, err := addValidation(ctx, r, decided, valid)
 	if err != nil {
 		return nil, err
 	}
-	if o.Normalise, err = chooseNormaliser(ctx, r, scanned, o.Normalise); err != nil {
+	if o.Normalise, err = chooseNormaliser(ctx, r, scanned.Inputs, o.Normalise); err != nil {
 		return nil, err
 	}
 	encoding, err := vocabulary.encoding(ctx, r, decided, o.Settings)
@@ -76,7 +75,7 @@ func Examples(ctx context.Context, o ExampleOptions) (*report.Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	return corpus.Publish(r, scanned, rules, files, map[string]any{
+	return corpus.Publish(r, decided, files, map[string]any{
 		"prompt": o.Prompt, "normalise": o.Normalise, "max-source-tokens": o.MaxSource, "max-target-tokens": o.MaxTarget,
 		"tokenizer": encoding.Key["the tokenizer"], "valid": validInputs,
 	})
@@ -91,7 +90,7 @@ func (o ExampleOptions) noVocabulary() error {
 
 // rules also finds --valid. A copy of a validation paper counts as contaminated.
 func (o ExampleOptions) rules(ctx context.Context, r *run.Run) (rules corpus.Rules, valid []*sources.Input, err error) {
-	filters := corpus.Filters{Dedup: o.Dedup, Decontaminate: o.Decontaminate, Block: o.Block, Unblock: o.Unblock}
+	filters := corpus.Filters{Dedup: o.Dedup, Decontaminate: o.Decontaminate, Block: o.Block, Unblock: o.Unblock, Replace: true}
 	if rules, err = corpus.OpenRules(ctx, r, filters, validationShare); err != nil || len(o.Valid) == 0 {
 		return rules, nil, err
 	}

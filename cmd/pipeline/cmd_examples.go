@@ -9,7 +9,6 @@ import (
 	"paperpipe/internal/run/corpus"
 	"paperpipe/sinks/report"
 	"paperpipe/train"
-	"paperpipe/train/example"
 	"paperpipe/train/trainer"
 )
 
@@ -30,7 +29,7 @@ words and BIO tags. The output is what 'run train' and 'feed' take.`,
 	flags.StringVar(&o.Tokenizer, "tokenizer", "", "the model's tokenizer: a hub `NAME`, a folder, or prep's output")
 	define(cmd, "words", "N", "", "in place of a tokenizer, learn the N commonest whole words, for a generator that copies", count(1, words.MaxWords, into(&o.Words)))
 	validFlag(cmd, &o.Valid)
-	flags.StringVar(&o.Prompt, "prompt", example.DefaultPrompt, "a generator's input `TEMPLATE`")
+	flags.StringVar(&o.Prompt, "prompt", train.DefaultPrompt, "a generator's input `TEMPLATE`")
 	choiceFlag(cmd, &o.Normalise, "normalise", "a benchmark's lower-cased form, or none for cased text", train.AutoNormalise, "kp20k", "kptimes", "none")
 	define(cmd, "max-source-tokens", "N", "1024", "cut longer papers", count(8, trainer.MaxTokens, into(&o.MaxSource)))
 	define(cmd, "max-target-tokens", "N", "128", "drop the phrases that do not fit", count(4, trainer.MaxTokens, into(&o.MaxTarget)))

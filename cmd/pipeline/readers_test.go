@@ -37,6 +37,22 @@ func TestOtherLibrariesReadOurOutput(t *testing.T) {
 	}
 }
 
+func TestATrainingTeamCanLoadACorpus(t *testing.T) {
+	needsReferences(t)
+	dir := t.TempDir()
+	// All are named alike and share a cache, which must not mix them up.
+	var corpora []string
+	for i, c := range []struct {
+		papers int
+		format string
+	}{{300, "parquet"}, {200, "arrow"}, {20, "parquet"}} {
+		input := jt.Write(t, fmt.Sprint(dir, "/", i, ".jsonl"), jt.Lines(jt.Papers("p", c.papers)...))
+		corpora = append(corpora, fmt.Sprint(dir, "/", i, "/corpus"))
+		pipeline(t, "run", "prep", "--input", input, "--output", corpora[i], "--vocab-size", "200", "--shard-format", c.format)
+	}
+	testenv.Python(t, append([]string{"testdata/load_corpus.py", dir + "/cache"}, corpora...)...)
+}
+
 func TestPrepOnRealCorpora(t *testing.T) {
 	needsReferences(t)
 	for input, records := range map[string]int64{"train/acm": 75_876, "s2orc/2020/metadata_sample.jsonl.gz": 1000} {

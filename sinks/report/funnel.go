@@ -1,10 +1,14 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/dustin/go-humanize"
 
+	"paperpipe/internal/run/metrics"
 	"paperpipe/internal/storage/table"
 	"paperpipe/sinks/report/internal/chart"
 )
@@ -40,7 +44,33 @@ func (p *page) funnel(c *chapter) error {
 	if p.Table != nil {
 		c.add(tableSection(p.Table).panel())
 	}
+	breakDown(c, "input", "", p.ByInput, n.Reasons())
+	breakDown(c, "field of study", "A record counts under the first field that it names. ", p.ByField, n.Reasons())
 	return p.rejectExamples(c)
+}
+
+const maxShares = 25
+
+// breakDown is the funnel as a table, with a row for each input or field.
+func breakDown(c *chapter, by, note string, shares []metrics.Share, reasons []string) {
+	if len(shares) < 2 {
+		return
+	}
+	if len(shares) > maxShares {
+		note += fmt.Sprintf("These %d of %d lose the most records; metrics.json has all.", maxShares, len(shares))
+		shares = slices.SortedStableFunc(slices.Values(shares), func(a, b metrics.Share) int {
+			return cmp.Compare(b.TotalRejected(), a.TotalRejected())
+		})[:maxShares]
+	}
+	rows := [][]string{slices.Concat([]string{by, "read"}, reasons, []string{"kept"})}
+	for _, s := range shares {
+		row := []string{shorten(s.Name, 100), humanize.Comma(s.Read)}
+		for _, reason := range reasons {
+			row = append(row, humanize.Comma(s.Rejected[reason]))
+		}
+		rows = append(rows, append(row, countAndShare(s.Kept, s.Read)))
+	}
+	c.add(panel{Title: "Records by " + by, Note: strings.TrimSpace(note), Table: &grid{Rows: rows, Text: 1}, Wide: true})
 }
 
 const (

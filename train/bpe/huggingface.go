@@ -1,6 +1,7 @@
 package bpe
 
 import (
+	"bytes"
 	"fmt"
 	"slices"
 )
@@ -26,6 +27,21 @@ const tokenizerHead = `{
     "unk_token": "<unk>",
     "fuse_unk": true,
 `
+
+// TokenizerConfig is the tokenizer_config.json that goes with every vocabulary. It names the special tokens for transformers.
+const TokenizerConfig = `{
+  "tokenizer_class": "PreTrainedTokenizerFast",
+  "unk_token": "<unk>",
+  "pad_token": "<pad>",
+  "bos_token": "<s>",
+  "eos_token": "</s>",
+  "mask_token": "<mask>",
+  "model_input_names": ["input_ids", "attention_mask"]
+}
+`
+
+// IsTokenizerJSON reports whether a file is one that TokenizerJSON made.
+func IsTokenizerJSON(content []byte) bool { return bytes.HasPrefix(content, []byte(tokenizerHead)) }
 
 // TokenizerJSON returns the content of tokenizer.json, which has the network's ids.
 func (m *Model) TokenizerJSON() []byte {

@@ -1,5 +1,8 @@
 package bpe
 
+// Version changes whenever the same text would give other files.
+const Version = 2
+
 // reserved is SentencePiece's first pieces. SciBART's ids add <pad> after the
 // first and <mask> at the very end.
 var reserved = []string{"<unk>", "<s>", "</s>"}

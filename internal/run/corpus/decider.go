@@ -1,6 +1,7 @@
 package corpus
 
 import (
+	"cmp"
 	"context"
 	"encoding/binary"
 	"fmt"
@@ -10,29 +11,33 @@ import (
 	"paperpipe/internal/storage/spill"
 	"paperpipe/internal/storage/staged"
 	"paperpipe/internal/storage/store"
+	"paperpipe/stages"
 )
 
 // decider gathers verdicts in any order and hands them back by segment. In memory
-// it keeps two bits a paper; the rest spills to disk.
+// it keeps three bits a paper; the rest spills to disk.
 type decider struct {
 	*run.Run
 	segments []*run.Segment
 	rules    Rules
+	steps    []stages.Stage // the scan's
+	result   decision
 
-	dropped, renamed marks
-	kept             int64
-	rejected         map[string]int64
+	dropped, retitled marks
 
-	verdicts *spill.Sorter // position; reason, detail, new id, split
+	verdicts *spill.Sorter // position; an encoded verdict
+	changes  *spill.Sorter // position; the fields of a change
 	twinned  *spill.Sorter // the twin's position, position; reason, relation
 	buffer   []byte
 }
 
-func newDecider(r *run.Run, segments []*run.Segment, rules Rules) *decider {
+func newDecider(c *Corpus) *decider {
+	r, segments := c.run, c.segments
+	sorter := func() *spill.Sorter { return spill.New(r.TempDir(), r.SortMemory()/3) }
 	return &decider{
-		Run: r, segments: segments, rules: rules,
-		kept: run.Kept(segments), rejected: map[string]int64{}, dropped: newMarks(segments), renamed: newMarks(segments),
-		verdicts: spill.New(r.TempDir(), r.SortMemory()/2), twinned: spill.New(r.TempDir(), r.SortMemory()/2),
+		Run: r, segments: segments, rules: c.rules, steps: c.scanned.steps,
+		result:  decision{Kept: run.Kept(segments), Rejected: map[string]int64{}},
+		dropped: newMarks(segments), retitled: newMarks(segments), verdicts: sorter(), changes: sorter(), twinned: sorter(),
 	}
 }
 
@@ -51,36 +56,43 @@ func (m marks) has(at run.Position) bool {
 }
 func (m marks) set(at run.Position) { m[at.Segment()][at.Row()/64] |= 1 << (at.Row() % 64) }
 
-func (m marks) none() bool {
-	return !slices.ContainsFunc(m, func(words []uint64) bool { return len(words) > 0 && slices.Max(words) != 0 })
+func (m marks) clone() (copied marks) {
+	for _, words := range m {
+		copied = append(copied, slices.Clone(words))
+	}
+	return copied
 }
 
 func (d *decider) close() {
 	d.verdicts.Close()
+	d.changes.Close()
 	d.twinned.Close()
 }
 
+// isUpdate tells a record without an abstract, which the scan has counted as a reject, from a paper.
+func (d *decider) isUpdate(at run.Position) bool { return at.Row() >= d.segments[at.Segment()].Kept }
+
 func (d *decider) drop(at run.Position, reason string) {
 	d.dropped.set(at)
-	d.kept--
-	d.rejected[reason]++
+	d.result.Kept--
+	d.result.Rejected[reason]++
 }
 
 // eachKept visits the keys of the papers that no check has dropped yet, with their final ids.
 func (d *decider) eachKept(ctx context.Context, visit func(run.Position, *staged.Key) error) error {
+	changeAt := d.changesInOrder()
 	return d.EachKey(ctx, d.segments, func(at run.Position, k *staged.Key) error {
-		if d.dropped.has(at) {
-			return nil
+		c, err := changeAt(at)
+		if err != nil || d.dropped.has(at) {
+			return err
 		}
-		if d.renamed.has(at) {
-			k.ID = run.QualifiedID(k.SourceFile, k.ID)
-		}
+		k.ID = cmp.Or(c.id, k.ID)
 		return visit(at, k)
 	})
 }
 
 func (d *decider) decide(at run.Position, v staged.Verdict) error {
-	d.buffer = spill.AppendFields(at.Append(d.buffer[:0]), v.Reason, v.Detail, v.NewID, v.Split)
+	d.buffer = staged.Verdicts.Append(at.Append(d.buffer[:0]), &v)
 	return d.verdicts.Add(d.buffer)
 }
 
@@ -99,7 +111,7 @@ func (d *decider) rejectTwin(at, twin run.Position, reason, relation string) err
 // nameTwins looks the twins up in order, so that each segment's keys load once.
 func (d *decider) nameTwins(ctx context.Context) error {
 	var keys []staged.Key
-	loaded := -1
+	loaded, changeAt := -1, d.changesInOrder()
 	return d.twinned.Each(func(record []byte) (err error) {
 		twin, at, fields := run.PositionIn(record), run.PositionIn(record[8:]), spill.Fields(record[16:])
 		if twin.Segment() != loaded {
@@ -109,55 +121,64 @@ func (d *decider) nameTwins(ctx context.Context) error {
 			}
 		}
 		k := keys[twin.Row()]
-		detail := fmt.Sprintf("%s %s (%s)", fields[1], k.ID, run.Place(k.SourceFile, k.SourceLine))
+		c, err := changeAt(twin)
+		if err != nil {
+			return err
+		}
+		detail := fmt.Sprintf("%s %s (%s)", fields[1], cmp.Or(c.id, k.ID), run.Place(k.SourceFile, k.SourceLine))
 		return d.decide(at, staged.Verdict{Reason: fields[0], Detail: detail})
 	})
 }
 
-// record writes the verdicts, merging those on one paper.
-func (d *decider) record(ctx context.Context, t *store.Task) (decision, error) {
-	result := decision{Rejected: d.rejected, Kept: d.kept}
+// record writes a block of verdicts for each segment, merging those on one paper.
+func (d *decider) record(ctx context.Context, t *store.Task) error {
 	if err := d.nameTwins(ctx); err != nil {
-		return result, err
+		return err
 	}
 	file, err := t.Create("")
 	if err != nil {
-		return result, err
+		return err
 	}
 	var offset int64
-	err = run.BySegment(d.verdicts, len(d.segments), func(_ int, records []run.Ruling) error {
-		verdicts := merge(records)
-		block := staged.Verdicts.Encode(verdicts)
-		train, rejects := digests(verdicts)
-		result.Blocks = append(result.Blocks, verdictBlock{offset, len(block), train, rejects})
-		offset += int64(len(block))
-		_, err := file.Write(block)
+	var verdicts []staged.Verdict
+	writeUpTo := func(segment int) (err error) {
+		for len(d.result.Blocks) < segment && err == nil {
+			block := staged.Verdicts.Encode(verdicts)
+			papers, rejects := digests(verdicts)
+			d.result.Blocks = append(d.result.Blocks, verdictBlock{offset, len(block), papers, rejects})
+			offset, verdicts = offset+int64(len(block)), nil
+			_, err = file.Write(block)
+		}
 		return err
+	}
+	err = d.verdicts.EachUntil(ctx, func(record []byte) error {
+		at := run.PositionIn(record)
+		v, err := staged.Verdicts.One(record[8:])
+		if err := cmp.Or(err, writeUpTo(at.Segment())); err != nil {
+			return err
+		}
+		if len(verdicts) == 0 || verdicts[len(verdicts)-1].Row != at.Row() {
+			verdicts = append(verdicts, staged.Verdict{Row: at.Row()})
+		}
+		all := &verdicts[len(verdicts)-1] // no field is set twice
+		all.Reason, all.Detail, all.NewID, all.Split = all.Reason+v.Reason, all.Detail+v.Detail, all.NewID+v.NewID, all.Split+v.Split
+		all.Merged = cmp.Or(all.Merged, v.Merged)
+		return nil
 	})
-	return result, err
-}
-
-func merge(records []run.Ruling) (verdicts []staged.Verdict) {
-	for _, r := range records {
-		if len(verdicts) == 0 || verdicts[len(verdicts)-1].Row != r.Row {
-			verdicts = append(verdicts, staged.Verdict{Row: r.Row})
-		}
-		v := &verdicts[len(verdicts)-1]
-		for i, field := range []*string{&v.Reason, &v.Detail, &v.NewID, &v.Split} {
-			*field += r.Fields[i] // no field is set twice
-		}
+	if err != nil {
+		return err
 	}
-	return verdicts
+	return writeUpTo(len(d.segments))
 }
 
-func digests(verdicts []staged.Verdict) (train, rejects string) {
-	var forTrain, forRejects []byte
+func digests(verdicts []staged.Verdict) (papers, rejects string) {
+	var forPapers, forRejects []byte
 	for _, v := range verdicts {
-		row := binary.AppendUvarint(nil, uint64(v.Row))
-		forTrain = spill.AppendFields(append(forTrain, row...), v.Reason, v.NewID, v.Split)
 		if v.Reason != "" {
-			forRejects = spill.AppendFields(append(forRejects, row...), v.Reason, v.Detail)
+			forRejects = spill.AppendFields(binary.AppendUvarint(forRejects, uint64(v.Row)), v.Reason, v.Detail)
 		}
+		v.Detail = ""
+		forPapers = staged.Verdicts.Append(forPapers, &v)
 	}
-	return store.Fingerprint(forTrain), store.Fingerprint(forRejects)
+	return store.Fingerprint(forPapers), store.Fingerprint(forRejects)
 }

@@ -14,6 +14,7 @@ import (
 type Filters struct {
 	Dedup                         string // DedupExact if empty
 	Decontaminate, Block, Unblock []string
+	Replace                       bool // allows the loss of documents, or of their decontamination
 }
 
 // Rules are what Decide goes by.
@@ -23,6 +24,7 @@ type Rules struct {
 	// HoldOut gives the held-out splits of a corpus of so many papers. The first gets the smallest id hashes.
 	HoldOut func(papers int64) []Split
 
+	replace  bool
 	unseen   []*sources.Input // no paper of theirs may be kept
 	testSets []store.Input    // those of them that --decontaminate names
 }
@@ -35,7 +37,7 @@ type Split struct {
 
 // OpenRules opens what the flags name, so that a mistake shows before hours of work.
 func OpenRules(ctx context.Context, r *run.Run, f Filters, holdOut func(int64) []Split) (rules Rules, err error) {
-	rules = Rules{Dedup: cmp.Or(f.Dedup, DedupExact), HoldOut: holdOut, testSets: []store.Input{}}
+	rules = Rules{Dedup: cmp.Or(f.Dedup, DedupExact), HoldOut: holdOut, replace: f.Replace, testSets: []store.Input{}}
 	if !slices.Contains([]string{DedupExact, DedupNear, DedupNone}, rules.Dedup) {
 		return rules, run.Usagef("--dedup must be exact, near or none, not %q", f.Dedup)
 	}
@@ -44,6 +46,11 @@ func OpenRules(ctx context.Context, r *run.Run, f Filters, holdOut func(int64) [
 			return rules, err
 		}
 		if rules.testSets, err = r.DescribeAll(rules.unseen); err != nil {
+			return rules, err
+		}
+	}
+	if !f.Replace {
+		if err := rules.protectDecontamination(r); err != nil {
 			return rules, err
 		}
 	}

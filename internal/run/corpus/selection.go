@@ -39,7 +39,7 @@ func (b block) pick(kept, papers []paper.Paper, split string) []paper.Paper {
 			v, verdicts = verdicts[0], verdicts[1:]
 		}
 		if v.Reason == "" && cmp.Or(v.Split, Train) == split {
-			kept = append(kept, papers[i])
+			kept = append(kept, *cmp.Or(v.Merged, &papers[i]))
 			kept[len(kept)-1].ID = cmp.Or(v.NewID, papers[i].ID)
 		}
 	}
@@ -85,7 +85,7 @@ func (c *Corpus) AddSplit(split string, file store.File) {
 func (c *Corpus) training(from, to int) Selection {
 	sums := []any{table.Version}
 	for i := from; i < to; i++ {
-		sums = append(sums, c.segments[i].Papers.SHA256, c.decision.Blocks[i].Train)
+		sums = append(sums, c.segments[i].Papers.SHA256, c.decision.Blocks[i].Papers)
 	}
 	return Selection{Train, store.Fingerprint(sums), store.File{}, c.blocks(from, to), c.run.Times}
 }

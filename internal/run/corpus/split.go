@@ -25,7 +25,7 @@ func (d *decider) holdOut(ctx context.Context) error {
 		at   run.Position
 	}
 	var splits []string // of each place
-	for _, s := range d.rules.HoldOut(d.kept) {
+	for _, s := range d.rules.HoldOut(d.result.Kept) {
 		splits = append(splits, slices.Repeat([]string{s.Name}, s.Size)...)
 	}
 	k := len(splits)

@@ -22,6 +22,7 @@ var writeKind = run.Kind[writing, shardTask, written]{Name: "prep write", Open: 
 type writing struct {
 	ShardFormat string
 	Verdicts    store.File
+	Spellings   spellings
 	Tokenizer   map[string]string // where each of its files is, by name
 	Entry       string            // the one to load, or "" for their folder
 	Digest      string
@@ -40,7 +41,7 @@ func (c *Corpus) writing(e Encoding) (shared writing, err error) {
 	if t == nil {
 		return shared, run.Usagef("workers cannot write %s; run this job without --executor", e.Folder)
 	}
-	shared = writing{e.Extension, c.decision.file, map[string]string{}, t.entry, t.Digest}
+	shared = writing{e.Extension, c.decision.file, c.decision.spellings, map[string]string{}, t.entry, t.Digest}
 	for i := 0; i < len(t.Files) && err == nil; i++ {
 		shared.Tokenizer[path.Base(t.Files[i].Path)], err = vfs.Portable(c.run.Store.Path(t.Files[i]))
 	}
@@ -51,7 +52,7 @@ func (c *Corpus) writing(e Encoding) (shared writing, err error) {
 func (c *Corpus) shardTask(s shard) (t shardTask, due bool) {
 	t = shardTask{s.part, s.index, c.segments[s.part.From:s.part.To], c.decision.Blocks[s.part.From:s.part.To]}
 	t.Part.From, t.Part.To = 0, len(t.Segments)
-	return t, !c.run.Store.Task(s.path, s.key).Peek(new(int64))
+	return t, !c.run.Store.Task(s.path, s.key).Peek(new(counts))
 }
 
 func openWriting(_ context.Context, r *run.Run, shared writing) (func(context.Context, *run.Run, shardTask) (written, error), func(), error) {
@@ -65,7 +66,7 @@ func openWriting(_ context.Context, r *run.Run, shared writing) (func(context.Co
 	}
 	tokens := Tokens(&Tokenizer{Tokenizer: t, Digest: shared.Digest}, shared.ShardFormat, r.StageWorkers(1))
 	return func(ctx context.Context, r *run.Run, task shardTask) (written, error) {
-		c := &Corpus{run: r, segments: task.Segments, decision: decision{Blocks: task.Blocks, file: shared.Verdicts}}
+		c := &Corpus{run: r, segments: task.Segments, decision: decision{Blocks: task.Blocks, file: shared.Verdicts, spellings: shared.Spellings}}
 		w, _, err := c.writeShard(ctx, c.shardsOf(task.Part, tokens, new(progress.Meter))[task.Shard], r.TaskWorkers())
 		return w, err
 	}, nil, nil

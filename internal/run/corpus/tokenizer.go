@@ -11,6 +11,7 @@ import (
 	"paperpipe/internal/storage/store"
 	"paperpipe/internal/storage/vfs"
 	"paperpipe/internal/tokenizer"
+	"paperpipe/train/bpe"
 )
 
 // Tokenizer is the one that the shards are written with.
@@ -27,6 +28,7 @@ func newTokenizer(r *run.Run, t *tokenizer.Tokenizer, files []store.File, entry 
 	for _, f := range files {
 		sums = append(sums, f.SHA256)
 	}
+	slices.Sort(sums)
 	r.Metrics.VocabSize = t.Size()
 	return &Tokenizer{t, files, store.Fingerprint(sums), entry}
 }
@@ -52,6 +54,9 @@ func OpenTokenizer(r *run.Run, given string) (*Tokenizer, error) {
 		if from == path {
 			entry = name
 		}
+	}
+	if contents[tokenizerConfig] == nil && bpe.IsTokenizerJSON(contents[tokenizerJSON]) {
+		contents[tokenizerConfig] = []byte(bpe.TokenizerConfig)
 	}
 	key := store.Key{"--tokenizer": store.Fingerprint(contents)}
 	_, files, err := store.Do(r.Store, "the copy of the tokenizer", key, func(task *store.Task) (struct{}, error) {

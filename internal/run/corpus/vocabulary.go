@@ -22,6 +22,7 @@ import (
 
 const (
 	tokenizerDir      = "tokenizer"
+	tokenizerConfig   = "tokenizer_config.json"
 	tokenizerJSON     = "tokenizer.json"
 	sentencePieceFile = "sentencepiece.bpe.model"
 
@@ -36,7 +37,7 @@ const (
 func Vocabulary(ctx context.Context, r *run.Run, c *Corpus, size int, cleaning Cleaning) (trained *Tokenizer, err error) {
 	key := store.Key{
 		"the training split": c.Training().Fingerprint, "--vocab-size": fmt.Sprint(size),
-		"--seed": fmt.Sprint(r.Seed), "the alphabet": fmt.Sprint(cleaning.allASCII()),
+		"the trainer": fmt.Sprint(bpe.Version), "--seed": fmt.Sprint(r.Seed), "the alphabet": fmt.Sprint(cleaning.allASCII()),
 	}
 	err = r.Phase("vocab", 0, func(*progress.Meter) error {
 		pieces, files, err := store.Do(r.Store, "the vocabulary", key, func(t *store.Task) (int, error) {
@@ -47,6 +48,9 @@ func Vocabulary(ctx context.Context, r *run.Run, c *Corpus, size int, cleaning C
 			if err := t.WriteFile(tokenizerDir+"/"+sentencePieceFile, model.SentencePiece()); err != nil {
 				return 0, err
 			}
+			if err := t.WriteFile(tokenizerDir+"/"+tokenizerConfig, []byte(bpe.TokenizerConfig)); err != nil {
+				return 0, err
+			}
 			return model.Size() - 2, t.WriteFile(tokenizerDir+"/"+tokenizerJSON, model.TokenizerJSON()) // less <pad> and <mask>
 		})
 		if err != nil {
@@ -55,7 +59,7 @@ func Vocabulary(ctx context.Context, r *run.Run, c *Corpus, size int, cleaning C
 		if pieces < size {
 			r.Log.Warn("the corpus is too small for --vocab-size, so the vocabulary is smaller", "asked", size, "pieces", pieces)
 		}
-		content, err := vfs.ReadFile(r.Store.Path(files[1]))
+		content, err := vfs.ReadFile(r.Store.Path(files[2]))
 		if err != nil {
 			return err
 		}

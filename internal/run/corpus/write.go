@@ -37,7 +37,7 @@ type Encoding struct {
 type shard struct {
 	path  string
 	key   store.Key
-	write func(ctx context.Context, to *store.Writer, workers int) (tokens int64, err error)
+	write func(ctx context.Context, to *store.Writer, workers int) (counts, error)
 	split string // set for an encoded shard, which is what the metrics count
 
 	part  part
@@ -47,6 +47,7 @@ type shard struct {
 // part is the papers that a set of shards is made of: the training papers of some segments, or a held-out split.
 type part struct {
 	Name     string
+	Input    int
 	From, To int
 	Split    string // if it is held out
 	Staged   store.File
@@ -54,13 +55,20 @@ type part struct {
 
 // written is the result of a shard's task.
 type written struct {
-	Tokens int64
-	Files  []store.File
+	counts
+	Files []store.File
+}
+
+// counts is what a shard's receipt holds.
+type counts struct {
+	Tokens  int64    `json:"tokens,omitempty"`
+	Records outcomes `json:"records,omitempty"`
 }
 
 // Write makes the documents, the rejects and the encoded shards of every split.
 func Write(ctx context.Context, r *run.Run, c *Corpus, e Encoding) ([]store.File, error) {
 	files := slices.Clone(e.Files)
+	funnel := newFunnel(c.scanned.Inputs)
 	r.Metrics.Splits = map[string]metrics.Split{}
 	err := r.Phase("write", r.Metrics.Records.Kept, func(meter *progress.Meter) error {
 		shards, err := c.shards(ctx, e, meter)
@@ -71,6 +79,7 @@ func Write(ctx context.Context, r *run.Run, c *Corpus, e Encoding) ([]store.File
 		collect := func(s shard, w written, progress func(rows int64)) {
 			mu.Lock()
 			defer mu.Unlock()
+			funnel.add(s.part.Input, w.Records)
 			if files = append(files, w.Files...); s.split != "" {
 				sum, rows := r.Metrics.Splits[s.split], w.Files[0].Rows
 				r.Metrics.Splits[s.split] = metrics.Split{Documents: sum.Documents + rows, Tokens: sum.Tokens + w.Tokens}
@@ -97,17 +106,22 @@ func Write(ctx context.Context, r *run.Run, c *Corpus, e Encoding) ([]store.File
 			},
 		})
 	})
-	return files, err
+	if err != nil {
+		return nil, err
+	}
+	r.Metrics.ByInput, r.Metrics.ByField = funnel.byInput, funnel.fields()
+	funnel.warn(r, c.scanned.Inputs)
+	return files, nil
 }
 
 // trainingParts are named after their inputs, so adding or editing one input leaves the others' shards in place.
 func (c *Corpus) trainingParts() (parts []part) {
 	start := 0
-	for _, in := range c.inputs {
+	for i, in := range c.scanned.Inputs {
 		end := start + len(in.Segments)
 		for n := 0; start < end; n++ {
 			stop := min(start+shardSegments, end)
-			parts = append(parts, part{Name: fmt.Sprintf("%s-%05d", run.FileStem(in.Name), n), From: start, To: stop})
+			parts = append(parts, part{Name: fmt.Sprintf("%s-%05d", run.FileStem(in.Name), n), Input: i, From: start, To: stop})
 			start = stop
 		}
 	}
@@ -145,16 +159,16 @@ func (c *Corpus) shardsOf(p part, e Encoding, meter *progress.Meter) []shard {
 
 func (c *Corpus) writeShard(ctx context.Context, s shard, workers int) (w written, reused bool, err error) {
 	var made time.Time
-	w.Tokens, w.Files, err = store.Do(c.run.Store, s.path, s.key, func(t *store.Task) (int64, error) {
+	w.counts, w.Files, err = store.Do(c.run.Store, s.path, s.key, func(t *store.Task) (counts, error) {
 		file, err := t.Create(s.path)
 		if err != nil {
-			return 0, err
+			return counts{}, err
 		}
-		tokens, err := s.write(ctx, file, workers)
+		counted, err := s.write(ctx, file, workers)
 		if made = time.Now(); err == nil {
 			run.Committing(ctx)
 		}
-		return tokens, err
+		return counted, err
 	})
 	if !made.IsZero() {
 		c.run.Times.Since("commit", made)
@@ -163,8 +177,9 @@ func (c *Corpus) writeShard(ctx context.Context, s shard, workers int) (w writte
 }
 
 func (c *Corpus) documentShard(name string, from Selection) shard {
-	s := shard{path: fmt.Sprintf("documents/split=%s/%s.parquet", from.split, name), key: store.Key{"its documents": from.Fingerprint}}
-	s.write = func(ctx context.Context, to *store.Writer, workers int) (int64, error) {
+	s := shard{path: fmt.Sprintf("documents/split=%s/%s.parquet", from.split, name)}
+	s.key = store.Key{"its documents": from.Fingerprint, "the spelling of fields": store.Fingerprint(c.decision.spellings)}
+	s.write = func(ctx context.Context, to *store.Writer, workers int) (counts, error) {
 		type borrowed struct {
 			papers  []paper.Paper
 			release func()
@@ -172,18 +187,20 @@ func (c *Corpus) documentShard(name string, from Selection) shard {
 		// Compressing takes several times as long as unpacking, so more workers would only hold memory.
 		batches := timing.Map(c.run.Times, "unpack", from.blocks, min(workers, 2), func(_ context.Context, b block) (borrowed, error) {
 			papers, release, err := b.borrow()
+			c.decision.spellings.apply(papers)
 			return borrowed{papers, release}, err
 		})
-		w := sinks.Documents(to)
+		w, counted := sinks.Documents(to), outcomes{}
 		err := timing.Each(ctx, c.run.Times, "write documents", batches, func(b borrowed) error {
 			defer b.release()
 			to.Rows += int64(len(b.papers))
+			counted.keep(b.papers)
 			return w.Write(b.papers)
 		})
 		if err != nil {
-			return 0, err
+			return counts{}, err
 		}
-		return 0, w.Close()
+		return counts{Records: counted}, w.Close()
 	}
 	return s
 }
@@ -194,9 +211,9 @@ func encodedShard(name string, from Selection, e Encoding, meter *progress.Meter
 		key: store.Key{"its documents": from.Fingerprint},
 	}
 	maps.Copy(s.key, e.Key)
-	s.write = func(ctx context.Context, to *store.Writer, workers int) (total int64, err error) {
+	s.write = func(ctx context.Context, to *store.Writer, workers int) (total counts, err error) {
 		err = e.Write(ctx, to, from, workers, func(rows, tokens int) {
-			to.Rows, total = to.Rows+int64(rows), total+int64(tokens)
+			to.Rows, total.Tokens = to.Rows+int64(rows), total.Tokens+int64(tokens)
 			meter.Add(int64(rows), rows)
 		})
 		return total, err
@@ -205,28 +222,32 @@ func encodedShard(name string, from Selection, e Encoding, meter *progress.Meter
 }
 
 func (c *Corpus) rejectShard(name string, from, to int) shard {
-	sums := []any{table.Version, run.Content(c.segments[from:to])}
+	sums := []any{table.Version, c.decision.spellings, run.Content(c.segments[from:to])}
 	for _, block := range c.decision.Blocks[from:to] {
 		sums = append(sums, block.Rejects)
 	}
 	s := shard{path: "rejects/" + name + ".parquet", key: store.Key{"its rejects": store.Fingerprint(sums)}}
-	s.write = func(ctx context.Context, file *store.Writer, _ int) (int64, error) {
-		w := sinks.Rejects(file)
+	s.write = func(ctx context.Context, file *store.Writer, _ int) (counts, error) {
+		w, counted := sinks.Rejects(file), outcomes{}
 		for i := from; i < to; i++ {
 			verdicts, err := c.verdicts(i)
 			if err != nil {
-				return 0, err
+				return counts{}, err
 			}
 			rejects, err := c.run.Rejects(ctx, c.segments[i], verdicts)
 			if err != nil {
-				return 0, err
+				return counts{}, err
+			}
+			for n := range rejects {
+				rejects[n].FieldOfStudy = c.decision.spellings.of(rejects[n].FieldOfStudy)
+				counted.reject(&rejects[n])
 			}
 			if err := w.Write(rejects); err != nil {
-				return 0, err
+				return counts{}, err
 			}
 			file.Rows += int64(len(rejects))
 		}
-		return 0, w.Close()
+		return counts{Records: counted}, w.Close()
 	}
 	return s
 }

@@ -27,6 +27,9 @@ type Metrics struct {
 	// Of prep.
 	Splits    map[string]Split `json:"splits,omitempty"`
 	VocabSize int              `json:"vocab_size,omitempty"`
+	ByInput   []Share          `json:"records_by_input,omitempty"`
+	ByField   []Share          `json:"records_by_field,omitempty"` // by each record's first field of study
+	Arrival   []int            `json:"arrival,omitempty"`          // the indexes of the inputs, in the order in which they came
 
 	// Of keyphrase.
 	RunID   string   `json:"run_id,omitempty"`
@@ -56,6 +59,18 @@ type Records struct {
 	Kept     int64            `json:"kept"`
 	Skipped  int64            `json:"skipped"`
 	Rejected map[string]int64 `json:"rejected"`
+}
+
+// Share is the records of one input, or of one field of study.
+type Share struct {
+	Name string `json:"name"`
+	Records
+}
+
+// Add counts more records.
+func (r *Records) Add(more Records) {
+	r.Read, r.Kept, r.Skipped = r.Read+more.Read, r.Kept+more.Kept, r.Skipped+more.Skipped
+	r.Reject(more.Rejected)
 }
 
 // Reject adds counts by reason.

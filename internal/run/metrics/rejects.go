@@ -10,8 +10,8 @@ import (
 
 // checkOrder has the reasons in the order that a record meets them. Any other comes after.
 var checkOrder = []string{
-	"malformed", "too_large", "no_abstract", "language", "too_short", "too_long", "noise", "no_keyphrases",
-	"blocked", "contaminated", "duplicate_id", "duplicate", "near_duplicate",
+	"malformed", "too_large", "no_abstract", "not_an_abstract", "language", "too_short", "too_long", "noise", "no_keyphrases",
+	"blocked", "deleted", "merged", "superseded", "damaged_input", "duplicate_id", "contaminated", "duplicate", "near_duplicate",
 }
 
 // Reasons lists the reasons that rejected anything, in the order of the checks.
