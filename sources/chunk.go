@@ -71,7 +71,9 @@ func (f frame) decode(scratch *layout.Record) (p paper.Paper, err error) {
 	case f.fault != nil:
 		err = f.fault
 	case !utf8.ValidString(f.text) || !utf8.ValidString(f.target):
-		err = errEncoding
+		if err = errEncoding; f.from.format == "Parquet" {
+			err = errors.New("the row has text that is not UTF-8, which Parquet requires")
+		}
 	case f.from.read != nil:
 		err = f.from.read(f, &p)
 	default:

@@ -72,17 +72,17 @@ func (s *scanner) findHeader(head string, tabular bool) (best header) {
 }
 
 func (s *scanner) judge(h *header, below []string, tabular bool) {
+	if next := slices.IndexFunc(below, func(row string) bool { return strings.TrimSpace(row) != "" }); next >= 0 {
+		h.next = splitLine(below[next], h.delimiter)
+	}
 	names := h.record()
 	for _, name := range names {
 		if layout.Uses(name.Key, s.fields) {
 			h.score++
 		}
 	}
-	if next := slices.IndexFunc(below, func(row string) bool { return strings.TrimSpace(row) != "" }); next >= 0 {
-		h.next = splitLine(below[next], h.delimiter)
-	}
 	tight := h.width() > 1 && !h.padded()
-	h.known = (layout.Recognised(names, s.fields) || tabular && layout.TitleOnly(names)) && (tabular || tight && (h.score > 1 || h.regular()) || h.score > 1 && h.score == h.width())
+	h.known = (layout.Recognised(names, s.fields) || tabular && layout.TitleOnly(names, s.fields) && h.regular()) && (tabular || tight && (h.score > 1 || h.regular()) || h.score > 1 && h.score == h.width())
 }
 
 func (h header) beats(other header) bool {

@@ -90,6 +90,9 @@ func FuzzFile(f *testing.F) {
 	for name, data := range spellings() {
 		f.Add(name, []byte(data))
 	}
+	f.Add("a", []byte(`[{"message":{"items":[{"DOI":"10.1/x","title":["T"],"issued":{"date-parts":[[2024,3,5]]}}]}}]`))
+	f.Add("a.txt", []byte("PT\tTI\tAB\tUT\nJ\t\"T\tA\"\tWOS:1\t\n"))
+	f.Add("a", []byte(tarred("deletes/a", `{"corpusid":1}`, "deleted_ids.csv", "work_id,deleted_date\nW1,2026-01-02\n")))
 	f.Add("a.txt", []byte("Title\n\nText."))
 	f.Add("a.source", []byte(sourceLines))
 	f.Add("a", []byte(tarred("x.src", first, "x.tgt", second)))

@@ -56,7 +56,7 @@ func TestEmptyInputsGiveNothing(t *testing.T) {
 
 func TestErrorsSayWhatToDo(t *testing.T) {
 	for _, c := range []struct{ name, data, want string }{
-		{"a.jsonl", `{"title":"T","blurb":"A"}`, `keys "title", "blurb"; say where the text is with --field`},
+		{"a.jsonl", `{"title":"T","blurb":"We count the northern moss."}`, `keys "title", "blurb"; say where the text is with --field`},
 		{"a.csv", "name,blurb\nT,Some words\n", `keys "name", "blurb"; say where the text is with --field`},
 		{"a.csv", "abstract,Abstract\nT,A\n", "two columns are named"},
 		{"a.parquet", parqueted([]table.Tokens{{ID: "1"}}), `keys "id", "ids"`},

@@ -87,3 +87,11 @@ func TestQuotesInUnquotedTSVShiftNoColumn(t *testing.T) {
 	equal(t, len(p), 3)
 	equal(t, [3]string{p[0].Abstract, p[1].ID, p[2].Abstract}, [3]string{`They said "`, "WOS:2", `Inches"`})
 }
+
+func TestTablesOfTitles(t *testing.T) {
+	equal(t, brief(must(files{"a.csv": "id,title,type\n1,Moss,review\n"}.read(t))), "a.csv:2 1")
+	dir := files{"a.csv": "id,title,body\n1,Moss,We count the northern moss.\n"}.write(t)
+	_, err := readPaths(t, Options{}, dir)
+	says(t, err, "--field abstract=")
+	equal(t, brief(must(readPaths(t, Options{Fields: map[string]string{"title": "title"}}, dir))), "a.csv:2 1")
+}

@@ -14,9 +14,14 @@ func TestSharedSamples(t *testing.T) {
 	if testing.Short() {
 		t.Skip("needs Python")
 	}
+	type metadata struct {
+		DOI, Venue string
+		Year       int
+	}
 	type record struct {
 		ID, Title, Abstract string
 		Gold                []string
+		Metadata            *metadata // of the providers' exports
 	}
 	seen := 0
 	for line := range strings.Lines(string(testenv.Python(t, "testdata/samples.py", root))) {
@@ -31,11 +36,15 @@ func TestSharedSamples(t *testing.T) {
 			got := clean(t, want.Path)
 			equal(t, len(got), len(want.Records))
 			for i := 0; i < len(got) && !t.Failed(); i++ {
-				equal(t, record{got[i].ID, got[i].Title, got[i].Abstract, got[i].Gold}, want.Records[i])
+				r := record{got[i].ID, got[i].Title, got[i].Abstract, got[i].Gold, nil}
+				if want.Records[i].Metadata != nil {
+					r.Metadata = &metadata{got[i].DOI, got[i].Venue, got[i].Year}
+				}
+				equal(t, r, want.Records[i])
 			}
 		})
 	}
-	equal(t, seen, 47)
+	equal(t, seen, 51)
 }
 
 func TestSharedJoin(t *testing.T) {

@@ -1,11 +1,14 @@
 """Read each public sample in the plainest way, and print a line of JSON for it."""
 
+import csv
 import gzip
 import hashlib
 import json
 import re
 import sys
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 
 def lines(path):
@@ -75,6 +78,32 @@ def keyed(key):
     return each(lambda r: (r[key], r.get("title"), r.get("abstract"), []))
 
 
+Row = tuple[str, str, str, list[str], dict[str, object]]
+
+
+def export(columns: str, **dialect: Any) -> Callable[[Path], list[Row]]:
+    def read(path: Path) -> list[Row]:
+        rows = []
+        with path.open(encoding="utf-8-sig", newline="") as file:
+            for r in csv.DictReader(file, **dialect):
+                key, title, abstract, gold, doi, venue, year = (r[name] for name in columns.split(","))
+                phrases = [g.strip() for g in gold.split(";") if g.strip()]
+                rows.append((key, title, abstract, phrases, {"DOI": doi, "Venue": venue, "Year": int(year)}))
+        return rows
+
+    return read
+
+
+def crossref(path: Path) -> list[Row]:
+    message = json.loads(path.read_text())["message"]
+    rows: list[Row] = []
+    for w in message.get("items", [message]):
+        year = w["issued"]["date-parts"][0][0] or 0
+        metadata = {"DOI": w["DOI"], "Venue": w["container-title"][0], "Year": year}
+        rows.append((w["DOI"], w["title"][0], w.get("abstract"), [], metadata))
+    return rows
+
+
 TOKENISED = "tokenised text and keyphrases"
 SAMPLES = [
     ("arxiv/*", "arXiv snapshot", keyed("id")),
@@ -99,14 +128,21 @@ SAMPLES = [
     ("train/acm/*", "KP20k", each(labelled)),
     ("**/*taln*", "taln-ls2n", each(labelled)),
     ("**/?ptimes*.jsonl", "KPTimes", each(labelled)),
+    ("feeds/crossref/*", "Crossref works", crossref),
+    ("feeds/csv/scopus.csv", "Scopus export", export("EID,Title,Abstract,Author Keywords,DOI,Source title,Year")),
+    (
+        "feeds/wos/tab-delimited.txt",
+        "Web of Science export",
+        export("UT,TI,AB,DE,DI,SO,PY", delimiter="\t", quoting=csv.QUOTE_NONE),
+    ),
 ]
 
 
-def record(key, title, abstract, gold):
+def record(key, title, abstract, gold, metadata=None):
     title, abstract = title or "", abstract or ""
     if key is None:
         key = hashlib.sha256(f"{title}\0{abstract}".encode()).hexdigest()[:32]
-    return {"ID": str(key), "Title": title, "Abstract": abstract, "Gold": gold or None}
+    return {"ID": str(key), "Title": title, "Abstract": abstract, "Gold": gold or None, "Metadata": metadata}
 
 
 for pattern, layout, read in SAMPLES:

@@ -110,6 +110,9 @@ func timestamp(v rawjson.Value, order dateOrder) string {
 	return t.Format(time.DateOnly)
 }
 
+// thousands drops the marks that a spreadsheet may put into a year.
+var thousands = strings.NewReplacer(",", "", ".", "", " ", "", "\u00a0", "", "\u202f", "", "'", "")
+
 // year finds the first group of exactly four digits that could be a year.
 func year(text string) int {
 	for group := range strings.FieldsFuncSeq(text, func(r rune) bool { return r < '0' || r > '9' }) {

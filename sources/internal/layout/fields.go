@@ -140,7 +140,9 @@ func (d *Reader) set(p *paper.Paper, f field, v rawjson.Value) (err error) {
 	case goldField:
 		p.Gold, p.Labelled = phrases(v, d.style.separator), v.Kind() != rawjson.Null
 	case yearField:
-		p.Year = year(v.Text())
+		if p.Year = year(v.Text()); p.Year == 0 && len(v) < 12 {
+			p.Year = year(thousands.Replace(v.Text()))
+		}
 	case dateField:
 		if p.Date = date(v, d.style.order); p.Date == "" && p.Year == 0 {
 			p.Year = year(v.Text())

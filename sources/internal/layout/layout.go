@@ -67,10 +67,11 @@ type Reader struct {
 	FullText bool     // whether it has full texts, which are not read
 	Mapped   FieldMap // the paths of the field map that the sample has
 
-	layout    *layout
-	fields    FieldMap
-	style     style
-	benchmark bool // it is a labelled data set, so a record without keyphrases is labelled too
+	layout     *layout
+	fields     FieldMap
+	style      style
+	titlesOnly bool
+	benchmark  bool // it is a labelled data set, so a record without keyphrases is labelled too
 }
 
 // Detect chooses the layout that most of a file's first records have.
@@ -89,13 +90,14 @@ func Detect(sample []Record, fields FieldMap) (*Reader, error) {
 		return nil, wrapsRecords(sample[0], fields)
 	}
 	if votes[best] == 0 {
-		if slices.ContainsFunc(sample, func(r Record) bool { return len(r) > 0 && !TitleOnly(r) }) {
+		if slices.ContainsFunc(sample, func(r Record) bool { return len(r) > 0 && !TitleOnly(r, fields) }) {
 			return nil, Unknown(sample)
 		}
 		best = plain
 	}
 	d := &Reader{Name: best.name, layout: best, fields: fields, Mapped: fields.Seen(sample)}
 	d.style = observe(sample, best, fields)
+	d.titlesOnly = votes[best] == 0 && len(sample) > 0
 	d.FullText = slices.ContainsFunc(sample, d.hasFullText)
 	for _, r := range sample {
 		var p paper.Paper
@@ -167,6 +169,9 @@ func (d *Reader) Warnings() []string {
 	}
 	if d.layout == plain && d.style.untitled {
 		warnings = append(warnings, "no key is known as the title, so the papers have none; name it with --field title=KEY")
+	}
+	if d.titlesOnly {
+		warnings = append(warnings, "no key is known as the abstract, so the papers have none; if there is one, name it with --field abstract=KEY")
 	}
 	return warnings
 }

@@ -97,7 +97,7 @@ var examples = []struct {
 	{"LDKP", `{"id":"0","sections":["Intro","Title","abstract"],"sec_text":[["x"],["A","b"],["C","d."]],"extractive_keyphrases":["b"],"abstractive_keyphrases":["e"]}`,
 		paper.Paper{ID: "0", Title: "A b", Abstract: "C d.", Gold: []string{"b", "e"}, Labelled: true}},
 	{"titles and abstracts", `{"id":"N/A","pmid":7,"doi":"10.1/x","abstract":"A","version":"v3"}`, paper.Paper{ID: "7", PMID: "7", DOI: "10.1/x", Abstract: "A", Version: 3}},
-	{"titles and abstracts", `{"title":"T","citations":4}`, paper.Paper{Title: "T"}},
+	{"titles and abstracts", `{"title":"T","type":"journal article","year":"2,004"}`, paper.Paper{Title: "T", Year: 2004}},
 	{"keyphrase papers", `{"id":"1","abstract":"A","keyphrases":["a"],"text_hash":"f","labelled":true}`, paper.Paper{ID: "1", Abstract: "A"}},
 	{"prep documents", `{"id":"1","abstract":"A","keywords":[],"labelled":false,"tokenised":false,"news":true}`, paper.Paper{ID: "1", Abstract: "A", News: true}},
 	{"titles and abstracts", `{"title":"T","abstract":null,"text":"the whole paper"}`, paper.Paper{Title: "T"}},

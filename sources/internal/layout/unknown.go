@@ -9,12 +9,19 @@ import (
 	"paperpipe/internal/storage/rawjson"
 )
 
-// TitleOnly says whether a record simply lacks an abstract, as against perhaps
-// holding one under a key that we do not know.
-func TitleOnly(r Record) bool {
+// TitleOnly says whether a record simply lacks an abstract, as against perhaps holding
+// one under a key that we do not know. A field map that names only the title settles that.
+func TitleOnly(r Record, fields FieldMap) bool {
+	if path := fields.paths[titleField]; path != "" && fields.paths[abstractField] == "" && r.at(path) != "" {
+		return true
+	}
 	return r.hasAny(names[titleField]...) && !slices.ContainsFunc(r, func(m Member) bool {
-		kind := m.Value.Kind()
-		return kind != rawjson.Number && kind != rawjson.Bool && !Uses(m.Key, FieldMap{}) && m.Key != "authors"
+		if len(usual[m.Key]) > 0 || strings.HasPrefix(m.Key, "author") {
+			return false
+		}
+		var longest text
+		longest.find(m.Key, m.Value, 0)
+		return longest.spaces >= 4 || m.Value == Unread
 	})
 }
 
@@ -37,7 +44,7 @@ func Unknown(sample []Record) error {
 	}
 	advice := "none of them holds text, so these are not papers"
 	if longest.path != "" || possible {
-		advice = fmt.Sprintf("say where the text is with --field abstract=%s and --field title=KEY", longest.example())
+		advice = fmt.Sprintf("say where the text is with --field abstract=%s and --field title=KEY (only the latter if there are no abstracts)", longest.example())
 	}
 	return fmt.Errorf("unknown layout: no abstract among the keys %s; %s", strings.Join(keys, ", "), advice)
 }
