@@ -10,7 +10,8 @@ import (
 
 // StripMetadata removes URLs and e-mail addresses, and phone numbers if phones
 // is set, from a paper's venue, fields, keywords and the strings in Extra.
-// A field or keyword with nothing else in it is dropped.
+// A field or keyword with nothing else in it is dropped. A string in Extra
+// that is just one URL stays, because the user asked for that key by name.
 func StripMetadata(p *paper.Paper, phones bool) {
 	p.Venue = text.Strip(p.Venue, phones)
 	p.Fields = stripEach(p.Fields, phones)
@@ -36,6 +37,10 @@ func stripEach(list []string, phones bool) []string {
 	return kept
 }
 
+func isOneURL(s string) bool {
+	return (strings.HasPrefix(s, "https://") || strings.HasPrefix(s, "http://")) && !strings.ContainsAny(s, " \n\t@") && !strings.Contains(s, "%40")
+}
+
 // stripJSON rewrites only the strings that change, so the order of keys and the spelling of numbers stay.
 func stripJSON(document string, phones bool) string {
 	if document == "" {
@@ -51,7 +56,7 @@ func stripJSON(document string, phones bool) string {
 		if err != nil {
 			return out.String() + document[done:]
 		}
-		if s, ok := token.(string); ok {
+		if s, ok := token.(string); ok && !isOneURL(s) {
 			if stripped := text.Strip(s, phones); stripped != s {
 				quoted, _ := json.Marshal(stripped) // a string cannot fail
 				out.WriteString(document[done : from+strings.IndexByte(document[from:], '"')])

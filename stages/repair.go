@@ -84,15 +84,35 @@ func (o TextOptions) Language(code string) Stage {
 		if err != nil {
 			return b, err
 		}
-		b.Filter(func(p *paper.Paper) (reason, detail string) {
+		return filter(b, func(p *paper.Paper, log *text.Log) (reason, detail string) {
 			if p.Title == "" && p.Abstract == "" {
 				return "", ""
 			}
-			if p.Lang = language.Detect(p.Title, p.Abstract); want != language.Any && p.Lang != want {
+			found := language.Detect(p.Title, p.Abstract)
+			if !found.Uniform && want != language.Any && !o.KeepBoilerplate && !p.Tokenised {
+				found = keepPart(p, want, found, log)
+			}
+			if p.Lang, p.LangScore = found.Code, found.Score; want != language.Any && p.Lang != want {
 				return "language", "detected " + p.Lang + ", not " + want
 			}
 			return "", ""
-		})
-		return b, nil
+		}), nil
 	}
+}
+
+// keepPart cuts a bilingual abstract to its part in the wanted language, and returns the language of what is left.
+func keepPart(p *paper.Paper, want string, whole language.Result, log *text.Log) language.Result {
+	start, end := language.Part(p.Abstract, want)
+	if end-start == len(p.Abstract) {
+		return whole
+	}
+	// The part may have a heading and keywords of its own.
+	_, part := text.CutBoilerplate(p.Title, text.Repair(p.Abstract[start:end]), nil)
+	found := language.Detect(p.Title, part)
+	if part == "" || found.Code != want {
+		return whole
+	}
+	log.Cut("other_language", p.Abstract[:start]+" "+p.Abstract[end:])
+	p.Abstract = part
+	return found
 }

@@ -62,34 +62,40 @@ type CleanOptions struct {
 // Clean removes URLs and e-mail addresses from repaired papers and applies the
 // options. A paper with nothing left of its abstract is "no_abstract".
 func Clean(o CleanOptions) Stage {
-	return Check(func(p *paper.Paper) (string, string) {
-		titleOnly := o.AllowNoAbstract && p.Abstract == ""
-		if p.Title, p.Abstract = text.Strip(p.Title, o.StripPhones), text.Strip(p.Abstract, o.StripPhones); o.ASCII {
-			fold(p)
-		}
-		if titleOnly {
-			return "", ""
-		}
-		if p.Abstract == "" {
-			return "no_abstract", "cleaning left nothing of the abstract"
-		}
-		words := strings.Count(p.Abstract, " ") + 1
-		switch {
-		case words < o.MinWords:
-			return "too_short", fmt.Sprintf("%d words; the least is %d", words, o.MinWords)
-		case o.MaxWords > 0 && words > o.MaxWords:
-			return "too_long", fmt.Sprintf("%d words; the most is %d", words, o.MaxWords)
-		case o.MaxNoise > 0:
-			if noise := text.Noise(p.Abstract); noise > o.MaxNoise {
-				return "noise", fmt.Sprintf("noise is %.2f; the most is %.2f", noise, o.MaxNoise)
-			}
-		}
+	return func(_ context.Context, b paper.Batch) (paper.Batch, error) { return filter(b, o.clean), nil }
+}
+
+func (o CleanOptions) clean(p *paper.Paper, log *text.Log) (reason, detail string) {
+	titleOnly := o.AllowNoAbstract && p.Abstract == ""
+	if title, abstract := text.Strip(p.Title, o.StripPhones), text.Strip(p.Abstract, o.StripPhones); title != p.Title || abstract != p.Abstract {
+		p.Title, p.Abstract = title, abstract
+		log.Count("address")
+	}
+	if o.ASCII {
+		fold(p, log)
+	}
+	if titleOnly {
 		return "", ""
-	})
+	}
+	if p.Abstract == "" {
+		return "no_abstract", "cleaning left nothing of the abstract"
+	}
+	words := strings.Count(p.Abstract, " ") + 1
+	switch {
+	case words < o.MinWords:
+		return "too_short", fmt.Sprintf("%d words; the least is %d", words, o.MinWords)
+	case o.MaxWords > 0 && words > o.MaxWords:
+		return "too_long", fmt.Sprintf("%d words; the most is %d", words, o.MaxWords)
+	case o.MaxNoise > 0:
+		if noise := text.Noise(p.Abstract); noise > o.MaxNoise {
+			return "noise", fmt.Sprintf("noise is %.2f; the most is %.2f", noise, o.MaxNoise)
+		}
+	}
+	return "", ""
 }
 
 // fold spares a foreign paper in a script that has no ASCII spelling here, which it would erase.
-func fold(p *paper.Paper) {
+func fold(p *paper.Paper, log *text.Log) {
 	title, abstract := text.Fold(p.Title), text.Fold(p.Abstract)
 	before, after := p.Abstract, abstract
 	if before == "" {
@@ -98,5 +104,5 @@ func fold(p *paper.Paper) {
 	if p.Lang != "en" && len(after) < utf8.RuneCountInString(before)*3/4 {
 		return
 	}
-	p.Title, p.Abstract = title, abstract
+	p.Title, p.Abstract = log.Edit("ascii", p.Title, title), log.Edit("ascii", p.Abstract, abstract)
 }

@@ -27,7 +27,11 @@ const examplesOfAKind = 3
 // Add counts some changes.
 func (c *Cleaning) Add(changes []paper.Change) {
 	for _, change := range changes {
-		c.add(change.Kind, Changes{1, []Example{{change.ID, change.Example}}})
+		one := Changes{Papers: 1}
+		if change.Example != "" {
+			one.Examples = []Example{{change.ID, change.Example}}
+		}
+		c.add(change.Kind, one)
 	}
 }
 

@@ -2,7 +2,6 @@
 package english
 
 import (
-	"strings"
 	"sync"
 
 	"github.com/trustelem/zxcvbn/frequency"
@@ -22,13 +21,26 @@ var words = sync.OnceValue(func() map[string]struct{} {
 
 // IsWord reports whether word, in any case, is in the list or is a regular inflection of a word that is.
 func IsWord(word string) bool {
-	word = strings.ToLower(word)
-	if listed(word) {
+	var buffer [32]byte
+	if len(word) > len(buffer) {
+		return false
+	}
+	lower := append(buffer[:0], word...)
+	for i, c := range lower {
+		if 'A' <= c && c <= 'Z' {
+			lower[i] += 'a' - 'A'
+		}
+	}
+	if listed(lower) {
 		return true
 	}
 	for _, e := range endings {
-		if stem, ok := strings.CutSuffix(word, e.inflected); ok && len(stem) >= 4 && listed(stem+e.base) {
-			return true
+		stem := len(word) - len(e.inflected)
+		if stem >= 4 && word[stem:] == e.inflected {
+			if listed(append(lower[:stem], e.base...)) {
+				return true
+			}
+			copy(lower[stem:], e.inflected)
 		}
 	}
 	return false
@@ -36,9 +48,10 @@ func IsWord(word string) bool {
 
 var endings = []struct{ inflected, base string }{
 	{"s", ""}, {"ies", "y"}, {"ed", ""}, {"ed", "e"}, {"ing", ""}, {"ing", "e"}, {"ly", ""}, {"ness", ""},
+	{"ise", "ize"}, {"ises", "ize"}, {"ised", "ized"}, {"ising", "izing"}, {"isation", "ization"}, // the lists are American
 }
 
-func listed(word string) bool {
-	_, ok := words()[word]
+func listed(word []byte) bool {
+	_, ok := words()[string(word)]
 	return ok
 }

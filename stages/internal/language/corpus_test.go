@@ -9,7 +9,7 @@ import (
 )
 
 func detectRaw(row corpustest.Row) string {
-	return Detect(text.Repair(row.Title), text.Repair(row.Abstract))
+	return Detect(text.Repair(row.Title), text.Repair(row.Abstract)).Code
 }
 
 // rate counts how often something holds.

@@ -11,7 +11,7 @@ const (
 	tooFewForTrigrams = 6   // words
 )
 
-// guess names the language of a text whose counts leave doubt.
+// guess names the language of a text that the counts do not settle.
 func (t *tally) guess(parts []string) string {
 	s := t.script()
 	if code := t.byAlphabet(parts, s); code != "" {

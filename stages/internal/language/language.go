@@ -4,8 +4,10 @@
 // by its alphabet, at a small fraction of the cost of the trigram model that gets the rest.
 package language
 
+import "math"
+
 // Version goes up whenever Detect gives another result for some input.
-const Version = 2
+const Version = 3
 
 const (
 	// Any is the code that stands for every language.
@@ -20,15 +22,25 @@ const (
 	glanceBytes = 300  // of an abstract are read first
 	sampleBytes = 4096 // at most are read
 	fewWords    = 20   // an abstract shorter than this gets its title's help
+	manyWords   = 80   // in a text shorter than this, names can outweigh the function words
 )
 
-// Detect returns the ISO 639-1 code of the language of a repaired paper, or the
-// ISO 639-3 code where there is none. The abstract decides, since many a title
-// is a translation; in an abstract of two languages the larger part does.
-func Detect(title, abstract string) string {
+// Result is what Detect finds.
+type Result struct {
+	// Code is the ISO 639-1 code, or the ISO 639-3 code where there is none.
+	Code string
+	// Score, from 0 to 1, grows with the evidence for Code over the next language.
+	Score float64
+	// Uniform says that the start, middle and end of the abstract are plainly in that language.
+	Uniform bool
+}
+
+// Detect names the language of a repaired paper. The abstract decides, since many
+// a title is a translation; in an abstract of two languages the larger part does.
+func Detect(title, abstract string) Result {
 	if len(abstract) > glanceBytes {
-		if code := glance(abstract); code != "" {
-			return code
+		if r := glance(abstract); r.Code != "" {
+			return r
 		}
 	}
 	var t tally
@@ -36,30 +48,51 @@ func Detect(title, abstract string) string {
 	for _, part := range parts {
 		t.add(part)
 	}
-	if code := t.plain(); code != "" {
-		return code
+	texts := []string{"", parts[0], parts[1], parts[2]}
+	code := t.plain()
+	if code == "" && t.words() < fewWords {
+		texts[0] = sample(title, sampleBytes)[0]
+		t.add(texts[0])
+		code = t.plain()
 	}
-	if t.words() >= fewWords {
-		return t.guess(parts[:])
+	if code != english && t.words() < manyWords && t.script() == latin {
+		if lead := englishVocabulary(texts); lead > 0 {
+			return Result{Code: english, Score: score(lead)}
+		}
 	}
-	title = sample(title, sampleBytes)[0]
-	t.add(title)
-	if code := t.plain(); code != "" {
-		return code
+	if code == "" {
+		code = t.guess(texts)
 	}
-	return t.guess([]string{title, parts[0], parts[1], parts[2]})
+	return t.result(code)
 }
 
-// glance returns the language that the start, middle and end of s plainly share, or "".
-func glance(s string) string {
+// glance returns the language that the start, middle and end of s plainly share, or no Code.
+func glance(s string) Result {
 	var t tally
-	for _, part := range sample(s, glanceBytes) {
-		t.add(part)
+	var parts [3]tally
+	for i, part := range sample(s, glanceBytes) {
+		parts[i].add(part)
+		t.merge(&parts[i])
 	}
-	if t.mixed() {
-		return ""
+	code := t.plain()
+	if code == "" || t.mixed() || code != english && t.script() == latin && len(s) < manyWords*7 && t.hits[0] > 0 {
+		return Result{}
 	}
-	return t.plain()
+	r := t.result(code)
+	r.Uniform = parts[0].lead(code) > 0 && parts[2].lead(code) > 0 && (code == english || parts[1].lead(code) > 0)
+	return r
+}
+
+func (t *tally) result(code string) Result {
+	if code == Undetermined {
+		return Result{Code: code}
+	}
+	return Result{Code: code, Score: score(t.lead(code))}
+}
+
+// score is 0.5 for no lead, and each word of lead doubles the odds.
+func score(lead int) float64 {
+	return math.Round(1000/(1+math.Ldexp(1, -lead))) / 1000
 }
 
 // sample returns all of a short text, or else size bytes from its start,

@@ -44,7 +44,7 @@ func TestDetect(t *testing.T) {
 		{"empty", "", "", "und"},
 		{"no words", "1.", "12 + 3 = 15 (x, y)", "und"},
 	} {
-		if got := Detect(c.title, c.abstract); got != c.want {
+		if got := Detect(c.title, c.abstract).Code; got != c.want {
 			t.Errorf("%s: got %q, want %q", c.name, got, c.want)
 		}
 	}
@@ -54,7 +54,7 @@ func TestLanguageWithoutLexiconIsNotEnglish(t *testing.T) {
 	swahili := "Utafiti huu unachunguza kasi ambayo mchanga hutua katika maziwa yenye kina kifupi. Matokeo yanaonyesha " +
 		"kwamba upepo una umuhimu mkubwa kuliko kina, kama ilivyoelezwa katika kitabu The Life of the Lakes. Watafiti " +
 		"walikusanya takwimu kwa miaka kumi kutoka maeneo matatu tofauti, kisha wakazilinganisha."
-	if got := Detect("", swahili); got == "en" {
+	if got := Detect("", swahili).Code; got == "en" {
 		t.Errorf("got %q", got)
 	}
 }
@@ -66,8 +66,8 @@ func TestAlphabetsSpareTheTrigrams(t *testing.T) {
 		"Článek měří rychlost usazování částic na dně mělkých jezer při různých směrech větru do léta.":        "cs",
 		"Приведены новые результаты измерений скорости осаждения частиц в мелких озёрах и водных потоках.":     "ru",
 	} {
-		if n := testing.AllocsPerRun(10, func() { Detect("", s) }); n > 0 || Detect("", s) != want {
-			t.Errorf("%.20q is %s, after %v allocations", s, Detect("", s), n)
+		if n := testing.AllocsPerRun(10, func() { Detect("", s) }); n > 0 || Detect("", s).Code != want {
+			t.Errorf("%.20q is %s, after %v allocations", s, Detect("", s).Code, n)
 		}
 	}
 	for _, s := range []string{
@@ -107,12 +107,12 @@ func TestAnyTextGetsOneKnownAnswer(t *testing.T) {
 			start := random.IntN(len(source))
 			s += source[start:min(len(source), start+random.IntN(9))]
 		}
-		code := Detect("", s)
+		code := Detect("", s).Code
 		if parsed, err := Parse(code); code != Undetermined && (err != nil || parsed != code) {
 			t.Fatalf("%q gives %q, which parses as %q, %v", s, code, parsed, err)
 		}
 		for range 4 {
-			if again := Detect("", s); again != code {
+			if again := Detect("", s).Code; again != code {
 				t.Fatalf("%q gives both %q and %q", s, code, again)
 			}
 		}

@@ -41,6 +41,43 @@ func (t *tally) add(s string) {
 	t.addLanes(&sum)
 }
 
+func (t *tally) merge(other *tally) {
+	for s := range t.size {
+		t.size[s] += other.size[s]
+	}
+	for i := range t.hits {
+		t.hits[i] += other.hits[i]
+	}
+	t.foreign, t.accented = t.foreign+other.foreign, t.accented+other.accented
+}
+
+// lead returns by how many function words a language is ahead of all others, which is negative
+// if it is behind. Four words of a script count as one, for or against.
+func (t *tally) lead(code string) int {
+	s := t.script()
+	byScript := (t.size[s] + 11) / 12
+	if sole := soleLanguages[s]; sole == code {
+		return byScript
+	} else if sole != "" {
+		return -byScript
+	}
+	own, rival, known := 0, 0, false
+	for i := range lexicons {
+		switch l := &lexicons[i]; {
+		case l.code == code && l.script != s:
+			return -byScript
+		case l.code == code:
+			own, known = t.hits[i], true
+		case l.script == s:
+			rival = max(rival, t.hits[i])
+		}
+	}
+	if !known && s == other {
+		return byScript
+	}
+	return own - rival
+}
+
 // lanes has a byte for each of lexicons, and one more for the function words that English
 // lacks. Adding them eight at a time costs less than a branch on whether a word is in any.
 type lanes [5]uint64
@@ -115,7 +152,7 @@ func (t *tally) mixed() bool {
 // wordsPerHit is how rare function words may be in a text that is prose of their language.
 const wordsPerHit = 12
 
-// plain returns the language if the counts leave no doubt, or else "".
+// plain returns the language if the counts settle it, or else "".
 func (t *tally) plain() string {
 	s := t.script()
 	if code := soleLanguages[s]; code != "" {

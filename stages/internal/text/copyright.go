@@ -33,10 +33,15 @@ func findCopyright(s string) span {
 		}
 	}
 	from = max(0, len(s)-200)
-	for _, initial := range [...]byte{'P', 'C'} {
+	for _, initial := range [...]byte{'P', 'C', 'E', 'W'} {
 		for i := range positions(s[from:], initial) {
-			if rest := s[from+i:]; strings.HasPrefix(rest, "Published by ") || strings.HasPrefix(rest, "Copyright ") {
-				try(from + i)
+			switch i += from; wordAt(s, i) {
+			case "Published", "Copyright":
+				try(i)
+			case "Elsevier", "Wiley":
+				if yearAt(s, i-len("2000 ")) && !strings.Contains(s[i:], ")") {
+					try(i - len("2000 "))
+				}
 			}
 		}
 	}
@@ -149,7 +154,7 @@ func startsImprint(s string) bool {
 		if yearAt(s, i) {
 			return true
 		}
-		if isLower(s[i]) {
+		if isLower(s[i]) && s[i] != 'c' {
 			break
 		}
 	}
@@ -165,9 +170,14 @@ func claimEnd(s string, i int, c claim) int {
 	opens := startsSentence(s, i)
 
 	switch prose := proseWords(first); {
+	case c.listMarker && !c.word && !c.year && !isUpper(at(first, 0)) && !opens:
+		return 0 // "carbon (C) at"
 	case c.listMarker && !c.word && !named && strings.Contains(strings.ToLower(s[max(0, i-endBytes):i]), "(b)"):
 		return 0
-	case unicode.IsLower(initial) && !named && !strings.HasPrefix(holder, "by ") && (!opens || !c.year || prose > 1):
+	case opens && (c.year || c.sign && !c.listMarker) && c.end+len(first) == len(s) && len(first) < 220 && !hasVerb(first) && i > 0:
+		return end
+	case unicode.IsLower(initial) && (!c.year && !c.sign || !namesPublisher(first) || strings.ContainsAny(holder, "0123456789")) && !strings.HasPrefix(holder, "by ") &&
+		(!opens || !c.year || prose > 1):
 		return 0 // "carbon (C) 2000 mg", "Copyright law"
 	case prose >= 4 && !isLicence(first):
 		if c.year && opens {
@@ -182,8 +192,12 @@ func claimEnd(s string, i int, c claim) int {
 		}
 	case c.year && named, c.word && c.sign && end == len(s):
 		return end
-	case end == len(s) && prose == 0 && !isLetter(s[i-1]) && (c.year && holder != "" || named && !c.listMarker):
-		return end // but not a product, as in "Excel © 2010."
+	case end == len(s) && prose <= 1 && !isLetter(s[i-1]):
+		afterName := isUpper(at(wordBefore(s, i-1), 0)) // as in "Excel © 2010."
+		if c.year && (holder != "" || !afterName && !c.listMarker) || !c.listMarker && c.sign && strings.Count(holder, " ") >= 2 ||
+			containsAny(first, publisherNames) {
+			return end
+		}
 	}
 	return 0
 }
@@ -259,12 +273,12 @@ var (
 		otherwise noted stated with association cooperation collaboration journal compilation limited copyright owner/author(s held
 		todos los derechos reservados os direitos tous droits réservés reserves par por nombre behalf`)
 	licenceStarts = phrases(`this is an open|this article is|this article has been contributed|this work is|this work was authored|this paper is|this chapter is|
-		this open access|this is a u|this material may|open access this|all rights reserved|distributed under|licensed under|published under|
+		this open access|this is a u|this material may|open access this|all rights reserved|all rights are reserved|distributed under|licensed under|published under|
 		content from this work|permission to make|for permissions|psycinfo database record|personal use|the copyright of this|
 		peer-review under|peer review under|selection and peer|selection and/or peer|re-use permitted|article copyright`)
 	imprintStarts = phrases(`published by|published 19|published 20|published in 19|published in 20|published on behalf|published exclusively|
 		production and hosting|licensee|elsevier|springer|wiley|john wiley`)
-	licenceTerms = phrases(`rights reserved|right reserved|creative commons|creativecommons|open access article|open-access article|under responsibility|
+	licenceTerms = phrases(`rights reserved|right reserved|rights are reserved|is an open access|abstract is permitted|creative commons|creativecommons|open access article|open-access article|under responsibility|
 		under the responsibility of|public domain in the|government work|protected by copyright|copyright protection|for permissions|
 		for commercial re-use|no commercial re-use|re-use permitted|under exclusive licen|cc by|cc-by|reproduction of this|reproduction in any|
 		may not be published|personal use is|personal use of this|personal or classroom use|properly cited|psycinfo database record|

@@ -23,6 +23,9 @@ var (
 
 // headingLength returns the length of the heading that starts s, with its punctuation, or 0.
 func headingLength(title, s string) int {
+	if rest, ok := strings.CutPrefix(s, "English"); ok && sentenceWords[wordAt(rest, 0)] { // Dialnet's tag for the language
+		return len("English")
+	}
 	start := 0
 	if oneOf(at(s, 0), "[(") {
 		start = 1

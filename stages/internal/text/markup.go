@@ -131,7 +131,7 @@ func spaceFormula(before, formula, after string) string {
 		return formula
 	}
 	isWord := func(w string) bool {
-		return len(w) >= 2 && all(w[1:], isLower) && (len(w) > 2 || isLower(w[0])) && !ordinalEndings[w] && english.IsWord(w)
+		return len(w) >= 2 && all(w[1:], isLower) && (len(w) > 2 || isLower(w[0])) && !ordinalEndings[w] && (len(w) >= 5 || english.IsWord(w))
 	}
 	after = after[:min(len(after), longestWord)]
 	if isWord(after[:skip(after, 0, isLetter)]) && !strings.HasSuffix(formula, "μ") && !strings.HasSuffix(formula, "-") {

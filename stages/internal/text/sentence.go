@@ -87,14 +87,14 @@ func endsBeforeCapital(s string, stop int) bool {
 		return false
 	}
 	if sentenceWords[tail] && oneOf(at(s, end), " ,") && (tail != "A" || !isDigit(last) && !isUpper(last)) ||
-		len(head) != 1 && startsWithLabel(s, stop+1) && (len(tail) > 6 || at(s, end) == ':') {
+		len(head) != 1 && startsWithLabel(s, stop+1) && (len(tail) > 6 || oneOf(at(s, end), ":/") || at(s, end) == ' ' && isUpper(at(s, end+1))) {
 		return true
 	}
 	capitalised := len(tail) >= 2 && all(tail[1:], isLower)
 	if len(tail) < 2 || !capitalised && !all(strings.TrimSuffix(tail, "s"), isUpper) || !oneOf(at(s, end), " ,-:") {
 		return false
 	}
-	return (last == ')' && capitalised || isPlainWord(s, stop, head) && !occursNear(s, stop-len(head), end, s[stop-len(head):end])) &&
+	return (last == ')' && capitalised && len(tail) >= 3 || isPlainWord(s, stop, head) && !occursNear(s, stop-len(head), end, s[stop-len(head):end])) &&
 		!nameEndings[strings.ToLower(tail)]
 }
 
@@ -116,7 +116,7 @@ func inAddressOrCode(s string, stop int) bool {
 	inToken := func(c byte) bool { return c != ' ' }
 	before, after := s[max(0, stop-maxHost):stop], s[stop:min(len(s), stop+maxHost)]
 	before, after = before[skipBack(before, len(before), inToken):], after[:skip(after, 0, inToken)]
-	return strings.ContainsAny(before, `@\{_`) || strings.Contains(before, "://") || strings.Contains(before, "www.") ||
+	return strings.ContainsAny(before, `@\{_$`) || strings.Contains(before, "://") || strings.Contains(before, "www.") ||
 		strings.Count(before, "/") > 0 && strings.Contains(before, ".") && !strings.ContainsAny(before, "0123456789") ||
 		strings.ContainsAny(after, "@$") || strings.Contains(after, "＠")
 }
@@ -124,5 +124,5 @@ func inAddressOrCode(s string, stop int) bool {
 var (
 	// nameEndings follow a dot in the names of sites, files and libraries.
 	nameEndings  = setOf(`com org net edu gov info io js py txt pdf html xml json csv exe zip cloud online site tech wiki`)
-	packageNames = setOf("torch java system android ado asp node")
+	packageNames = setOf("torch java android ado asp node")
 )
