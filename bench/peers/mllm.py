@@ -1,4 +1,4 @@
-"""Trains Annif's lexical back end (MLLM) and suggests concepts. It prints the seconds of the suggesting alone.
+"""Trains Annif's lexical back end (MLLM) and suggests concepts. It prints the seconds of the latter.
 
 VOCABULARY is Annif's TSV. TRAIN has a text and its URIs on each line, and TEXTS a text.
 The labels for each text go to OUTPUT/labels.json.
