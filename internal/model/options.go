@@ -107,7 +107,8 @@ func (o Options) decoding() decode.Options {
 // checkDevice returns an error if this machine lacks the device. It is quick, and downloads nothing.
 func (o Options) checkDevice() error {
 	if o.Device == string(ort.CUDA) && !o.NameOnly {
-		return ort.CheckCUDA()
+		_, err := ort.FindGPU()
+		return err
 	}
 	return nil
 }
@@ -115,7 +116,11 @@ func (o Options) checkDevice() error {
 // Library returns the path of an ONNX Runtime for the device, which it installs if need be.
 func (o Options) Library(ctx context.Context) (string, error) {
 	if o.Device == string(ort.CUDA) {
-		return ortlib.EnsureCUDA(ctx, o.Runtime, o.Log)
+		if err := ort.Available(); err != nil {
+			return "", err
+		}
+		gpu, _ := ort.FindGPU() // setup may run on a machine that has none
+		return ortlib.EnsureCUDA(ctx, o.Runtime, gpu, ort.LoadLibrary, o.Log)
 	}
 	return ortlib.Ensure(ctx, o.Runtime, o.Log)
 }

@@ -38,7 +38,7 @@ func (j *job) prepare(ctx context.Context, todo []*cell) error {
 		}
 		if slices.ContainsFunc(todo, func(c *cell) bool { return runsNetwork(c.Cell) && len(c.flagSets()) > 0 }) {
 			if j.Device == "cuda" {
-				if err := ort.CheckCUDA(); err != nil {
+				if _, err := ort.FindGPU(); err != nil {
 					return err
 				}
 			}

@@ -49,7 +49,7 @@ func Python(ctx context.Context, path, device string, log *slog.Logger) (string,
 	if _, noTool := exec.LookPath("nvidia-smi"); noTool != nil && device != kind {
 		kind = "cpu"
 	} else if noTool != nil && ort.Available() == nil { // a container may have the driver alone
-		if err := ort.CheckCUDA(); err != nil {
+		if _, err := ort.FindGPU(); err != nil {
 			return "", err
 		}
 	}

@@ -3,15 +3,19 @@
 #ifdef _WIN32
 #include <windows.h>
 
+void *pipeline_open(const char *library) { return LoadLibraryA(library); }
+
 void *pipeline_symbol(const char *library, const char *name) {
-	HMODULE handle = LoadLibraryA(library);
+	HMODULE handle = pipeline_open(library);
 	return handle ? (void *)GetProcAddress(handle, name) : NULL;
 }
 #else
 #include <dlfcn.h>
 
+void *pipeline_open(const char *library) { return dlopen(library, RTLD_LAZY); }
+
 void *pipeline_symbol(const char *library, const char *name) {
-	void *handle = dlopen(library, RTLD_LAZY);
+	void *handle = pipeline_open(library);
 	return handle ? dlsym(handle, name) : NULL;
 }
 #endif

@@ -37,6 +37,8 @@ extern void *const *pipeline_api;
 
 // pipeline_symbol returns a function of a shared library, or NULL.
 void *pipeline_symbol(const char *library, const char *name);
+// pipeline_open loads one, and returns its handle or NULL.
+void *pipeline_open(const char *library);
 
 // pipeline_bridge finds the table in a library that is loaded, and returns 0 if it cannot.
 int pipeline_bridge(const char *library);

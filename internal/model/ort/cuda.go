@@ -1,23 +1,25 @@
 package ort
 
 /*
+#include <stdlib.h>
 #include "bridge.h"
 
 enum { NO_DRIVER = -1, NO_DEVICE = 100 }; // the last is the driver's CUDA_ERROR_NO_DEVICE
+enum { MAJOR = 75, MINOR = 76 };           // CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_*
 
-// probe returns 0 if NVIDIA's driver sees a GPU.
-static int probe(void) {
-#ifdef _WIN32
-	const char *driver = "nvcuda.dll";
-#else
-	const char *driver = "libcuda.so.1";
-#endif
+// probe returns 0 if NVIDIA's driver sees a GPU, and describes the first.
+static int probe(const char *driver, int *major, int *minor, int *cuda) {
 	int (*init)(unsigned) = (int (*)(unsigned))pipeline_symbol(driver, "cuInit");
+	int (*version)(int *) = (int (*)(int *))pipeline_symbol(driver, "cuDriverGetVersion");
 	int (*count)(int *) = (int (*)(int *))pipeline_symbol(driver, "cuDeviceGetCount");
-	int devices = 0, result;
-	if (!init || !count) return NO_DRIVER;
-	if ((result = init(0)) || (result = count(&devices))) return result;
-	return devices ? 0 : NO_DEVICE;
+	int (*get)(int *, int) = (int (*)(int *, int))pipeline_symbol(driver, "cuDeviceGet");
+	int (*attribute)(int *, int, int) = (int (*)(int *, int, int))pipeline_symbol(driver, "cuDeviceGetAttribute");
+	int devices = 0, first, result;
+	if (!init || !version || !count || !get || !attribute) return NO_DRIVER;
+	if ((result = init(0)) || (result = version(cuda)) || (result = count(&devices))) return result;
+	if (!devices) return NO_DEVICE;
+	if ((result = get(&first, 0)) || (result = attribute(major, MAJOR, first))) return result;
+	return attribute(minor, MINOR, first);
 }
 
 #ifdef _WIN32
@@ -38,24 +40,45 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	goruntime "runtime"
 	"unsafe"
 
 	runtime "github.com/yalue/onnxruntime_go"
+
+	"paperpipe/internal/model/ortlib"
 )
 
-// CheckCUDA asks NVIDIA's driver for a GPU. It needs no ONNX Runtime, so it can come before a download.
-func CheckCUDA() error {
-	defer keepSignals()()
-	switch result := C.probe(); result {
-	case 0:
-		return nil
-	case C.NO_DRIVER:
-		return errors.New("--device cuda: this machine has no NVIDIA driver, or a container was not given it; use --device cpu")
-	case C.NO_DEVICE:
-		return errors.New("--device cuda: NVIDIA's driver sees no GPU; check nvidia-smi and CUDA_VISIBLE_DEVICES, or use --device cpu")
-	default:
-		return fmt.Errorf("--device cuda: NVIDIA's driver failed with error %d; check nvidia-smi, or use --device cpu", result)
+// FindGPU asks NVIDIA's driver for a GPU. It needs no ONNX Runtime, so it can come before a download.
+func FindGPU() (*ortlib.GPU, error) {
+	if goruntime.GOOS == "windows" {
+		return askDriver("nvcuda.dll")
 	}
+	return askDriver("libcuda.so.1")
+}
+
+func askDriver(library string) (*ortlib.GPU, error) {
+	defer keepSignals()()
+	name := C.CString(library)
+	defer C.free(unsafe.Pointer(name))
+	var major, minor, cuda C.int
+	switch result := C.probe(name, &major, &minor, &cuda); result {
+	case 0:
+		return &ortlib.GPU{Major: int(major), Minor: int(minor), CUDA: int(cuda)}, nil
+	case C.NO_DRIVER:
+		return nil, errors.New("--device cuda: this machine has no NVIDIA driver, or a container was not given it; use --device cpu")
+	case C.NO_DEVICE:
+		return nil, errors.New("--device cuda: NVIDIA's driver sees no GPU; check nvidia-smi and CUDA_VISIBLE_DEVICES, or use --device cpu")
+	default:
+		return nil, fmt.Errorf("--device cuda: NVIDIA's driver failed with error %d; check nvidia-smi, or use --device cpu", result)
+	}
+}
+
+// LoadLibrary loads a shared library for the life of the process, and reports whether it could.
+func LoadLibrary(library string) bool {
+	defer keepSignals()()
+	name := C.CString(library)
+	defer C.free(unsafe.Pointer(name))
+	return C.pipeline_open(name) != nil
 }
 
 // keepSignals returns a function that puts back the handlers of SIGINT and SIGTERM.

@@ -7,6 +7,7 @@ import (
 	"errors"
 
 	"paperpipe/internal/model/onnx"
+	"paperpipe/internal/model/ortlib"
 )
 
 var errNoCgo = errors.New("this binary was built without cgo, which neural models need; " +
@@ -24,8 +25,11 @@ type Session struct{}
 // NewSessionOn fails in a build without cgo.
 func NewSessionOn(Device, onnx.Model, string, int) (*Session, error) { return nil, errNoCgo }
 
-// CheckCUDA fails in a build without cgo.
-func CheckCUDA() error { return errNoCgo }
+// FindGPU fails in a build without cgo.
+func FindGPU() (*ortlib.GPU, error) { return nil, errNoCgo }
+
+// LoadLibrary fails in a build without cgo.
+func LoadLibrary(string) bool { return false }
 
 // Buffer cannot be had in a build without cgo.
 type Buffer struct{}

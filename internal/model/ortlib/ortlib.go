@@ -1,10 +1,11 @@
-// Package ortlib finds the ONNX Runtime shared library, and installs it on first use.
+// Package ortlib finds the ONNX Runtime shared library and what it needs of CUDA, and installs them on first use.
 package ortlib
 
 import (
 	"cmp"
 	"context"
 	"fmt"
+	"io/fs"
 	"log/slog"
 	"os"
 	"path/filepath"
@@ -28,39 +29,61 @@ var libraryName = regexp.MustCompile(`^(libonnxruntime(\.so[.0-9]*|[.0-9]*\.dyli
 // library comes from the user's cache, where it is installed if need be.
 // Several processes may call Ensure at once. A nil log is silent.
 func Ensure(ctx context.Context, path string, log *slog.Logger) (libraryPath string, err error) {
-	return cpuBuild.ensure(ctx, path, log)
-}
-
-// EnsureCUDA is Ensure for the build that can use NVIDIA's GPUs.
-func EnsureCUDA(ctx context.Context, path string, log *slog.Logger) (libraryPath string, err error) {
-	return cudaBuild.ensure(ctx, path, log)
-}
-
-// build is one of Microsoft's builds of the library.
-type build struct {
-	wheel, node string   // its packages; node is empty if there is none
-	suffix      string   // of its folder in the cache
-	providers   []string // libraries that it loads from beside itself
-}
-
-var (
-	cpuBuild  = build{wheel: "onnxruntime", node: "onnxruntime-node"}
-	cudaBuild = build{wheel: "onnxruntime-gpu", suffix: "-cuda", providers: []string{"onnxruntime_providers_shared", "onnxruntime_providers_cuda"}}
-)
-
-func (b build) ensure(ctx context.Context, path string, log *slog.Logger) (string, error) {
-	if path = cmp.Or(path, os.Getenv("PIPELINE_ONNXRUNTIME")); path != "" {
+	if path = ownCopy(path); path != "" {
 		return existing(path)
 	}
-	library, err := cache.Dir("onnxruntime", Version+"-"+runtime.GOOS+"-"+runtime.GOARCH+b.suffix, fileName("onnxruntime"))
+	return runtimeBuild("onnxruntime", "onnxruntime-node", "").cached(ctx, log)
+}
+
+// EnsureCUDA is Ensure for the build that can use NVIDIA's GPUs. Unless the user has named a copy, it first
+// checks the GPU, which is nil if there is none here, and also gives NVIDIA's libraries to load.
+func EnsureCUDA(ctx context.Context, path string, gpu *GPU, load func(library string) bool, log *slog.Logger) (libraryPath string, err error) {
+	if path = ownCopy(path); path != "" {
+		return existing(path)
+	}
+	if gpu != nil {
+		if err := gpu.Check(); err != nil {
+			return "", err
+		}
+	}
+	if err := loadNVIDIA(ctx, load, log); err != nil {
+		return "", err
+	}
+	return runtimeBuild("onnxruntime-gpu", "", "-cuda", "onnxruntime_providers_shared", "onnxruntime_providers_cuda").cached(ctx, log)
+}
+
+func ownCopy(path string) string { return cmp.Or(path, os.Getenv("PIPELINE_ONNXRUNTIME")) }
+
+// build is a library as its maker publishes it.
+type build struct {
+	name, version  string
+	wheel, node    string // its packages; node is empty if there is none
+	folder, suffix string // in the cache
+	library        string // the file that is saved last, so that whoever finds it finds the others
+	unpack         func(pythonPackage fs.FS, save saver) error
+	byHand         string // what to do if it cannot be fetched
+}
+
+// runtimeBuild is one of Microsoft's. The library loads its providers from beside itself.
+func runtimeBuild(wheel, node, suffix string, providers ...string) build {
+	return build{
+		name: "ONNX Runtime", version: Version, wheel: wheel, node: node, folder: "onnxruntime", suffix: suffix, library: fileName("onnxruntime"),
+		unpack: func(files fs.FS, save saver) error { return fromRuntimePackage(files, save, providers) },
+		byHand: "download the library from Microsoft and pass --onnxruntime PATH",
+	}
+}
+
+// cached returns the library's path in the cache, where it installs it if need be.
+func (b build) cached(ctx context.Context, log *slog.Logger) (string, error) {
+	library, err := cache.Dir(b.folder, b.version+"-"+runtime.GOOS+"-"+runtime.GOARCH+b.suffix, b.library)
 	if err != nil {
-		return "", fmt.Errorf("ONNX Runtime: %w", err)
+		return "", fmt.Errorf("%s: %w", b.name, err)
 	}
 	if _, err := os.Stat(library); err == nil {
 		return library, nil
 	}
 	if err := b.installOnce(ctx, library, cmp.Or(log, slog.New(slog.DiscardHandler))); err != nil {
-		return "", fmt.Errorf("installing ONNX Runtime %s: %w", Version, err)
+		return "", fmt.Errorf("installing %s %s: %w", b.name, b.version, err)
 	}
 	return library, nil
 }

@@ -10,6 +10,8 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
+	"runtime"
 	"strings"
 	"sync"
 	"testing"
@@ -91,7 +93,7 @@ func TestAnyOneClientIsEnough(t *testing.T) {
 func TestTheCUDABuildComesWithItsProviders(t *testing.T) {
 	for name, script := range map[string]string{"pip": `cp "$PACKAGES"/*.whl onnxruntime_gpu-1-any.whl`, "uv": `cp -R "$PACKAGES"/onnxruntime .`} {
 		machine(t, map[string]string{name: `case "$*" in *onnxruntime-gpu==` + Version + `) ` + script + `;; esac`})
-		found, err := EnsureCUDA(t.Context(), "", nil)
+		found, err := EnsureCUDA(t.Context(), "", nil, func(string) bool { return true }, nil)
 		must(t, err)
 		for file, want := range map[string]string{"": library, "_providers_shared": "other", "_providers_cuda": "kernels"} {
 			if data, err := os.ReadFile(filepath.Join(filepath.Dir(found), "libonnxruntime"+file+".so")); string(data) != want {
@@ -99,6 +101,51 @@ func TestTheCUDABuildComesWithItsProviders(t *testing.T) {
 			}
 		}
 		wantError(t, "", "no package client could fetch it") // the CPU's build is kept apart
+	}
+}
+
+func TestNVIDIAsLibrariesAreFoundOrFetched(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("they are fetched on Linux only")
+	}
+	packages := machine(t, map[string]string{"uv": `for last; do :; done; echo $last >> "$PACKAGES"/calls; cp -R "$PACKAGES"/onnxruntime "$PACKAGES"/nvidia .`})
+	must(t, os.CopyFS(packages, fstest.MapFS{
+		"nvidia/cu13/lib/libcublas.so.13": {}, "nvidia/cu13/lib/libcublasLt.so.13": {},
+		"nvidia/cudnn/lib/libcudnn.so.9": {}, "nvidia/cudnn/lib/libcudnn_ops.so.9": {},
+	}))
+	var loaded []string
+	load := func(library string) bool {
+		if _, err := os.Stat(library); err != nil && library != "libcudart.so.13" && library != "libcurand.so.10" {
+			return false
+		}
+		loaded = append(loaded, library)
+		return true
+	}
+	for range 2 {
+		_, err := EnsureCUDA(t.Context(), "", &GPU{9, 0, 13000}, load, nil)
+		must(t, err)
+	}
+	calls, _ := os.ReadFile(filepath.Join(packages, "calls"))
+	if got := regexp.MustCompile(`==\S+`).ReplaceAllString(string(calls), ""); got != "nvidia-cublas\nnvidia-cudnn-cu13\nonnxruntime-gpu\n" {
+		t.Errorf("uv fetched %q", got)
+	}
+	if len(loaded) != 10 || filepath.Base(loaded[1]) != "libcublasLt.so.13" || !load(filepath.Join(filepath.Dir(loaded[4]), "libcudnn_ops.so.9")) {
+		t.Errorf("loaded %q", loaded)
+	}
+}
+
+func TestAGPUIsCheckedBeforeAnyDownload(t *testing.T) {
+	packages := machine(t, nil)
+	for gpu, want := range map[GPU]string{
+		{7, 0, 13000}: "capability 7.0", {10, 0, 13000}: "capability 10.0", {12, 1, 13000}: "capability 12.1", {8, 0, 12080}: "runs CUDA 12.8",
+		{7, 5, 13000}: "installing", {8, 7, 13010}: "installing", {12, 0, 13000}: "installing",
+	} {
+		if _, err := EnsureCUDA(t.Context(), "", &gpu, func(string) bool { return true }, nil); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%v: got %v, want %q", gpu, err, want)
+		}
+	}
+	if _, err := EnsureCUDA(t.Context(), filepath.Join(packages, "onnxruntime"), &GPU{10, 0, 12080}, nil, nil); err != nil {
+		t.Errorf("the user's own build is refused: %v", err)
 	}
 }
 

@@ -17,9 +17,10 @@ import (
 var errNoLibrary = errors.New("the package has no library for " + runtime.GOOS + "/" + runtime.GOARCH)
 
 // saver writes the library under names of our own, so no path in an archive is ever followed.
-type saver struct {
-	temporary, final string
-	providers        []string
+type saver struct{ temporary, final string }
+
+func (s saver) beside(name string) saver {
+	return saver{s.temporary, filepath.Join(filepath.Dir(s.final), name)}
 }
 
 func (s saver) from(r io.Reader) error {
@@ -52,8 +53,8 @@ func downloaded(folder, pattern string) (string, error) {
 	return filepath.Join(folder, names[0]), nil
 }
 
-func fromWheel(folder string, save saver) error {
-	name, err := downloaded(folder, "onnxruntime*.whl")
+func (b build) fromWheel(folder string, save saver) error {
+	name, err := downloaded(folder, "*.whl")
 	if err != nil {
 		return err
 	}
@@ -62,19 +63,13 @@ func fromWheel(folder string, save saver) error {
 		return err
 	}
 	defer archive.Close()
-	return fromPythonPackage(archive, save)
+	return b.unpack(archive, save)
 }
 
-func fromSitePackages(folder string, save saver) error {
-	return fromPythonPackage(os.DirFS(folder), save)
-}
-
-func fromPythonPackage(files fs.FS, save saver) error {
-	// The library comes last, so that whoever finds it finds the others.
-	for _, provider := range save.providers {
+func fromRuntimePackage(files fs.FS, save saver, providers []string) error {
+	for _, provider := range providers {
 		name := fileName(provider)
-		beside := saver{temporary: save.temporary, final: filepath.Join(filepath.Dir(save.final), name)}
-		if err := beside.fromFile(files, "onnxruntime/capi/"+name); err != nil {
+		if err := save.beside(name).fromFile(files, "onnxruntime/capi/"+name); err != nil {
 			return err
 		}
 	}
