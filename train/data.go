@@ -9,7 +9,6 @@ import (
 	"path/filepath"
 
 	"paperpipe/internal/run"
-	"paperpipe/internal/run/corpus"
 	"paperpipe/internal/storage/store"
 	"paperpipe/train/example"
 	"paperpipe/train/feed"
@@ -56,10 +55,10 @@ func (n *neural) makeExamples(ctx context.Context) error {
 		return nil
 	}
 	r := n.recipe
-	o := corpus.ExampleOptions{
+	o := ExampleOptions{
 		Options: n.o.Options, Tokenizer: cmp.Or(n.bases[0].folder, r.Tokenizer), Valid: n.o.Valid,
-		Dedup: corpus.DedupExact, Decontaminate: n.o.Decontaminate,
-		Settings: example.Settings{Prompt: r.Prompt, Normalise: r.Normalise, MaxSource: r.MaxSource, MaxTarget: r.MaxTarget},
+		Decontaminate: n.o.Decontaminate,
+		Settings:      example.Settings{Prompt: r.Prompt, Normalise: r.Normalise, MaxSource: r.MaxSource, MaxTarget: r.MaxTarget},
 	}
 	if o.Tokenizer == "" && r.Family == trainer.Copy {
 		o.Words = r.VocabWords
@@ -67,7 +66,7 @@ func (n *neural) makeExamples(ctx context.Context) error {
 		return run.Usagef("recipe %s has neither a base nor a tokenizer; give --base, or --set tokenizer=NAME", r.Name)
 	}
 	o.Output = n.work("examples")
-	result, err := corpus.Examples(ctx, o)
+	result, err := Examples(ctx, o)
 	if err != nil {
 		return err
 	}
@@ -84,7 +83,7 @@ func (n *neural) plan(ctx context.Context) error {
 	r := n.recipe
 	n.job = trainer.Job{
 		Recipe: r, Marks: n.shards.Marks, Identity: store.Fingerprint([]any{n.settings, r.MicroBatch, n.o.Processes}), Seed: n.Seed,
-		Base: n.bases[0].folder, DecoderBase: n.bases[1].folder, ValidFeed: []string{}, Threads: n.Workers, Forced: n.forced,
+		Base: n.bases[0].folder, DecoderBase: n.bases[1].folder, ValidFeed: []string{}, Threads: n.Workers, Forced: n.forced, StopAt: n.o.stopAt,
 		Machines:    n.o.Machines,
 		Checkpoints: n.work("checkpoints"), Export: n.work("export"), Logs: filepath.Join(n.root, logsDir),
 	}
@@ -154,7 +153,7 @@ func (n *neural) index(ctx context.Context, o feed.Options) (steps int64, comman
 	command = []string{self, "feed", "--quiet"}
 	for flag, value := range map[string]any{
 		"input": o.Input, "split": o.Split, "objective": o.Objective, "seed": o.Seed, "limit": o.Limit, "cache": o.Cache,
-		"batch": o.Batch, "micro-batch": o.MicroBatch, "max-source-tokens": o.MaxSource, "max-target-tokens": o.MaxTarget,
+		"batch": o.Batch, "max-source-tokens": o.MaxSource, "max-target-tokens": o.MaxTarget,
 		"mask-ratio": o.Noise.MaskRatio, "span-mean": o.Noise.SpanMean, "random-share": o.Noise.RandomShare,
 		"decoder-start": n.job.Marks.DecoderStart,
 	} {

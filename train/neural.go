@@ -159,7 +159,7 @@ func (n *neural) train(ctx context.Context) (learning *metrics.Learning, err err
 	}
 	err = n.Phase("train", n.job.Steps, func(meter *progress.Meter) error {
 		defer context.AfterFunc(ctx, func() { n.Log.Info("stopping after this step, with a checkpoint; a second signal stops at once") })()
-		learning, err = n.job.Run(ctx, n.python, scratch, n.follow(meter))
+		learning, err = n.job.Run(ctx, n.python, scratch, n.o.session, n.follow(meter))
 		return err
 	})
 	if err == nil {
@@ -173,7 +173,12 @@ func (n *neural) follow(meter *progress.Meter) func(trainer.Event) {
 	var sum, count float64
 	logged := time.Now()
 	return func(e trainer.Event) {
+		if n.o.watch != nil {
+			n.o.watch(n.job, e)
+		}
 		switch e.Event {
+		case "warning":
+			n.Log.Warn(e.Warning)
 		case "start":
 			meter.Reuse(e.Step)
 			n.Log.Info("training", "on", e.Device, "parameters", e.Parameters, "from_step", e.Step, "steps", n.job.Steps, "tensorboard", n.job.Logs)

@@ -22,7 +22,7 @@ import (
 )
 
 // free lists the settings that a run may change as it resumes. The tokenizer counts through the shards.
-var free = []string{"micro_batch", "checkpoint_minutes", "score_papers", "tokenizer"}
+var free = append([]string{"tokenizer"}, trainer.Incidental...)
 
 // fixed lists those that not even --force-resume may change.
 var fixed = strings.Fields(`recipe family base decoder_base vocabulary random crf freeze

@@ -27,6 +27,11 @@ type Options struct {
 	Runtime       string
 	Restart       bool
 	ForceResume   bool
+
+	// Check sets these.
+	session *trainer.Session
+	stopAt  int64
+	watch   func(trainer.Job, trainer.Event)
 }
 
 // Native describes the recipes that need no PyTorch.

@@ -10,7 +10,6 @@ import (
 	"testing"
 
 	"paperpipe/internal/model/words"
-	"paperpipe/internal/run/corpus"
 	jt "paperpipe/internal/run/jobstest"
 	"paperpipe/train/example"
 )
@@ -45,12 +44,8 @@ func wordShards(t *testing.T, reorder func([]string)) (dir string, papers map[st
 		p.text = slices.Insert(p.text, len(p.text)-3, "again")
 		records, papers[id] = append(records, jt.Record{"id": id, "title": id, "abstract": strings.Join(p.text[1:], " "), "keywords": gold}), p
 	}
-	o := corpus.ExampleOptions{
-		Options: jt.Options(t, nil, jt.Write(t, filepath.Join(t.TempDir(), "in.jsonl"), jt.Lines(records...))), Words: 30, Dedup: corpus.DedupNone,
-		Settings: example.Settings{Prompt: "{title} {abstract}", Normalise: "none", MaxSource: 64, MaxTarget: 200},
-	}
-	_, err := corpus.Examples(t.Context(), o)
-	jt.Must(t, err)
+	o := jt.Options(t, nil, jt.Write(t, filepath.Join(t.TempDir(), "in.jsonl"), jt.Lines(records...)))
+	jt.Must(t, MakeExamples(t, o, example.Settings{Prompt: "{title} {abstract}", Normalise: "none", MaxSource: 64, MaxTarget: 200}, "", 30))
 	return o.Output, papers
 }
 

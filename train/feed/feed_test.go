@@ -12,11 +12,16 @@ import (
 	"strings"
 	"testing"
 
+	"paperpipe/internal/run"
 	"paperpipe/internal/run/corpus"
 	jt "paperpipe/internal/run/jobstest"
 	"paperpipe/internal/storage/table"
+	"paperpipe/jobs"
 	"paperpipe/train/example"
 )
+
+// MakeExamples is train.Examples, which only an external test can import.
+var MakeExamples func(t *testing.T, o run.Options, s example.Settings, tokenizer string, words int) error
 
 func prepared(t *testing.T, format string) string {
 	papers := jt.Papers("p", 300)
@@ -24,7 +29,7 @@ func prepared(t *testing.T, format string) string {
 		p["abstract"] = strings.Repeat(p["abstract"].(string)+" ", 1+i%50/49*9) // a few are longer than a row
 	}
 	o := jt.Options(t, nil, jt.Write(t, filepath.Join(t.TempDir(), "in.jsonl"), jt.Lines(papers...)))
-	_, err := corpus.Run(t.Context(), corpus.Options{Options: o, Language: "any", Dedup: corpus.DedupExact, VocabSize: 300, ShardFormat: format})
+	_, err := jobs.Prep(run.WithOptions(t.Context(), o), jobs.PrepOptions{Language: "any", VocabSize: 300, ShardFormat: format})
 	jt.Must(t, err)
 	return o.Output
 }
@@ -162,11 +167,7 @@ func TestOrderAndNoiseAreStable(t *testing.T) {
 func TestFineTuningTensors(t *testing.T) {
 	vocabulary := jt.Write(t, filepath.Join(t.TempDir(), "vocab.txt"), []byte(strings.ReplaceAll("[PAD] [UNK] [CLS] [SEP] [MASK] a b c ##c ;", " ", "\n")))
 	o := jt.Options(t, nil, jt.Write(t, filepath.Join(t.TempDir(), "in.jsonl"), jt.Lines(jt.Record{"title": "a", "abstract": "bc a c a", "keywords": "b;bc a"})))
-	_, err := corpus.Examples(t.Context(), corpus.ExampleOptions{
-		Options: o, Tokenizer: filepath.Dir(vocabulary), Dedup: corpus.DedupExact,
-		Settings: example.Settings{Prompt: "{title} {abstract}", Normalise: "none", MaxSource: 64, MaxTarget: 64},
-	})
-	jt.Must(t, err)
+	jt.Must(t, MakeExamples(t, o, example.Settings{Prompt: "{title} {abstract}", Normalise: "none", MaxSource: 64, MaxTarget: 64}, filepath.Dir(vocabulary), 0))
 	const x = NoLabel
 	for objective, want := range map[Objective]row{
 		Seq2Seq: {"input_ids": {2, 5, 6, 8, 5, 3}, "attention_mask": {1, 1, 1, 1, 1, 1}, "decoder_input_ids": {2, 6, 8, 5, 9, 6}, "labels": {6, 8, 5, 9, 6, 3}},

@@ -145,7 +145,7 @@ func (c *cell) bases(r *trainer.Recipe) []base {
 }
 
 // free are the settings of a recipe that make no difference to its model.
-var free = []string{"micro_batch", "checkpoint_minutes", "score_papers", "base", "decoder_base", "tokenizer"}
+var free = append([]string{"base", "decoder_base", "tokenizer"}, trainer.Incidental...)
 
 // training returns the step that trains a cell's model, after doing those that make its input.
 func (j *job) training(ctx context.Context, c *cell, start served, do doer) (_ *step, label string, err error) {

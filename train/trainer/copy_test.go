@@ -44,7 +44,7 @@ func TestOtherRecipesRecordNoSettingOfTheCopiers(t *testing.T) {
 	var all map[string]any
 	r := resolve(t, Choice{Recipe: "bart"})
 	encoded, _ := json.Marshal(r)
-	if err := json.Unmarshal(encoded, &all); err != nil || len(all)-len(r.Unused()) != 43 {
-		t.Errorf("bart records %d settings: %v", len(all)-len(r.Unused()), err)
+	if err := json.Unmarshal(encoded, &all); err != nil || len(all)-len(r.Unused())-len(Incidental) != 40 {
+		t.Errorf("bart records %d settings: %v", len(all)-len(r.Unused())-len(Incidental), err)
 	}
 }

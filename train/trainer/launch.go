@@ -1,17 +1,11 @@
 package trainer
 
 import (
-	"bufio"
 	"cmp"
 	"context"
-	"embed"
 	"encoding/json"
 	"errors"
-	"fmt"
-	"io"
-	"io/fs"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"runtime"
 	"strconv"
@@ -20,9 +14,6 @@ import (
 	"paperpipe/internal/run/metrics"
 	"paperpipe/train/feed"
 )
-
-//go:embed python/pipeline_trainer/*.py
-var program embed.FS
 
 // CheckpointVersion numbers what the trainer keeps between runs; checkpoints.py has it too.
 const CheckpointVersion = 1
@@ -39,6 +30,7 @@ type Job struct {
 	EvalSteps   int64      `json:"eval_steps"`
 	TrainFeed   []string   `json:"train_feed"`
 	ValidFeed   []string   `json:"valid_feed"`
+	StopAt      int64      `json:"stop_at"`
 	Forced      bool       `json:"forced"`
 	Threads     int        `json:"threads"`
 	Checkpoints string     `json:"checkpoints"`
@@ -56,68 +48,34 @@ type Machines struct {
 	Rendezvous string `json:"rendezvous"`
 }
 
-// Event is a line from the trainer.
-type Event struct {
-	Event      string            `json:"event"` // start, step, valid, saved, done or error
-	Step       int64             `json:"step"`
-	Loss       float64           `json:"loss"`
-	Device     string            `json:"device"`
-	Parameters int64             `json:"parameters"`
-	Message    string            `json:"message"`
-	Learning   *metrics.Learning `json:"learning"`
-}
-
 // LogFile, in the job's Logs, has all that the trainer printed.
 const LogFile = "trainer.log"
 
-// Run trains until the model is in the job's Export folder. When ctx ends, the
-// trainer writes a checkpoint first. scratch is an empty folder with an absolute path.
-func (j Job) Run(ctx context.Context, python, scratch string, notify func(Event)) (*metrics.Learning, error) {
-	cmd, err := j.command(python, scratch)
-	if err != nil {
-		return nil, err
-	}
-	logPath := filepath.Join(j.Logs, LogFile)
-	log, err := os.OpenFile(logPath, os.O_RDWR|os.O_CREATE|os.O_APPEND, 0o666)
-	if err != nil {
-		return nil, err
-	}
-	defer log.Close()
-	logStart, _ := log.Seek(0, io.SeekEnd)
-	cmd.Stderr = log
-	// The trainer ends when this pipe does, which is how it learns of this process's death.
-	stdin, inErr := cmd.StdinPipe()
-	stdout, outErr := cmd.StdoutPipe()
-	if err := cmp.Or(inErr, outErr); err != nil {
-		return nil, err
-	}
-	if err := cmd.Start(); err != nil {
-		return nil, err
-	}
-	defer context.AfterFunc(ctx, func() { _, _ = stdin.Write([]byte{0}) })()
+const module = "pipeline_trainer"
 
-	var learning *metrics.Learning
-	var complaint string
-	lines := bufio.NewScanner(stdout)
-	lines.Buffer(nil, 64<<20)
-	for lines.Scan() {
-		var e Event
-		if json.Unmarshal(lines.Bytes(), &e) == nil {
-			learning, complaint = cmp.Or(e.Learning, learning), cmp.Or(complaint, e.Message)
-			notify(e)
-		}
+// alone overrides what a scheduler may have set for torchrun.
+var alone = []string{"LOCAL_RANK=0", "LOCAL_WORLD_SIZE=1"}
+
+// ErrStopped is the error of a training that wrote a checkpoint and stopped, though its context had not ended.
+var ErrStopped = errors.New("the trainer stopped before the end, at another node's wish; the same command resumes")
+
+// Run trains until the model is in the job's Export folder. When ctx ends, the trainer writes a checkpoint
+// first. scratch is an empty folder with an absolute path. Without a session, it starts a Python of its own.
+func (j Job) Run(ctx context.Context, python, scratch string, session *Session, notify func(Event)) (learning *metrics.Learning, err error) {
+	follow := func(e Event) {
+		learning = cmp.Or(e.Learning, learning)
+		notify(e)
 	}
-	switch err := cmd.Wait(); {
-	case complaint != "":
-		return nil, errors.New(complaint)
-	case err != nil:
-		end, _ := log.Seek(0, io.SeekEnd)
-		said, _ := io.ReadAll(io.NewSectionReader(log, max(logStart, end-1<<13), 1<<13))
-		return nil, fmt.Errorf("the trainer stopped (%w); the same command resumes from its last checkpoint. From %s:\n%s", err, logPath, lastLines(said, 12))
-	case learning == nil:
-		return nil, cmp.Or(context.Cause(ctx), errors.New("the trainer stopped before the end, at another node's wish; the same command resumes"))
+	var p *process
+	if session != nil {
+		err = session.Do(ctx, "train", j, follow)
+	} else if p, err = j.start(python, scratch); err == nil {
+		_, err = p.follow(ctx, follow)
 	}
-	return learning, nil
+	if err == nil && learning == nil {
+		err = cmp.Or(context.Cause(ctx), ErrStopped)
+	}
+	return learning, err
 }
 
 // Loopback names that network interface.
@@ -128,16 +86,8 @@ func Loopback() string {
 	return "lo0"
 }
 
-func (j Job) command(python, scratch string) (*exec.Cmd, error) {
-	code, _ := fs.Sub(program, "python")
-	if err := os.CopyFS(scratch, code); err != nil {
-		return nil, err
-	}
-	env := []string{
-		"PYTHONSAFEPATH=", "HF_HUB_OFFLINE=1", "HF_HUB_DISABLE_PROGRESS_BARS=1",
-		// glibc would hand each large tensor back to the system, and fault its pages in again at the next step.
-		"MALLOC_MMAP_MAX_=0", "MALLOC_TRIM_THRESHOLD_=2000000000",
-	}
+func (j Job) start(python, scratch string) (*process, error) {
+	var args, env []string
 	// One machine's processes meet through files and on loopback, so they open no port to the network.
 	if j.Nodes == 1 {
 		j.Rendezvous = "file://" + filepath.Join(scratch, "ranks")
@@ -149,7 +99,6 @@ func (j Job) command(python, scratch string) (*exec.Cmd, error) {
 			return nil, err
 		}
 	}
-	var args []string
 	if j.Processes > 1 {
 		env = append(env, "TORCH_DISABLE_SHARE_RDZV_TCP_STORE=1")
 		args = []string{
@@ -157,16 +106,17 @@ func (j Job) command(python, scratch string) (*exec.Cmd, error) {
 			"--rdzv-backend", "c10d", "--rdzv-conf", "store_type=file", "--rdzv-endpoint", "agent",
 		}
 	} else {
-		env = append(env, "LOCAL_RANK=0", "LOCAL_WORLD_SIZE=1")
+		env = append(env, alone...)
 	}
-	spec, err := json.Marshal(j)
-	path := filepath.Join(scratch, "job.json")
-	if err := cmp.Or(err, os.WriteFile(path, spec, 0o666)); err != nil {
+	path, err := writeRequest(scratch, j)
+	if err != nil {
 		return nil, err
 	}
-	cmd := exec.Command(python, append(args, "-m", "pipeline_trainer", path)...)
-	cmd.Dir = scratch // which is how Python finds the program
-	cmd.Env = append(os.Environ(), env...)
-	shield(cmd)
-	return cmd, nil
+	return start(python, scratch, filepath.Join(j.Logs, LogFile), append(args, "-m", module, path), env)
+}
+
+func writeRequest(dir string, request any) (string, error) {
+	content, err := json.Marshal(request)
+	path := filepath.Join(dir, "job.json")
+	return path, cmp.Or(err, os.WriteFile(path, content, 0o666))
 }

@@ -72,6 +72,7 @@ type Recipe struct {
 	Epsilon        float64 `yaml:"epsilon" json:"epsilon"`
 	ClipNorm       float64 `yaml:"clip_norm" json:"clip_norm"`
 	Precision      string  `yaml:"precision" json:"precision"`
+	Compile        string  `yaml:"compile" json:"compile"`
 
 	EvalSteps         int64   `yaml:"eval_steps" json:"eval_steps"`
 	ValidRows         int64   `yaml:"valid_rows" json:"valid_rows"`
@@ -79,6 +80,9 @@ type Recipe struct {
 	CheckpointMinutes float64 `yaml:"checkpoint_minutes" json:"checkpoint_minutes"`
 	ScorePapers       int64   `yaml:"score_papers" json:"score_papers"`
 }
+
+// Incidental lists the settings that may change as a training resumes, since they do not change what is learned.
+var Incidental = []string{"micro_batch", "compile", "checkpoint_minutes", "score_papers"}
 
 // The families of recipes.
 const (
@@ -165,6 +169,7 @@ func (r *Recipe) validate() error {
 		oneOf("normalise", r.Normalise, "auto", "kp20k", "kptimes", "none"),
 		oneOf("schedule", r.Schedule, "linear", "polynomial", "constant", "halving"),
 		oneOf("precision", r.Precision, "auto", "fp32", "bf16"),
+		oneOf("compile", r.Compile, "auto", "always", "never"),
 		unless(r.Base != "" || r.Random == "all", "it starts from a trained model; give that as --base"),
 		unless(r.Family == Tagger || !r.CRF && !r.Freeze && !r.TuneCutoff, "crf, freeze and tune_cutoff are for taggers"),
 		unless(r.Family == Bert2Bert || r.DecoderBase == "", "decoder_base is for BERT2BERT"),

@@ -5,7 +5,7 @@ from types import SimpleNamespace
 
 import torch
 from pipeline_trainer.copiers import make_copier
-from pipeline_trainer.hungarian import best_columns
+from pipeline_trainer.feed import MicroBatch
 from pipeline_trainer.pointer import Source
 
 UNKNOWN, START, END, SEPARATOR, NULL, SIZE = 1, 2, 3, 4, 5, 20
@@ -39,32 +39,20 @@ def batch(*rows):
                 "labels": sum(labels, []),
             }
         )
-    return {
+    padded = {
         name: torch.nn.utils.rnn.pad_sequence(
             [torch.tensor(row[name]) for row in columns], True, -100 if name == "labels" else 0
-        )
+        ).numpy()
         for name in columns[0]
     }
+    return MicroBatch.of(0, padded).on("cpu")
 
 
 SOURCE = [8, 20, 9, 10, 21, 20, END]
-# The first two tie under every code, since they differ only past the steps that are compared.
-PRESENT, ABSENT = [[8, 20, 9], [8, 20, 10, 21], [21], []], [[11, 12, 13], [11, 12, 14], [], []]
+PRESENT, ABSENT = [[8, 20, 9], [9, 10, 21], [21], []], [[11, 12, 13], [12, 14], [], []]
 
 
 class Copiers(unittest.TestCase):
-    def test_hungarian_agrees_with_trying_every_assignment(self):
-        rng = random.Random(0)
-        for trial in range(400):
-            columns = rng.randint(1, 6)
-            draw = rng.random if trial % 2 else lambda: rng.randint(-2, 2)  # whole numbers tie often
-            gains = [[draw() for _ in range(columns)] for _ in range(rng.randint(0, columns))]
-            totals = {
-                chosen: sum(row[column] for row, column in zip(gains, chosen, strict=True))
-                for chosen in itertools.permutations(range(columns), len(gains))
-            }
-            self.assertAlmostEqual(totals[tuple(best_columns(gains))], max(totals.values()))
-
     @torch.no_grad()
     def test_the_set_loss_ignores_the_order_of_the_gold(self):
         model, rng = learner("settrans"), random.Random(0)
@@ -121,16 +109,17 @@ class Copiers(unittest.TestCase):
             chances = model.network.probabilities(steps, tensors["copy_ids"])[0]
             torch.testing.assert_close(chances.sum(1), torch.ones(len(chances)))
             torch.testing.assert_close(
-                model.network.losses(steps, tensors["copy_ids"], tensors["labels"]),
+                model.network.losses(steps, tensors),
                 -chances.gather(1, tensors["labels"].T)[:, 0].log(),
             )
 
     def test_every_weight_gets_a_gradient(self):
-        """Several processes wait for each other's, even if one of them has no labels."""
+        """A process may get a batch that has no labels."""
         for architecture, labelled, bf16 in itertools.product(ARCHITECTURES, [True, False], [True, False]):
             model, tensors = learner(architecture, dropout=0.1), batch((SOURCE, PRESENT + ABSENT))
             if not labelled:
                 tensors["labels"].fill_(-100)
+                tensors["labelled"] = tensors["labelled"][:0]
             with torch.autocast("cpu", torch.bfloat16, enabled=bf16):
                 loss = model(tensors)
             loss.backward()

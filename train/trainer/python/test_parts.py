@@ -16,10 +16,10 @@ class Parts(unittest.TestCase):
     @torch.no_grad()
     def test_crf_agrees_with_trying_every_path(self):
         torch.manual_seed(0)
-        crf, lengths = CRF(3), [5, 3, 1, 0]
+        crf, lengths = CRF(3), [5, 4, 3, 2, 1, 0]
         for parameter in crf.parameters():
             parameter.normal_()
-        emissions, tags = torch.randn(4, 5, 3), torch.randint(3, (4, 5))
+        emissions, tags = torch.randn(6, 5, 3), torch.randint(3, (6, 5))
         real = torch.arange(5) < torch.tensor(lengths)[:, None]
         loss = 0.0
         for row, length in enumerate(lengths[:-1]):
@@ -37,6 +37,11 @@ class Parts(unittest.TestCase):
                 tuple(crf.best(emissions, real)[row, :length].tolist()), max(scores, key=scores.get)
             )
         self.assertAlmostEqual(float(crf(emissions, tags, real)), float(loss), places=4)
+        self.assertAlmostEqual(
+            float(crf(emissions[4:, :1], tags[4:, :1], real[4:, :1])),
+            float(crf(emissions[4:], tags[4:], real[4:])),
+            places=4,
+        )
 
     def test_cutoff_finds_the_phrases_of_a_timid_tagger(self):
         batch = {
@@ -72,7 +77,10 @@ class Parts(unittest.TestCase):
             checkpoints = Checkpoints(folder)
             for progress.step, loss in enumerate([3.0, 1.0, 2.0], 1):
                 progress.valid_loss[progress.step] = loss
-                checkpoints.save(progress, {"w": torch.full([10_000], loss)}, {})
+                weights = torch.full([10_000], loss)
+                checkpoints.save(progress, {"w": weights}, {}, lambda: None)
+                weights.zero_()  # training goes on while the other thread writes
+            checkpoints.wait()
             self.assertEqual(sorted(path.name for path in folder.iterdir()), ["best-2.pt", "last.pt"])
             self.assertEqual(checkpoints.best(progress)["model"]["w"][0], 1.0)
             self.assertEqual(Progress(**checkpoints.last()["progress"]), progress)
@@ -81,3 +89,8 @@ class Parts(unittest.TestCase):
             content[len(content) // 2] ^= 1
             (folder / "last.pt").write_bytes(content)
             self.assertRaisesRegex(TrainingError, "last.pt is missing or damaged", checkpoints.last)
+
+    def test_a_checkpoint_that_cannot_be_written_is_an_error_and_is_not_announced(self):
+        checkpoints = Checkpoints(Path("no/such/folder"))
+        checkpoints.save(Progress(), {}, {}, self.fail)
+        self.assertRaisesRegex(TrainingError, "could not write", checkpoints.wait)

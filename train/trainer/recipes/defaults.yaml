@@ -15,7 +15,6 @@ _defaults:
   mask_ratio: 0.3
   span_mean: 3.5
   random_share: 0.1
-  micro_batch: 8
   dropout: 0.1
   schedule: linear
   power: 1
@@ -25,6 +24,7 @@ _defaults:
   epsilon: 1e-8
   clip_norm: 1
   precision: auto
+  compile: auto
   patience: 3
   checkpoint_minutes: 10
   score_papers: 200

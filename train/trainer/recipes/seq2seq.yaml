@@ -19,7 +19,6 @@ scibart-pretrain:
   family: pretrain
   max_source_tokens: 512
   batch: 2048
-  micro_batch: 32
   steps: 250000
   eval_steps: 5000
   patience: 0
@@ -55,7 +54,6 @@ keybart:
   extends: _seq2seq
   about: KeyBART fine-tuned
   base: bloomberg/KeyBART
-  micro_batch: 4
   learning_rate: 3e-5
 
 t5:

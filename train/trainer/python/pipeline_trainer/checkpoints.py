@@ -1,11 +1,15 @@
 """What a run needs to go on, kept whole through a crash."""
 
+import math
 import os
 import pickle
 import zipfile
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import asdict, dataclass, field
 from itertools import accumulate, pairwise
 from pathlib import Path
+from statistics import fmean
 from typing import Any
 
 import torch
@@ -13,6 +17,7 @@ import torch
 from .parent import TrainingError
 
 VERSION = 1
+CURVE_POINTS = 500
 State = dict[str, Any]
 
 
@@ -46,6 +51,20 @@ class Progress:
         """Keeps the setbacks, so that a halved learning rate does not leap back."""
         self.forgotten_setbacks, self.valid_loss = self.setbacks, {}
 
+    def summary(self, planned_steps: int) -> dict[str, object]:
+        every = math.ceil(self.step / CURVE_POINTS)
+        sums = ("examples", "tokens", "seconds", "cpu_seconds", "wait_seconds")
+        return {name: getattr(self, name) for name in sums} | {
+            "steps": self.step,
+            "best_step": self.best_step,
+            "stopped_early": self.step < planned_steps,
+            "train_loss": [
+                {"step": min(at + every, self.step), "loss": fmean(self.train_loss[at : at + every])}
+                for at in range(0, self.step, every)
+            ],
+            "valid_loss": [{"step": step, "loss": loss} for step, loss in self.valid_loss.items()],
+        }
+
 
 class Checkpoints:
     """Keeps last.pt, and the best weights in a file that last.pt's progress names.
@@ -55,17 +74,48 @@ class Checkpoints:
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
+        self._writer = ThreadPoolExecutor(1)
+        self._writing: Future[None] | None = None
 
-    def save(self, progress: Progress, model: State, optimizer: State) -> None:
+    def save(self, progress: Progress, model: State, optimizer: State, then: Callable[[], None]) -> None:
+        """Returns once it has copied the state. Another thread writes the copy, and calls `then`."""
+        self.wait()
+        copies: dict[tuple[int, torch.Size], torch.Tensor] = {}
+
+        def copy(value: Any) -> Any:
+            if isinstance(value, dict):
+                return {key: copy(inner) for key, inner in value.items()}
+            if not isinstance(value, torch.Tensor):
+                return value
+            if (key := (value.data_ptr(), value.shape)) not in copies:  # tied weights are written once
+                copies[key] = value.to("cpu", copy=True)
+            return copies[key]
+
         best = self.folder / f"best-{progress.best_step}.pt"
-        if progress.best_step == progress.step and progress.valid_loss:
-            self._write(best, {"model": model})
-        self._write(
-            self.folder / "last.pt", {"progress": asdict(progress), "model": model, "optimizer": optimizer}
-        )
-        for old in self.folder.glob("best-*.pt"):
-            if old != best:
-                old.unlink()
+        is_best = progress.best_step == progress.step and bool(progress.valid_loss)
+        state = {"progress": asdict(progress), "model": copy(model), "optimizer": copy(optimizer)}
+
+        def write() -> None:
+            if is_best:
+                self._write(best, {"model": state["model"]})
+            self._write(self.folder / "last.pt", state)
+            for old in self.folder.glob("best-*.pt"):
+                if old != best:
+                    old.unlink()
+            then()
+
+        self._writing = self._writer.submit(write)
+
+    def wait(self) -> None:
+        """Returns when the last checkpoint is on disk, or raises what kept it from there."""
+        writing, self._writing = self._writing, None
+        if writing:
+            writing.result()
+
+    def poll(self) -> None:
+        """Raises the error of a write that has failed."""
+        if self._writing and self._writing.done():
+            self.wait()
 
     def last(self) -> State | None:
         path = self.folder / "last.pt"

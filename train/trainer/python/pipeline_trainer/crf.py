@@ -3,6 +3,8 @@
 import torch
 from torch import nn
 
+NEVER = -1e9  # the score of a move that no path takes, which leaves gradients finite
+
 
 class CRF(nn.Module):
     """Tensors are rows by words (by tags), and `real` is true up to each row's length."""
@@ -20,11 +22,17 @@ class CRF(nn.Module):
         gold = gold + (emissions.gather(2, tags[:, :, None])[:, :, 0] * real).sum(1)
         gold = gold + (self.transitions[tags[:, :-1], tags[:, 1:]] * real[:, 1:]).sum(1)
 
-        paths = self.start + emissions[:, 0]
-        for emission, goes_on in zip(emissions.unbind(1)[1:], real.unbind(1)[1:], strict=True):
-            longer = (paths[:, :, None] + self.transitions).logsumexp(1) + emission
-            paths = torch.where(goes_on[:, None], longer, paths)
-        return (((paths + self.end).logsumexp(1) - gold) * real[:, 0]).sum()
+        # A word's matrix scores each move to it. Their product is taken in pairs, so in log2(words) rounds.
+        rows, words, count = emissions.shape
+        stay = NEVER * (1 - torch.eye(count, device=emissions.device))
+        moves = torch.where(real[:, 1:, None, None], self.transitions + emissions[:, 1:, None], stay)
+        spare = (1 << (words - 1).bit_length()) - (words - 1)
+        moves = torch.cat([moves, stay.expand(rows, spare, count, count)], 1)
+        while moves.shape[1] > 1:
+            first, second = moves.unflatten(1, (-1, 2)).unbind(2)
+            moves = (first[..., None] + second[:, :, None]).logsumexp(3)
+        paths = (self.start + emissions[:, 0])[:, :, None] + moves[:, 0] + self.end
+        return ((paths.logsumexp((1, 2)) - gold) * real[:, 0]).sum()
 
     def best(self, emissions: torch.Tensor, real: torch.Tensor) -> torch.Tensor:
         """Returns the likeliest tags, by Viterbi's algorithm."""

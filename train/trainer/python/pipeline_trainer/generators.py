@@ -13,7 +13,7 @@ from transformers import (
     GenerationConfig,
 )
 
-from .feed import NO_LABEL, Tensors
+from .feed import Tensors, labelled
 from .job import Job
 from .learner import Learner
 from .networks import Network, check_length, configure, first_position, make
@@ -35,12 +35,15 @@ class Seq2Seq(Learner):
         check_length(getattr(config, "decoder", config), r.max_target_tokens, "max_target_tokens")
         config.decoder_start_token_id, config.pad_token_id = job.marks.decoder_start, job.marks.pad
         for name, parameter in self.network.named_parameters():
-            if ".pooler." in name:  # it takes no part, and DDP would wait for its gradient
+            if ".pooler." in name:  # it takes no part
                 parameter.requires_grad = False
 
     def forward(self, batch: Tensors) -> torch.Tensor:
-        inputs = {name: tensor for name, tensor in batch.items() if name != "labels"}
-        return self.cross_entropy(self.network(**inputs, use_cache=False).logits, batch["labels"])
+        inputs = {name: batch[name] for name in ("input_ids", "attention_mask", "decoder_input_ids")}
+        head = self.network.get_output_embeddings()  # the costliest layer, which so is spared the padding
+        with head.register_forward_pre_hook(lambda _, hidden: labelled(hidden[0], batch)):
+            logits = self.network(**inputs, use_cache=False).logits
+        return self.cross_entropy(logits, labelled(batch["labels"], batch))
 
     def export(self, folder: Path, validation: Iterable[Tensors]) -> None:
         # The base's own rules, such as beams or a least length, were for another task.
@@ -81,17 +84,17 @@ class Masked(Learner):
         check_length(self.network.config, tokens, "max_source_tokens or max_target_tokens")
 
     def forward(self, batch: Tensors) -> torch.Tensor:
-        config, labelled = self.network.config, batch["labels"] != NO_LABEL
-        place = torch.arange(labelled.shape[1], device=labelled.device)
+        config, labels = self.network.config, batch["labels"]
+        place = torch.arange(labels.shape[1], device=labels.device)
         may_see = (place < batch["visible"][:, :, None]) | (place == place[:, None])
         hidden = self.network.base_model(
             input_ids=batch["input_ids"],
             token_type_ids=batch["token_type_ids"].clamp(max=config.type_vocab_size - 1),
             position_ids=batch["position_ids"] + first_position(config),
-            attention_mask=torch.where(may_see, 0.0, -torch.inf)[:, None],
+            attention_mask=may_see[:, None],
         ).last_hidden_state
         head = self.network.lm_head if config.model_type == "roberta" else self.network.cls
-        return self.cross_entropy(head(hidden[labelled]), batch["labels"][labelled])
+        return self.cross_entropy(head(labelled(hidden, batch)), labelled(labels, batch))
 
     def export(self, folder: Path, validation: Iterable[Tensors]) -> None:
         self.network.save_pretrained(folder)

@@ -26,6 +26,8 @@ class Recipe:
     null_absent: float
     max_source_tokens: int
     max_target_tokens: int
+    batch: int
+    micro_batch: int
     dropout: float
     label_smoothing: float
     learning_rate: float
@@ -38,6 +40,7 @@ class Recipe:
     epsilon: float
     clip_norm: float
     precision: str
+    compile: str
     patience: int
     checkpoint_minutes: float
 
@@ -64,10 +67,11 @@ class Job:
     decoder_base: str
     steps: int
     eval_steps: int
-    train_feed: list[str]  # a command, less the flags for the rank and the first step
+    train_feed: list[str]  # a command, less the flags for the rank, the micro-batch and the first step
     valid_feed: list[str]  # empty if there are no validation rows
     device: str
     forced: bool  # the checkpoint is of other settings
+    stop_at: int  # a step after which to stop as if asked to, or 0
     threads: int
     nodes: int
     node_rank: int

@@ -5,7 +5,9 @@ from pathlib import Path
 from typing import Any
 
 import torch
-from transformers import AutoConfig
+from transformers import AttentionInterface, AttentionMaskInterface, AutoConfig
+from transformers.integrations.sdpa_attention import sdpa_attention_forward
+from transformers.masking_utils import causal_mask_function
 
 from .job import Job
 from .parent import TrainingError
@@ -23,6 +25,23 @@ DROPOUTS = (
     "attention_probs_dropout_prob",
     "classifier_dropout",
 )
+
+
+def padding_mask(
+    mask_function: object, attention_mask: torch.Tensor | None = None, **_: object
+) -> torch.Tensor | None:
+    """Stands in for transformers' mask, which waits for the device to learn whether any row is padded.
+
+    Padding comes last, so causal attention needs no mask, which lets a GPU use its fastest kernel.
+    """
+    if attention_mask is None or mask_function is causal_mask_function:
+        return None
+    return attention_mask[:, None, None]
+
+
+ATTENTION = "sdpa_padded_last"
+AttentionInterface.register(ATTENTION, sdpa_attention_forward)
+AttentionMaskInterface.register(ATTENTION, padding_mask)
 
 
 def configure(job: Job, base: str) -> Config:
@@ -88,10 +107,11 @@ def check_length(config: Config, tokens: int, settings: str) -> None:
 
 def make(auto_class: Any, config: Config, base: str) -> Network:
     """Returns a network with the base's weights, or with random ones if there is no base."""
+    settings = {"dtype": torch.float32, "attn_implementation": ATTENTION}
     if not base:
-        return auto_class.from_config(config, dtype=torch.float32)
+        return auto_class.from_config(config, **settings)
     network, found = auto_class.from_pretrained(
-        base, config=config, dtype=torch.float32, weights_only=True, output_loading_info=True
+        base, config=config, weights_only=True, output_loading_info=True, **settings
     )
     if any("rel_pos" in key for key in found["unexpected_keys"]):
         raise TrainingError(

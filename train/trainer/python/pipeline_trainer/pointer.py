@@ -7,6 +7,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import logsigmoid
 
+from .feed import Tensors, labelled
+
 NEVER = -1e9  # a logarithm of nothing that leaves gradients finite
 
 
@@ -42,12 +44,12 @@ class Pointer(nn.Module, ABC):
     @abstractmethod
     def decode(self, source: Source, tokens: Tensor) -> Steps: ...
 
-    def losses(self, steps: Steps, copy_ids: Tensor, labels: Tensor) -> Tensor:
-        """Returns minus the log-probability of each label that is not negative, as a vector."""
-        labelled, size = labels >= 0, self.output.out_features
-        copied = steps.attention.masked_fill(copy_ids[:, None] != labels[:, :, None], NEVER)[labelled]
-        wanted, gate = labels[labelled], steps.gate[labelled][:, 0].float()
-        logits = self.output(steps.hidden[labelled]).float()
+    def losses(self, steps: Steps, batch: Tensors) -> Tensor:
+        """Returns minus the log-probability of each label, as a vector."""
+        labels, size = batch["labels"], self.output.out_features
+        copied = steps.attention.masked_fill(batch["copy_ids"][:, None] != labels[:, :, None], NEVER)
+        copied, wanted, gate = (labelled(t, batch) for t in (copied, labels, steps.gate[:, :, 0].float()))
+        logits = self.output(labelled(steps.hidden, batch)).float()
         generated = -nn.functional.cross_entropy(logits, wanted.clamp(max=size - 1), reduction="none")
         return -torch.logaddexp(
             logsigmoid(gate) + generated.masked_fill(wanted >= size, NEVER),

@@ -8,6 +8,7 @@ import torch
 import torch.distributed as dist
 from torch.distributed import FileStore, Store, TCPStore  # type: ignore[attr-defined]
 
+from .device import choose_device
 from .job import Job
 from .parent import TrainingError
 
@@ -27,7 +28,7 @@ class Ranks:
         self.device = choose_device(job.device, local, here)
         torch.set_num_threads(max(1, job.threads // here))
         if self.count > 1:
-            backend = "nccl" if self.device.type == "cuda" else "gloo"
+            backend = "nccl" if self.device.is_gpu else "gloo"
             store = self.meet(job.rendezvous)
             dist.init_process_group(
                 backend, store=store, world_size=self.count, rank=self.rank, timeout=SILENCE
@@ -54,13 +55,15 @@ class Ranks:
             dist.broadcast_object_list(box, src=0)
         return cast(T, box[0])
 
-    def total(self, *values: float) -> list[float]:
-        """Returns the sum of each value over the ranks."""
-        sums = torch.tensor(values, dtype=torch.float64)
+    def add_up(self, tensor: torch.Tensor) -> None:
+        """Replaces a tensor with its sum over the ranks. With GPUs, only they wait for that."""
         if self.count > 1:
-            sums = sums.to(self.device)
-            dist.all_reduce(sums)
-        return sums.tolist()
+            dist.all_reduce(tensor)
+
+    def share_weights(self, model: torch.nn.Module) -> None:
+        """Random weights of one seed can differ between two kinds of CPU."""
+        for parameter in model.parameters() if self.count > 1 else ():
+            dist.broadcast(parameter.detach(), src=0)
 
     def feed_flags(self) -> list[str]:
         return [f"--rank={self.rank}", f"--ranks={self.count}"]
@@ -68,15 +71,3 @@ class Ranks:
     def close(self) -> None:
         if self.count > 1:
             dist.destroy_process_group()
-
-
-def choose_device(wanted: str, local_rank: int, processes: int) -> torch.device:
-    if wanted == "cpu" or (wanted == "auto" and not torch.cuda.is_available()):
-        return torch.device("cpu")
-    if not torch.cuda.is_available():
-        cause = "finds no GPU" if torch.version.cuda else "was built without CUDA"
-        raise TrainingError(f"--device cuda was asked for, but PyTorch {torch.__version__} {cause}")
-    if processes > torch.cuda.device_count():
-        raise TrainingError(f"--processes is {processes}, but there are {torch.cuda.device_count()} GPUs")
-    torch.cuda.set_device(local_rank)
-    return torch.device("cuda", local_rank)

@@ -35,7 +35,7 @@ class BartTagger(nn.Module):
         save_file(self.state_dict(), folder / "model.safetensors", {"format": "pt"})
 
 
-def labelled(config: Config) -> Config:
+def with_tags(config: Config) -> Config:
     config.id2label, config.label2id = dict(enumerate(TAGS)), {tag: i for i, tag in enumerate(TAGS)}
     return config
 
@@ -44,11 +44,11 @@ def tagging_network(job: Job) -> Network:
     """Puts a classifier on an encoder, which may be a generator's."""
     config, weights = configure(job, job.base), job.weights()
     if config.model_type == "bart":
-        return BartTagger(make(AutoModelForSeq2SeqLM, labelled(config), weights))
+        return BartTagger(make(AutoModelForSeq2SeqLM, with_tags(config), weights))
     if config.model_type != "encoder-decoder":
-        return make(AutoModelForTokenClassification, labelled(config), weights)
+        return make(AutoModelForTokenClassification, with_tags(config), weights)
     encoder = make(AutoModelForSeq2SeqLM, config, weights).encoder
-    network = make(AutoModelForTokenClassification, labelled(encoder.config), "")
+    network = make(AutoModelForTokenClassification, with_tags(encoder.config), "")
     network.base_model.load_state_dict({k: v for k, v in encoder.state_dict().items() if "pooler" not in k})
     return network
 
@@ -65,10 +65,9 @@ class Tagger(Learner):
     def by_word(self, batch: Tensors) -> tuple[torch.Tensor, torch.Tensor, torch.Tensor]:
         """Returns the scores and the tag of each word's first subword, and which of them are not padding."""
         logits = self.network(input_ids=batch["input_ids"], attention_mask=batch["attention_mask"])[0].float()
-        real, places = (batch["labels"] != NO_LABEL).sort(dim=1, descending=True, stable=True)
-        words = max(1, int(real.sum(1).max()))
-        real, places = real[:, :words], places[:, :words]
-        return logits.take_along_dim(places[:, :, None], 1), batch["labels"].gather(1, places), real
+        places = (batch["labels"] == NO_LABEL).int().argsort(dim=1, stable=True)
+        tags = batch["labels"].gather(1, places)
+        return logits.take_along_dim(places[:, :, None], 1), tags, tags != NO_LABEL
 
     def forward(self, batch: Tensors) -> torch.Tensor:
         emissions, tags, real = self.by_word(batch)
