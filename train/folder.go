@@ -93,6 +93,11 @@ func copyInto(t *store.Task, f store.File, dir string) error {
 	return err
 }
 
+func readJSON(path string, value any) error {
+	content, err := os.ReadFile(path)
+	return cmp.Or(err, json.Unmarshal(content, value))
+}
+
 func writeJSON(path string, value any) error {
 	f, err := os.Create(path)
 	if err != nil {
@@ -136,10 +141,8 @@ func (n *neural) nameTokenizer() error {
 		return nil
 	}
 	path, config := filepath.Join(dir, "tokenizer_config.json"), map[string]any{}
-	if content, err := os.ReadFile(path); err == nil {
-		if err := json.Unmarshal(content, &config); err != nil {
-			return err
-		}
+	if err := readJSON(path, &config); err != nil && !errors.Is(err, os.ErrNotExist) {
+		return err
 	}
 	config["tokenizer_class"], config["model_max_length"] = class, n.recipe.MaxSource
 	named := map[string]int32{"pad_token": marks.Pad, "eos_token": marks.End[len(marks.End)-1], "mask_token": marks.Mask}
