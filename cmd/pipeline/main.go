@@ -63,7 +63,7 @@ func newRoot() *cobra.Command {
 	root := group("pipeline", "From raw dumps of papers and news to token shards, keyphrases and scores",
 		group("run", "Run a job", newDemo(), newPrep(), newExamples(), newKeyphrase(), newEval(), newTrain(), newStudy()),
 		newFeed(), newRecipes(), newInspect(), newVerify(),
-		newExport(), newHelper(), newReport(), newSchedule(), newWorker(), newSetup(), newVersion(), newMan())
+		newExport(), newHelper(), newReport(), newSchedule(), newWorker(), newSetup(), newCheck(), newVersion(), newMan())
 	root.Long = root.Short + `.
 
 Results go to standard output, progress and logs to standard error.
