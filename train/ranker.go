@@ -14,7 +14,6 @@ import (
 	"paperpipe/paper"
 	"paperpipe/sinks/report"
 	"paperpipe/sources"
-	"paperpipe/stages"
 )
 
 // Ranker is the recipe of the built-in model.
@@ -62,22 +61,9 @@ func (j *rankerJob) read(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	usable := stages.Check(func(p *paper.Paper) (reason, detail string) {
-		if len(p.Gold) == 0 {
-			return "no_keyphrases", "the record has no gold keyphrases"
-		}
-		if detail, found := index.Match(p.Title, p.Abstract); found {
-			return "contaminated", detail
-		}
-		return "", ""
-	})
 	j.LogSources()
-	workers := j.StageWorkers(1)
-	err = sources.ReadInputs(j.Sources, j.Limit, workers).Then(workers, stages.Repair()).Then(workers, usable).
-		Each(ctx, func(b paper.Batch) error {
-			j.papers, j.rejects = append(j.papers, b.Papers...), append(j.rejects, b.Rejects...)
-			return nil
-		})
+	read, err := j.ReadLabelled(ctx, j.Sources, j.Limit, index)
+	j.papers, j.rejects = read.Papers, read.Rejects
 	records := &j.Metrics.Records
 	records.Read, records.Kept = int64(len(j.papers)+len(j.rejects)), int64(len(j.papers))
 	for _, r := range j.rejects {

@@ -28,7 +28,7 @@ const (
 	maxCandidates = 50
 
 	// revision goes into every name's digest. Raise it when a change to the code changes the phrases.
-	revision = 2
+	revision = 3
 )
 
 // Options adjusts an extractor.
@@ -43,7 +43,6 @@ type Extractor struct {
 	name     string
 	rank     rankFunc
 	minScore float64
-	original bool // a ranker that the first release trained, which keeps its name and its phrases
 }
 
 type rankFunc func(*document.Document) []document.Phrase
@@ -99,11 +98,7 @@ func Open(nameOrFolder string, o Options) (*Extractor, error) {
 	if err != nil {
 		return nil, err
 	}
-	e := &Extractor{name: fullName(r.name, r.digest[:]), rank: r.Rank, minScore: r.MinScore(), original: r.original}
-	if r.original {
-		e.name = nameAt(1, r.name, r.digest[:])
-	}
-	return e, nil
+	return &Extractor{name: fullName(r.name, r.digest[:]), rank: r.Rank, minScore: r.MinScore()}, nil
 }
 
 func takesNoFrequencies(name string) error {
@@ -134,9 +129,7 @@ func openWithCorpus(m method, own *Frequencies) (*Extractor, error) {
 // DigestOf returns what follows the "@" of a model's name. The rest changes when its folder is renamed.
 func DigestOf(name string) string { return name[strings.LastIndexByte(name, '@')+1:] }
 
-func fullName(name string, weights []byte) string { return nameAt(revision, name, weights) }
-
-func nameAt(revision int, name string, weights []byte) string {
+func fullName(name string, weights []byte) string {
 	digest := sha256.Sum256(fmt.Appendf(nil, "%s %d %x", name, revision, weights))
 	return fmt.Sprintf("%s@%x", name, digest[:6])
 }
@@ -150,11 +143,7 @@ func (e *Extractor) Defaults() (topK int, minScore float64) { return ranker.TopK
 // Extract returns up to 50 phrases, best first, each an exact span of the title
 // or the abstract. inputCut reports that the paper was too long to read whole.
 func (e *Extractor) Extract(p *paper.Paper) (candidates []phrase.Candidate, inputCut bool) {
-	read := document.New
-	if e.original {
-		read = document.NewOriginal
-	}
-	d := read(p)
+	d := document.New(p)
 	return offer(d, e.rank(d)), d.Cut
 }
 

@@ -21,7 +21,7 @@ const (
 	WeightsFile  = "ranker.bin"
 
 	family          = "ranker"
-	settingsVersion = 2 // a ranker of version 1 reads papers as document.NewOriginal does
+	settingsVersion = 2
 	maxWeightsBytes = 32 << 20
 
 	advice = "copy the whole folder again, or train it anew"
@@ -59,10 +59,9 @@ func Train(ctx context.Context, papers []paper.Paper, o TrainOptions) (files map
 
 type storedRanker struct {
 	*ranker.Model
-	name     string
-	digest   [sha256.Size]byte
-	file     []byte
-	original bool
+	name   string
+	digest [sha256.Size]byte
+	file   []byte
 }
 
 //go:embed builtin/ranker.bin
@@ -72,7 +71,7 @@ var builtin = sync.OnceValues(func() (storedRanker, error) { return decodeRanker
 
 func decodeRanker(name string, weights []byte) (storedRanker, error) {
 	model, err := ranker.Decode(weights)
-	return storedRanker{model, name, sha256.Sum256(weights), weights, false}, err
+	return storedRanker{model, name, sha256.Sum256(weights), weights}, err
 }
 
 // isRankerFolder also claims a folder with weights and no readable settings,
@@ -129,6 +128,5 @@ func openRanker(nameOrFolder string) (storedRanker, error) {
 	} else if err != nil {
 		return storedRanker{}, fmt.Errorf("%s: %w", path, err)
 	}
-	r.original = version < 2
 	return r, nil
 }

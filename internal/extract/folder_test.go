@@ -1,7 +1,6 @@
 package extract
 
 import (
-	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
@@ -9,7 +8,6 @@ import (
 	"testing"
 
 	"paperpipe/internal/extract/extracttest"
-	"paperpipe/paper"
 )
 
 func save(t *testing.T, files map[string][]byte) string {
@@ -73,18 +71,5 @@ func TestOtherModelsAreNotHandled(t *testing.T) {
 		if Handles(name) {
 			t.Errorf("claims %q", name)
 		}
-	}
-}
-
-// The first release gave this name and these phrases, where this one reads the LaTeX and drops "authors".
-func TestAFolderOfTheFirstReleaseGivesWhatItGave(t *testing.T) {
-	e := open(t, save(t, map[string][]byte{WeightsFile: builtinWeights, SettingsFile: []byte(`{"version": 1, "family": "ranker"}`)}), Options{})
-	candidates, _ := e.Extract(&paper.Paper{Title: "Solitons", Abstract: `The authors solve the Schr\"odinger equation for dark solitons in dimension 2.`})
-	got := e.Name()
-	for _, c := range candidates[:min(len(candidates), 5)] {
-		got += fmt.Sprintf(", %s %.5f", c.Text, c.Score)
-	}
-	if want := "ranker@43ffa209af6a, solitons 0.44661, dark solitons 0.34086, dimension 2 0.22843, equation 0.22227, authors 0.08160"; got != want {
-		t.Errorf("got %s\nwant %s", got, want)
 	}
 }

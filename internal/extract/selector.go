@@ -77,7 +77,7 @@ func readSelectorSettings(folder string) (s selectorSettings, err error) {
 	if err == nil {
 		err = json.Unmarshal(data, &s)
 	}
-	if err == nil && !s.Sound() {
+	if err == nil && !s.Valid() {
 		err = errors.New("it lacks a weight for each feature")
 	}
 	if err != nil {

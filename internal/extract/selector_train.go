@@ -74,11 +74,11 @@ type SelectorSummary struct {
 
 // SelectorParts are what a selector is tuned from.
 type SelectorParts struct {
-	Ranker   RankerFile
-	Bank     []byte
-	Valid    []*paper.Paper
-	Base     *Base              // nil for no neural model
-	Opinions []selector.Opinion // Base's, of each validation paper
+	Ranker  RankerFile
+	Bank    []byte
+	Valid   []*paper.Paper
+	Base    *Base             // nil for no neural model
+	Outputs []selector.Neural // Base's, of each validation paper
 }
 
 // TrainSelector tunes a selector, and returns its SettingsFile. With the parts' WeightsFile and BankFile, that makes a folder for OpenSelector.
@@ -90,7 +90,7 @@ func TrainSelector(ctx context.Context, parts SelectorParts) (settings []byte, s
 	if s.Bank, err = bank.Decode(parts.Bank); err != nil {
 		return nil, summary, err
 	}
-	tuned, err := s.Tune(ctx, parts.Valid, parts.Opinions)
+	tuned, err := s.Tune(ctx, parts.Valid, parts.Outputs)
 	if err != nil {
 		return nil, summary, err
 	}

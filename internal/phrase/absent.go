@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"paperpipe/internal/phrase/names"
 	"paperpipe/paper"
 )
 
@@ -76,7 +77,7 @@ func (d *document) fill(p *lexed, from, to int) (string, bool) {
 	}
 	part := lex(p.span(from, to))
 	o := d.locate(&part)
-	if o == nil || functionWords[fold(p.written(from))] || functionWords[fold(p.written(to-1))] {
+	if o == nil || names.FunctionWord(fold(p.written(from))) || names.FunctionWord(fold(p.written(to-1))) {
 		return "", false
 	}
 	key := d.key(o.first(), o.end(), nil)
@@ -104,7 +105,7 @@ func (d *document) restoreCase(p *lexed, k int) string {
 		return offered
 	}
 	switch u := d.usage(t.stem, folded); {
-	case u.lower || functionWords[folded]:
+	case u.lower || names.FunctionWord(folded):
 		return offered
 	case u.alone:
 		return copyCase(offered, u.written)

@@ -6,12 +6,13 @@ import (
 	"unicode"
 
 	"paperpipe/internal/phrase/memo"
+	"paperpipe/internal/phrase/names"
 )
 
 // baseForms has each word as a key spells it. Stored tables hold keys, so a
 // change here needs a migration of theirs.
 var baseForms = memo.New(func(written string) string {
-	if base := singularAcronym(written); base != written {
+	if base := names.SingularAcronym(written); base != written {
 		return spellGreek(fold(base))
 	}
 	return american(singular(spellGreek(fold(written))))

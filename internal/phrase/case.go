@@ -7,6 +7,7 @@ import (
 	"unicode/utf8"
 
 	"paperpipe/internal/phrase/latex"
+	"paperpipe/internal/phrase/names"
 )
 
 // style says how a field uses capitals.
@@ -46,7 +47,7 @@ func (d *document) titleStyle() style {
 		case strings.Contains(d.before(i), `\`), d.before(i) == "}": // the rest of a word with a LaTeX accent
 		case isCapitalised(written):
 			upper++
-		case capitals(written) == 0 && !functionWords[written]:
+		case capitals(written) == 0 && !names.FunctionWord(written):
 			lower++
 		}
 	}
@@ -125,11 +126,17 @@ func (d *document) recase(i int, wholePhrase bool) string {
 	if !d.forced(i) {
 		return written
 	}
+	if d.isEpithet(i) {
+		return strings.ToLower(written)
+	}
 	if _, n := latex.Accented(d.text[d.tokens[i].end:]); n > 0 { // in English, next to all such words are names
 		return written
 	}
 	lower, folded := strings.ToLower(written), fold(written)
-	if functionWords[folded] && (len(written) > 1 || wholePhrase || d.opensSentence(i) && d.before(i+1) == " ") {
+	if d.tokens[i].inName && (len(written) == 1 || strings.Trim(written, "IVX") == "") || d.isElement(i) { // "vitamin A", "Cr(VI)"
+		return written
+	}
+	if names.FunctionWord(folded) && (len(written) > 1 || wholePhrase || d.opensSentence(i) && d.before(i+1) == " ") {
 		return lower
 	}
 	if !d.wholeWord(i) || utf8.RuneCountInString(strings.TrimRight(written, "+#* ")) == 1 || d.startsName(i) {
@@ -146,15 +153,38 @@ func (d *document) recase(i int, wholePhrase bool) string {
 	if known := knownSpelling(lower); known != lower {
 		return known
 	}
+	if d.isGenus(i) {
+		return copyCase(lower, "A")
+	}
 	if d.looksLikeName(i, wholePhrase) {
 		return written
 	}
 	return lower
 }
 
+// isElement says whether token i is the symbol in a name such as "Cr(VI)" or "Na+".
+func (d *document) isElement(i int) bool {
+	t := d.tokens[i]
+	return t.end-t.start == 2 && isCapitalised(d.written(i)) && names.Word(d.text, t.start) > 0
+}
+
+// isGenus says whether token i opens the name of a species.
+func (d *document) isGenus(i int) bool {
+	if i+1 == len(d.tokens) || d.before(i+1) != " " || d.tokens[i+1].kind != word {
+		return false
+	}
+	genus, epithet := d.written(i), d.written(i+1)
+	for j := range d.withStem(d.tokens[i+1].stem) {
+		if d.isEpithet(j) && d.written(j-1) == genus[:1] {
+			return true
+		}
+	}
+	return names.IsBinomial(copyCase(strings.ToLower(genus), "A"), strings.ToLower(epithet))
+}
+
 // startsName says whether token i opens a sentence of prose with a name such as "New York".
 func (d *document) startsName(i int) bool {
-	if d.style(i) != prose || !d.continuesName(i+1) || d.before(i+2) == "-" && len(d.written(i+1)) == 1 { // "Proper J-holomorphic"
+	if d.style(i) != prose || !d.continuesName(i+1) || d.tokens[i+1].inName || d.before(i+2) == "-" && len(d.written(i+1)) == 1 { // "Proper J-holomorphic"
 		return false
 	}
 	// "Stringy Jacobi fields" is no name if the paper has "stringy", and "Jacobi" by itself.

@@ -42,12 +42,16 @@ const (
 	inHeadline
 	acronymLost
 	otherWord
+	partOfName
 )
 
 func (d *document) cost(p *lexed, o occurrence) int {
 	cost := 0
 	if !strings.EqualFold(d.span(o.first(), o.end()), p.span(0, len(p.tokens))) {
 		cost |= otherSpelling
+	}
+	if d.cutsName(o) {
+		cost |= partOfName
 	}
 	for k, t := range p.tokens {
 		if p.charge(k) == "" && d.charge(o[k]) != "" {
@@ -155,7 +159,7 @@ func (d *document) fits(t token, i int) bool {
 	case t.stem == found.stem:
 		return true
 	case t.kind == unknown:
-		return !d.tokenised && !functionWords[fold(d.written(i))]
+		return !d.tokenised && !names.FunctionWord(fold(d.written(i)))
 	default:
 		return t.kind == digitMark && found.kind == number || t.kind == number && found.kind == digitMark
 	}

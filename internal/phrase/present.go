@@ -47,7 +47,7 @@ func (d *document) spell(p *lexed, o occurrence, start, end int) string {
 // bounds returns the bytes of an occurrence, with the punctuation that belongs to it.
 func (d *document) bounds(p *lexed, o occurrence) (start, end int) {
 	first, last := o.first(), o.end()-1
-	start, end = d.tokens[first].start, d.tokens[last].end
+	start, end = d.nameStart(first), d.tokens[last].end
 	before, after, tail := d.before(first), d.before(last+1), p.before(len(p.tokens))
 	switch {
 	case d.charge(last) != "":

@@ -1,5 +1,5 @@
 // Package phrase turns what a model offers into keyphrases that a reader can
-// use and an analyst can group. docs/phrases.md gives the rules.
+// use and an analyst can group. docs/extractors.md gives the rules.
 package phrase
 
 import (
@@ -49,6 +49,12 @@ func (d *document) resolve(p lexed) (paper.Keyphrase, bool) {
 	}
 	if o == nil {
 		return d.absent(p)
+	}
+	if d.cutsName(o) {
+		whole := lex(d.withWholeNames(o))
+		if wider := d.locate(&whole); wider != nil {
+			p, o = whole, wider
+		}
 	}
 	return d.present(&p, o), true
 }

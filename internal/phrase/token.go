@@ -29,6 +29,7 @@ type token struct {
 	kind       kind
 	gap        gap
 	glued      bool // continues the written word, as "D" in "3D" and "11" in "802.11"
+	inName     bool // continues a scientific name, as "VI" in "Cr(VI)" and "A" in "hepatitis A"
 }
 
 func (t token) numeric() bool     { return t.kind == number || t.kind == digitMark }
@@ -87,6 +88,7 @@ func lex(text string) lexed {
 		at += size
 		at += possessive(text[at:])
 	}
+	l.markNames()
 	return l
 }
 

@@ -13,10 +13,6 @@ func set(words string) map[string]bool {
 	return s
 }
 
-var functionWords = set(`a an the and or nor but of in on at to for from by with without within via into onto over
-	under between among through across against about as than versus vs is are was were be been has have had do does
-	not we our it its this that these those their which such each some any all can using toward towards`)
-
 // abbreviations are followed by a full stop that seldom ends a sentence.
 var abbreviations = set(`al approx cf co corp dept dr eq fig figs gov inc jr ltd mr mrs mt prof sen sp spp sr st vol vs`)
 

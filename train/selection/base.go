@@ -48,7 +48,7 @@ func (j *job) askBase(ctx context.Context) error {
 				return err
 			}
 			for _, output := range outputs {
-				j.parts.Opinions = append(j.parts.Opinions, extract.OpinionOf(output))
+				j.parts.Outputs = append(j.parts.Outputs, extract.NeuralOutput(output))
 			}
 			meter.Add(int64(len(batch)), len(batch))
 		}

@@ -8,7 +8,6 @@ import (
 	"paperpipe/internal/extract/ranker"
 	"paperpipe/internal/run"
 	"paperpipe/paper"
-	"paperpipe/sources"
 	"paperpipe/stages"
 )
 
@@ -37,40 +36,24 @@ func (j *job) read(ctx context.Context) (err error) {
 		return err
 	}
 	j.LogSources()
-	if j.papers, err = j.labelled(ctx, j.Sources, j.Limit, tests); err != nil {
+	input, err := j.ReadLabelled(ctx, j.Sources, j.Limit, tests)
+	if err != nil {
 		return err
 	}
-	valid, err := j.labelled(ctx, j.validSets, 0, tests)
+	valid, err := j.ReadLabelled(ctx, j.validSets, 0, tests)
 	if err != nil {
 		return fmt.Errorf("--valid: %w", err)
 	}
+	j.papers, j.rejects = input.Papers, append(input.Rejects, valid.Rejects...)
 	records := &j.Metrics.Records
-	records.Read = int64(len(j.papers) + len(valid) + len(j.rejects))
-	err = j.split(valid)
+	records.Read = int64(len(j.papers) + len(valid.Papers) + len(j.rejects))
+	err = j.split(valid.Papers)
 	records.Kept = records.Read - int64(len(j.rejects))
 	for _, r := range j.rejects {
 		records.Rejected[r.Reason]++
 	}
 	j.CheckMalformed()
 	return err
-}
-
-func (j *job) labelled(ctx context.Context, inputs []*sources.Input, limit int64, tests *stages.TestSet) (papers []paper.Paper, err error) {
-	usable := stages.Check(func(p *paper.Paper) (reason, detail string) {
-		if strings.TrimSpace(strings.Join(p.Gold, "")) == "" {
-			return "no_keyphrases", "the record has no gold keyphrases"
-		}
-		if detail, found := tests.Match(p.Title, p.Abstract); found {
-			return "contaminated", detail
-		}
-		return "", ""
-	})
-	workers := j.StageWorkers(1)
-	err = sources.ReadInputs(inputs, limit, workers).Then(workers, stages.Repair()).Then(workers, usable).Each(ctx, func(b paper.Batch) error {
-		papers, j.rejects = append(papers, b.Papers...), append(j.rejects, b.Rejects...)
-		return nil
-	})
-	return papers, err
 }
 
 // split chooses the validation papers, and takes them and their twins out of the training papers.

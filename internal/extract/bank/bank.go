@@ -146,7 +146,7 @@ func (b *Bank) papersWith(term document.Key) uint32 {
 	return 0
 }
 
-// Suggestion is the bank's opinion of one phrase for one paper.
+// Suggestion is how the bank rates one phrase for one paper.
 type Suggestion struct {
 	Key     document.Key
 	Stems   []document.Key
@@ -155,7 +155,7 @@ type Suggestion struct {
 	Votes   float32 // the share of the similar papers that do, the nearest counting most
 }
 
-// Advice is the bank's opinion of a paper.
+// Advice is the bank's suggestions for a paper.
 type Advice struct {
 	Present, Absent []Suggestion // in no order
 	// WordVotes has, for a stem, the share of the similar papers that have it in a keyphrase.

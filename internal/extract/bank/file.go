@@ -114,6 +114,6 @@ func (l *lists) sound(limit int) bool {
 }
 
 func (j *judge) sound() bool {
-	return len(j.linear) == features+1 && j.forest.Sound(features) &&
+	return len(j.linear) == features+1 && j.forest.Valid(features) &&
 		!slices.ContainsFunc(j.linear, func(w float32) bool { return !(math.Abs(float64(w)) < 1e6) })
 }

@@ -67,8 +67,8 @@ func (t *Tree) addTo(sums []float32, rows Rows) {
 	}
 }
 
-// Sound reports whether a forest that was read from a file can be used on rows of that width.
-func (f Forest) Sound(width int) bool {
+// Valid reports whether a forest that was read from a file can be used on rows of that width.
+func (f Forest) Valid(width int) bool {
 	for t := range f {
 		for i := range Leaves {
 			if int(f[t].Feature[i]) >= width || !(math.Abs(float64(f[t].Leaf[i])) < 1e6) || math.IsNaN(float64(f[t].Threshold[i])) {

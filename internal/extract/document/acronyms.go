@@ -3,63 +3,56 @@ package document
 import (
 	"iter"
 	"strings"
+
+	"paperpipe/internal/phrase/names"
 )
 
 // Acronyms yields the long and the short form of each definition such as
-// "support vector machines (SVMs)". It goes by letters alone, not by case.
+// "support vector machines (SVMs)", and of each species that is also abbreviated.
 func (d *Document) Acronyms() iter.Seq2[Span, Span] {
 	return func(yield func(long, short Span) bool) {
-		for i := 2; i < len(d.Tokens); i++ {
-			short := Span{i, i + 1}
-			if d.Tokens[i].Kind != Content || d.Before(short).Text != "(" || d.After(short).Text != ")" {
-				continue
+		var abbreviated map[string]int // species, by their epithets
+		for i := range d.Tokens {
+			t := &d.Tokens[i]
+			if t.Name && strings.HasPrefix(t.Text[1:], ". ") {
+				if abbreviated == nil {
+					abbreviated = map[string]int{}
+				}
+				abbreviated[t.Lower[len("e. "):]] = i
+			} else if t.Text == "(" {
+				if long, short, ok := d.definitionAt(i); ok && !yield(long, short) {
+					return
+				}
 			}
-			if long, ok := d.longForm(d.Tokens[i].Lower, i-1); ok && !yield(long, short) {
+		}
+		for i := 1; i < len(d.Tokens) && len(abbreviated) > 0; i++ {
+			if j, ok := abbreviated[d.Tokens[i].Lower]; ok && d.Tokens[i-1].Text[0] == d.Tokens[j].Text[0] && !yield(Span{i - 1, i + 1}, Span{j, j + 1}) {
 				return
 			}
 		}
 	}
 }
 
-// longForm looks among the words that end before token to for those that spell
-// short. It prefers the start at which most letters are initials.
-func (d *Document) longForm(short string, to int) (long Span, ok bool) {
-	if len(short) > 2 {
-		short = strings.TrimSuffix(short, "s")
+// definitionAt looks for an acronym in the bracket that opens at token i.
+func (d *Document) definitionAt(i int) (long, short Span, ok bool) {
+	if after := d.After(Span{i, i + 1}); after.Kind != Content {
+		return long, short, false
 	}
-	most := 0
-	for from := to - 1; from >= max(0, to-MaxPhraseTokens, to-len(short)-2); from-- {
-		t := &d.Tokens[from]
-		if t.Kind == Symbol || t.Sentence != d.Tokens[to].Sentence {
-			break
-		}
-		if t.Kind != Content || t.Lower[0] != short[0] {
-			continue
-		}
-		if n := initials(short, d.Tokens[from:to]); n > most {
-			long, most = Span{from, to}, n
-		}
+	short = Span{i + 1, i + 2}
+	for short.Len() < 3 && d.After(short).Joint == Hyphen {
+		short.To++
 	}
-	return long, most > 0 && len(short) > 1
-}
-
-// initials returns 0 unless the letters of short occur in order in words, and
-// otherwise how many of the words begin, in order, with one of them.
-func initials(short string, words []Token) int {
-	n, unspelt, unused := 0, short, short
-	for i := range words {
-		word := words[i].Lower
-		if at := strings.IndexByte(unused, word[0]); at >= 0 {
-			n, unused = n+1, unused[at+1:]
-		}
-		for j := 0; j < len(word) && unspelt != ""; j++ {
-			if word[j] == unspelt[0] {
-				unspelt = unspelt[1:]
-			}
-		}
+	if end := d.After(short).Text; end != ")" && end != "," && end != ";" {
+		return long, short, false
 	}
-	if unspelt != "" {
-		return 0
+	from := i
+	for i-from < MaxPhraseTokens && d.Before(Span{from, i + 1}).Kind != Symbol {
+		from--
 	}
-	return n
+	words := make([]string, 0, MaxPhraseTokens)
+	for j := from; j < i; j++ {
+		words = append(words, d.Tokens[j].Lower)
+	}
+	first, ok := names.LongForm(d.Text(short), words)
+	return Span{from + first, i}, short, ok
 }

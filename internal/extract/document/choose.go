@@ -10,46 +10,40 @@ func SortByScore(phrases []Phrase) {
 	slices.SortStableFunc(phrases, func(a, b Phrase) int { return cmp.Compare(b.Score, a.Score) })
 }
 
-// Distinct keeps up to limit of the ranked phrases, leaving out each that is only
-// another cut of better ones: all its occurrences overlap theirs. One exception
-// keeps a specific term beside a general one: a better phrase that also occurs
-// alone ("clustering") may be extended once ("spectral clustering").
+// Distinct keeps up to limit of the ranked phrases, so that none is a part of
+// another, and none occurs only where it overlaps better ones.
 func (d *Document) Distinct(ranked []Phrase, limit int) []Phrase {
-	owners := make([]*Phrase, len(d.Tokens))
-	paired := make(map[*Phrase]bool)
+	taken := make([]bool, len(d.Tokens))
+	free := func(s Span) bool { return !slices.Contains(taken[s.From:s.To], true) }
 	kept := make([]Phrase, 0, min(limit, len(ranked)))
 	for i := 0; i < len(ranked) && len(kept) < limit; i++ {
 		p := &ranked[i]
-		if !slices.ContainsFunc(p.Spans, func(s Span) bool { _, n := owner(owners, s); return n == 0 }) {
-			inner, n := owner(owners, p.Spans[0])
-			if inner == nil || paired[inner] || n != inner.Len() || n == p.Len() || len(inner.Spans) <= len(p.Spans) {
-				continue
-			}
-			paired[inner], paired[p] = true, true
+		if !slices.ContainsFunc(p.Spans, free) || slices.ContainsFunc(kept, func(k Phrase) bool { return d.Holds(p, &k) || d.Holds(&k, p) }) {
+			continue
 		}
 		kept = append(kept, *p)
 		for _, s := range p.Spans {
 			for t := s.From; t < s.To; t++ {
-				owners[t] = p
+				taken[t] = true
 			}
 		}
 	}
 	return kept
 }
 
-// owner counts the tokens of s that are taken, and returns their phrase if it is a single one.
-func owner(owners []*Phrase, s Span) (only *Phrase, taken int) {
-	for _, p := range owners[s.From:s.To] {
-		if p == nil {
-			continue
+// Holds reports whether the words of part stand in whole.
+func (d *Document) Holds(whole, part *Phrase) bool {
+	w, p := whole.Spans[0], part.Spans[0]
+	for from := w.From; from+p.Len() <= w.To; from++ {
+		n := 0
+		for n < p.Len() && d.Tokens[from+n].Stem == d.Tokens[p.From+n].Stem {
+			n++
 		}
-		if taken++; taken == 1 {
-			only = p
-		} else if p != only {
-			only = nil
+		if n == p.Len() {
+			return true
 		}
 	}
-	return only, taken
+	return false
 }
 
 // Best returns the occurrence of p to show a reader. It prefers a noun to a

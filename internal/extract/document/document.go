@@ -40,7 +40,7 @@ const (
 	Slash
 )
 
-// Token is a word, one part of a hyphenated word, or a symbol.
+// Token is a word, one part of a hyphenated word, a scientific name or a symbol.
 type Token struct {
 	Text       string // as written, but for LaTeX within a word
 	Lower      string
@@ -50,7 +50,9 @@ type Token struct {
 	Sentence   int
 	Kind       Kind
 	Joint      Joint
-	Tag        Tag // Other until Document.Tag has run
+	Tag        Tag  // Other until Document.Tag has run
+	Name       bool // a scientific name with punctuation of its own: "Cr(VI)", "CD4+", "E. coli"
+	InName     bool // continues the name before it: "A" in "hepatitis A"
 
 	filler, link, function bool // whether those lists have it
 }
@@ -62,21 +64,13 @@ type Document struct {
 	Sentences int
 	Cased     bool // whether capitals tell anything: the text has both cases
 	Cut       bool // whether the paper ran past MaxTokens
-	News      bool // whether the paper is a news article, by its source or its wording
-	// Original says that the paper is read as the first release read it, for a ranker trained by that release.
-	Original bool
 
 	title, abstract string
 }
 
 // New reads a paper. Its time is linear in the text, up to MaxTokens.
-func New(p *paper.Paper) *Document { return newDocument(p, false) }
-
-// NewOriginal is New as it was in the first release, which passed over words spelt with LaTeX and knew nothing of news.
-func NewOriginal(p *paper.Paper) *Document { return newDocument(p, true) }
-
-func newDocument(p *paper.Paper, original bool) *Document {
-	d := &Document{title: p.Title, abstract: p.Abstract, Original: original}
+func New(p *paper.Paper) *Document {
+	d := &Document{title: p.Title, abstract: p.Abstract}
 	d.Tokens = make([]Token, 0, min((len(p.Title)+len(p.Abstract))/5+4, MaxTokens))
 	d.read(p.Title, maxTitleTokens)
 	d.TitleLen = len(d.Tokens)
@@ -85,7 +79,6 @@ func newDocument(p *paper.Paper, original bool) *Document {
 	d.Cased = mixedCase(d.Tokens)
 	d.markHeadings()
 	d.markFunctionWords()
-	d.News = !original && (p.News || d.quotesPeople())
 	if n := len(d.Tokens); n > 0 {
 		d.Sentences = d.Tokens[n-1].Sentence + 1
 	}

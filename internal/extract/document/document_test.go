@@ -113,10 +113,10 @@ func TestDistinct(t *testing.T) {
 	d := abstract("mobile wireless sensor networks . sensor networks . sensor networks . wireless sensor networks . mobile")
 	all := d.Phrases(4, anySpan)
 	for _, c := range []struct{ ranked, want string }{
-		{"mobile wireless sensor networks, mobile wireless, mobile wireless sensor, mobile", "mobile wireless sensor networks, mobile"},
+		{"mobile wireless sensor networks, mobile wireless, mobile wireless sensor, mobile", "mobile wireless sensor networks"},
 		{"wireless sensor, sensor networks, networks, sensor", "wireless sensor, sensor networks"},
 		{"networks, sensor networks", "networks"},
-		{"sensor networks, wireless sensor, wireless sensor networks, mobile wireless sensor networks", "sensor networks, wireless sensor networks"},
+		{"sensor networks, wireless sensor, wireless sensor networks, mobile wireless sensor networks", "sensor networks"},
 	} {
 		var ranked []Phrase
 		for text := range strings.SplitSeq(c.ranked, ", ") {

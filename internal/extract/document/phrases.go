@@ -1,5 +1,7 @@
 package document
 
+import "strings"
+
 // Phrase is a candidate keyphrase: the places in a document that share a run of stems.
 type Phrase struct {
 	Key   Key
@@ -18,7 +20,7 @@ const MaxPhraseTokens = 8
 
 // Phrases returns, in order of first occurrence, the phrases of up to maxWords
 // words whose spans keep accepts. A hyphenated word counts once and is not
-// split. No phrase holds a symbol or has a function word at either end.
+// split. No phrase holds a symbol or a part of a name, or has a function word at either end.
 func (d *Document) Phrases(maxWords int, keep func(Span) bool) []Phrase {
 	type hit struct {
 		phrase int
@@ -65,6 +67,9 @@ func (d *Document) Phrases(maxWords int, keep func(Span) bool) []Phrase {
 
 func (d *Document) opensPhrase(i int) bool {
 	t := &d.Tokens[i]
+	if t.InName {
+		return false
+	}
 	if t.Kind == Number { // "3-SAT"
 		next := d.After(Span{i, i + 1})
 		return t.Joint == Apart && next.Joint == Hyphen && next.Kind == Content
@@ -74,7 +79,7 @@ func (d *Document) opensPhrase(i int) bool {
 
 func (d *Document) closesPhrase(s Span) bool {
 	last, next := &d.Tokens[s.To-1], d.After(s)
-	if next.Joint == Hyphen && !compoundEnds[next.Lower] {
+	if next.InName || next.Joint == Hyphen && !endsCompound(last, next) {
 		return false
 	}
 	if s.Len() == 1 {
@@ -84,6 +89,11 @@ func (d *Document) closesPhrase(s Span) bool {
 		return d.Tokens[s.To-2].Kind == Content && last.Joint != Slash
 	}
 	return last.Kind == Content
+}
+
+// endsCompound reports whether a term is whole without the hyphenated word after it: "HIV" in "HIV-infected".
+func endsCompound(last, next *Token) bool {
+	return compoundEnds[next.Lower] || len(next.Lower) > 4 && strings.HasSuffix(next.Lower, "ed") && len(last.Text) > 2 && !last.function
 }
 
 // Find returns the occurrences of a run of stems.

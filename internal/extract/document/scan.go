@@ -6,6 +6,7 @@ import (
 	"unicode/utf8"
 
 	"paperpipe/internal/phrase/memo"
+	"paperpipe/internal/phrase/names"
 	"paperpipe/internal/phrase/porter"
 )
 
@@ -35,7 +36,10 @@ func (d *Document) read(text string, limit int) {
 		}
 		size, kind := scanToken(text, start)
 		word := text[start : start+size]
-		if kind == Symbol && !d.Original {
+		name := names.Word(text, start)
+		if name > size && (kind != Symbol || size == 1) {
+			word, size, kind = text[start:start+name], name, Content
+		} else if name = 0; kind == Symbol {
 			if n := latexWord(text, start); n > 0 {
 				word, size, kind = plainWord(text[start:], n), n, Content
 			}
@@ -44,6 +48,8 @@ func (d *Document) read(text string, limit int) {
 		d.Tokens = append(d.Tokens, newToken(word, kind))
 		t := &d.Tokens[len(d.Tokens)-1]
 		t.Start, t.End, t.Sentence, t.Joint = start, end, sentence, joint
+		t.Name = name > 0
+		t.InName = kind != Symbol && len(d.Tokens) > first+1 && d.Tokens[len(d.Tokens)-2].Kind != Symbol && names.Continues(text, start, end)
 	}
 }
 
@@ -80,9 +86,9 @@ func skipGap(text string, i int, afterToken bool) (int, Joint) {
 	if afterToken && startsWord(text[i+size:]) {
 		before, _ := utf8.DecodeLastRuneInString(text[:i])
 		switch {
-		case isHyphen(r) && (inWord(before) || strings.ContainsRune("$)}+*#", before)):
+		case isHyphen(r) && (inWord(before) || strings.ContainsRune("$)]}+*#", before)):
 			return i + size, Hyphen
-		case r == '/' && inWord(before):
+		case r == '/' && (inWord(before) || before == '+'):
 			return i + size, Slash
 		}
 	}
@@ -125,6 +131,9 @@ func scanToken(text string, start int) (size int, kind Kind) {
 		}
 	}
 	if n := possessive(rest); n > 0 && start > 0 {
+		return n, Possessive
+	}
+	if n := pluralPossessive(text, start); n > 0 {
 		return n, Possessive
 	}
 	if n := markup(rest); n > 0 {
@@ -204,6 +213,19 @@ func possessive(text string) int {
 		}
 	}
 	return 0
+}
+
+// pluralPossessive measures the apostrophe of "Chagas' disease", which closes no quotation.
+func pluralPossessive(text string, at int) int {
+	r, size := utf8.DecodeRuneInString(text[at:])
+	if r != '\'' && r != '’' || at == 0 || text[at-1] != 's' || !strings.HasPrefix(text[at+size:], " ") {
+		return 0
+	}
+	before := text[max(0, at-maxWordBytes):at]
+	if strings.Contains(before, " '") || strings.HasPrefix(before, "'") || strings.ContainsAny(before, "‘`") {
+		return 0
+	}
+	return size
 }
 
 func inWord(r rune) bool {

@@ -76,6 +76,8 @@ func (t *Token) setTag(tag Tag) {
 		t.Tag = Other
 	case t.Kind == Number && t.Joint != Hyphen:
 		t.Tag = Numeral
+	case t.Name, t.InName && tag < Noun:
+		t.Tag = Noun
 	default:
 		t.Tag = tag
 	}
@@ -92,8 +94,8 @@ func (d *Document) taggerSpelling(s Span) string {
 		return "10"
 	case t.Kind == Possessive:
 		return "'s"
-	case t.Kind == Symbol && len(t.Text) > 3:
-		return "X" // a formula stands where a name would
+	case t.Kind == Symbol && len(t.Text) > 3, t.Name, t.InName && t.function:
+		return "X" // a name to the tagger
 	case d.Cased && (t.AllCapitals() || s.From >= d.TitleLen && !d.OpensSentence(s.From)):
 		return t.Text
 	}

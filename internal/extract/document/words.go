@@ -63,28 +63,15 @@ func (t *Token) Link() bool { return t.link }
 func (d *Document) markFunctionWords() {
 	for i := range d.Tokens {
 		t := &d.Tokens[i]
-		if t.Kind != Content || !t.function {
+		if t.Kind != Content || !t.function || t.InName {
 			continue
 		}
 		s := Span{i, i + 1}
 		before, after := d.Before(s), d.After(s)
 		acronym := d.Cased && t.AllCapitals() && !before.AllCapitals() && !after.AllCapitals()
-		if !acronym && t.Joint != Hyphen && after.Joint != Hyphen {
+		label := t.Text == "A" && before.Kind == Content && before.Text == before.Lower && !after.Capitalised() // "annex A"
+		if !acronym && !label && !after.InName && t.Joint != Hyphen && after.Joint != Hyphen {
 			t.Kind = Function
 		}
 	}
-}
-
-// quotesPeople reports whether the text says "said" as a reporter does, and not as a patent or a definition does.
-func (d *Document) quotesPeople() bool {
-	n := 0
-	for i := 1; i+1 < len(d.Tokens); i++ {
-		if t := &d.Tokens[i]; t.function && t.Lower == "said" {
-			before, after := &d.Tokens[i-1], &d.Tokens[i+1]
-			if after.Text == "." || after.Text == "," || before.Capitalised() && !before.function || before.Lower == "he" || before.Lower == "she" {
-				n++
-			}
-		}
-	}
-	return n >= 2
 }

@@ -2,15 +2,18 @@
 package extracttest
 
 import (
-	"errors"
+	"bytes"
+	"compress/gzip"
+	"encoding/json"
 	"fmt"
 	"io"
 	"math/rand/v2"
+	"os"
+	"strings"
 	"testing"
 
 	"paperpipe/internal/testenv"
 	"paperpipe/paper"
-	"paperpipe/sources"
 )
 
 // Invented returns n made-up papers. Each has two terms that stand in the same
@@ -41,26 +44,41 @@ func Invented(n int, seed uint64) []paper.Paper {
 	return papers
 }
 
-// Shared reads a file of the public data sets, or skips the test if they are absent.
+// Shared reads a gzipped file of the public data sets, or skips the test if they are absent.
+// It is JSON Lines, whose labels are not read, or a tokenised source file with its target file beside it.
 func Shared(t testing.TB, path string) []paper.Paper {
 	t.Helper()
-	inputs, err := sources.Discover(t.Context(), []string{testenv.Shared(t, "data", path)}, sources.Options{})
-	if err != nil {
-		t.Fatal(err)
-	}
-	r, err := inputs[0].Open(t.Context())
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer func() { _ = r.Close() }()
-	var papers []paper.Paper
-	for {
-		chunk, err := r.Next()
-		if errors.Is(err, io.EOF) {
-			return papers
-		} else if err != nil {
+	path = testenv.Shared(t, "data", path)
+	check := func(err error) {
+		t.Helper()
+		if err != nil {
 			t.Fatal(err)
 		}
-		papers = append(papers, chunk.Decode().Papers...)
 	}
+	zipped, err := os.ReadFile(path)
+	check(err)
+	r, err := gzip.NewReader(bytes.NewReader(zipped))
+	check(err)
+	text, err := io.ReadAll(r)
+	check(err)
+	var targets []byte
+	set, tokenised := strings.CutSuffix(path, "_src.txt.gz")
+	if tokenised {
+		targets, err = os.ReadFile(set + "_trg.txt")
+		check(err)
+	}
+	respell := strings.NewReplacer("<digit>", "[digit]", "<peos>;", "", ";<peos>", "").Replace
+	gold := strings.Split(respell(string(targets)), "\n")
+	var papers []paper.Paper
+	for line := range strings.Lines(string(text)) {
+		var record struct{ Title, Abstract string }
+		if !tokenised {
+			check(json.Unmarshal([]byte(line), &record))
+			papers = append(papers, paper.Paper{Title: record.Title, Abstract: record.Abstract})
+			continue
+		}
+		title, abstract, _ := strings.Cut(respell(strings.TrimSpace(line)), " <eos> ")
+		papers = append(papers, paper.Paper{Title: title, Abstract: abstract, Gold: strings.Split(gold[len(papers)], ";"), Labelled: true, Tokenised: true})
+	}
+	return papers
 }

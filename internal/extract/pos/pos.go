@@ -1,9 +1,9 @@
-// Package pos gives words the parts of speech that jdkato/prose gives them, sooner.
+// Package pos is a faster part-of-speech tagger for the model of jdkato/prose, with the same output.
 //
-// Its model is an averaged perceptron. The library spells out and looks up twenty
-// features for every token, which was a third of the built-in ranker's time. Here
-// a word's weights are looked up once and partly summed ahead. Where the order of
-// summing could matter, or the library has a rule of its own, it tags the sentence.
+// The model is an averaged perceptron. The library builds and looks up twenty
+// features for every token; here a word's weights are looked up once, partly
+// summed and cached. Where rounding could change a tag, or the library has a
+// special rule, the library tags the sentence. BenchmarkTagging compares the two.
 package pos
 
 import (

@@ -39,3 +39,20 @@ func TestPapersAreTaggedAsByTheLibrary(t *testing.T) {
 		}
 	}
 }
+
+func BenchmarkTagging(b *testing.B) {
+	word := regexp.MustCompile(`\pL[\pL\pN-]*|[,.()]`)
+	var papers [][]string
+	for _, p := range extracttest.Shared(b, "fields/valid.jsonl.gz") {
+		papers = append(papers, word.FindAllString(p.Abstract, -1))
+	}
+	for name, tag := range map[string]func([]Tag, []string) []Tag{"cached": Sentence, "library": english().byLibrary} {
+		b.Run(name, func(b *testing.B) {
+			for i := 0; b.Loop(); i++ {
+				for sentence := range slices.Chunk(papers[i%len(papers)], 20) {
+					tag(nil, sentence)
+				}
+			}
+		})
+	}
+}

@@ -23,14 +23,17 @@ func candidates(d *document.Document) []document.Phrase {
 // analysis is what the features of one paper's candidates are read from.
 type analysis struct {
 	*document.Document
+	format
 	phrases []document.Phrase
 	known   []counts                          // by phrase
+	best    []document.Span                   // by phrase: the occurrence to show
 	partner []int                             // by phrase: its acronym or long form, or -1
 	at      [][document.MaxPhraseTokens]int32 // by first token and length: the phrase there, counted from 1
 	words   []word                            // by token
 
 	knownShare float32 // of the two-word candidates, those met in training: how familiar the subject is
 	personal   float32 // uses of "we" and "our": an author's abstract, not an indexer's
+	colon      int     // the title's first colon, or its end
 }
 
 // word describes one token, mostly by its stem.
@@ -39,13 +42,14 @@ type word struct {
 	opener, head counts // of the spelling
 	spelling     document.Key
 	count        float32 // in this paper
+	first        bool    // the first token with its stem
 	centrality   float32 // 1 for the paper's most central word
 	inTitle      bool
 }
 
-func (t *table) analyse(d *document.Document, lookup func(document.Key) counts) *analysis {
+func (t *table) analyse(d *document.Document, phrases []document.Phrase, lookup func(document.Key) counts) *analysis {
 	d.Tag()
-	a := &analysis{Document: d, phrases: candidates(d)}
+	a := &analysis{Document: d, format: t.format, phrases: phrases, best: make([]document.Span, len(phrases))}
 	a.known = make([]counts, len(a.phrases))
 	a.at = make([][document.MaxPhraseTokens]int32, len(d.Tokens))
 	keys := make([]document.Key, 0, 1024)
@@ -61,7 +65,7 @@ func (t *table) analyse(d *document.Document, lookup func(document.Key) counts) 
 	var pairs, knownPairs float32
 	for i := range a.phrases {
 		p := &a.phrases[i]
-		a.known[i] = lookup(p.Key)
+		a.known[i], a.best[i] = lookup(p.Key), d.Best(p)
 		for _, s := range p.Spans {
 			a.at[s.From][s.Len()-1] = int32(i + 1)
 		}
@@ -73,6 +77,9 @@ func (t *table) analyse(d *document.Document, lookup func(document.Key) counts) 
 	a.knownShare = knownPairs / max(1, pairs)
 	a.describeWords(lookup)
 	a.pairAcronyms()
+	for a.colon < d.TitleLen && d.Tokens[a.colon].Text != ":" {
+		a.colon++
+	}
 	return a
 }
 
@@ -107,7 +114,7 @@ func (a *analysis) describeWords(lookup func(document.Key) counts) {
 	for i := range a.Tokens {
 		j := first[a.Tokens[i].Stem]
 		w := a.words[j]
-		w.centrality, w.spelling = float32(centrality[j]/most), a.Tokens[i].Spelling
+		w.centrality, w.spelling, w.first = float32(centrality[j]/most), a.Tokens[i].Spelling, i == j
 		if i == j || w.spelling != a.words[j].spelling {
 			w.opener, w.head = lookup(asOpener(w.spelling)), lookup(asHead(w.spelling))
 		}

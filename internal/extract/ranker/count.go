@@ -37,13 +37,14 @@ func labelsOf(gold []string) labels {
 	return l
 }
 
-// A mention is one paper's share of one entry: a fingerprint above three flags.
+// A mention is one paper's share of one entry: a fingerprint above four flags.
 type mention uint64
 
 const (
 	inText mention = 1 << iota
 	inPart
 	inGold
+	inMain
 	flagBits = iota
 )
 
@@ -55,8 +56,12 @@ func mentions(d *document.Document, own labels) []mention {
 		spelling := t.Spelling
 		flags[t.Stem], flags[asOpener(spelling)], flags[asHead(spelling)] = inText, inText, inText
 	}
-	for _, p := range candidates(d) {
+	phrases := candidates(d)
+	for _, p := range phrases {
 		flags[p.Key] = inText
+	}
+	for key := range mainPhrases(d, phrases) {
+		flags[key] |= inMain
 	}
 	for key, isGold := range own {
 		if flags[key] != 0 {
@@ -73,15 +78,27 @@ func mentions(d *document.Document, own labels) []mention {
 	return list
 }
 
+// mainPhrases are those that a paper has in its title, or more than once.
+func mainPhrases(d *document.Document, phrases []document.Phrase) map[document.Key]bool {
+	main := make(map[document.Key]bool, len(phrases)/4)
+	for i := range phrases {
+		if p := &phrases[i]; len(p.Spans) > 1 || p.First() < d.TitleLen {
+			main[p.Key] = true
+		}
+	}
+	return main
+}
+
 // newTable adds up the mentions of some papers, and keeps the best-known phrases that fit.
 func newTable(all []mention, papers int) *table {
 	slices.Sort(all)
-	t := &table{papers: uint32(papers), minEvidence: 2}
+	t := &table{format: current, papers: uint32(papers), minEvidence: 2}
 	var e entry
 	for i, m := range all {
 		e.text += uint32(m & inText)
 		e.part += uint32(m & inPart / inPart)
 		e.gold += uint32(m & inGold / inGold)
+		e.main += uint32(m & inMain / inMain)
 		e.key += uint32(m & inText * (m & inGold / inGold))
 		if i+1 == len(all) || all[i+1]>>flagBits != m>>flagBits {
 			if e.fingerprint = uint32(m >> flagBits); e.evidence() >= t.minEvidence {

@@ -2,6 +2,7 @@ package ranker
 
 import (
 	"cmp"
+	"math"
 	"slices"
 	"strings"
 
@@ -16,8 +17,8 @@ const (
 	// MinPapers is the fewest labelled papers that Train accepts.
 	MinPapers = 100
 
-	maxPapers     = 200_000 // bounds the memory of counting
-	maxTreePapers = 26_000  // of those, how many the trees are fitted and validated on
+	maxPapers     = 250_000 // bounds the memory of counting
+	maxTreePapers = 48_000  // of those, how many the trees are fitted and validated on
 	validEvery    = 8
 	maxWeight     = 4
 )
@@ -27,6 +28,7 @@ type example struct {
 	paper  *paper.Paper
 	hash   uint64
 	turn   int     // its place among the papers of its file
+	due    float64 // when it is drawn
 	weight float32 // above 0 if the trees see it
 	valid  bool
 }
@@ -43,23 +45,27 @@ func distinctExamples(papers []paper.Paper, seed uint64) []example {
 	return slices.CompactFunc(examples, func(a, b example) bool { return a.hash == b.hash })
 }
 
-// chooseExamples orders the distinct papers by
-// taking one from each file in turn. The trees get the first of them, weighted
-// so that a small file from another field is not drowned by a large collection.
+// chooseExamples orders the distinct papers by drawing from each file in
+// proportion to the square root of its size, so that a small file from another
+// field is not drowned by a large collection. The trees get the first of them.
+// A file that runs out before then has its papers weighted up.
 func chooseExamples(papers []paper.Paper, seed uint64) []example {
 	examples := distinctExamples(papers, seed)
-	turns := make(map[string]int)
+	sizes := make(map[string]int)
 	for i := range examples {
-		examples[i].turn = turns[examples[i].paper.SourceFile]
-		turns[examples[i].paper.SourceFile]++
+		examples[i].turn = sizes[examples[i].paper.SourceFile]
+		sizes[examples[i].paper.SourceFile]++
 	}
-	slices.SortStableFunc(examples, func(a, b example) int { return a.turn - b.turn })
+	for i := range examples {
+		examples[i].due = float64(examples[i].turn+1) / math.Sqrt(float64(sizes[examples[i].paper.SourceFile]))
+	}
+	slices.SortStableFunc(examples, func(a, b example) int { return cmp.Compare(a.due, b.due) })
 	examples = examples[:min(len(examples), maxPapers)]
 
 	chosen := examples[:min(len(examples), maxTreePapers)]
 	for i := range chosen {
-		e, rounds := &chosen[i], chosen[len(chosen)-1].turn+1
-		e.weight = min(maxWeight, float32(rounds)/float32(min(rounds, turns[e.paper.SourceFile])))
+		e := &chosen[i]
+		e.weight = float32(min(maxWeight, max(1, chosen[len(chosen)-1].due/math.Sqrt(float64(sizes[e.paper.SourceFile])))))
 		e.valid = (e.turn+int(xxh3.HashString(e.paper.SourceFile)%validEvery))%validEvery == 0
 	}
 	return examples
@@ -80,11 +86,11 @@ func identity(p *paper.Paper) string {
 	return string(letters)
 }
 
-// read returns the example's text and labels. Half of the raw papers are first
+// read returns the example's text and labels. A third of the raw papers are first
 // lower-cased and tokenised, so that one model serves both forms.
 func (e *example) read() (*document.Document, labels) {
 	p := e.paper
-	if n := normalise.For(p); n == normalise.KP20k && e.hash%2 == 0 {
+	if n := normalise.For(p); n == normalise.KP20k && e.hash%3 == 0 {
 		p = &paper.Paper{Title: n.Title(p.Title), Abstract: n.Body(p.Abstract)}
 		for _, phrase := range e.paper.Gold {
 			p.Gold = append(p.Gold, n.Phrase(phrase))

@@ -7,13 +7,6 @@ import (
 	"paperpipe/internal/extract/document"
 )
 
-// A stored ranker knows features by their place in a row. Any change to them,
-// here or in package document, needs a new FormatVersion, with the present
-// features kept for the files that users have trained.
-
-// ownFeatures is the length of a row from describe.
-const ownFeatures = 76
-
 // looked is how many of a phrase's occurrences are examined.
 const looked = 12
 
@@ -21,11 +14,16 @@ const looked = 12
 func (a *analysis) describe(row []float32, i int) []float32 {
 	p := &a.phrases[i]
 	row = a.placement(row, p)
-	row = a.shape(row, p)
+	row = a.shape(row, p, a.best[i])
 	row = a.borders(row, p)
 	row = a.history(row, i)
 	row = a.wordSummary(row, p.Spans[0])
-	return a.nesting(row, i)
+	row = a.nesting(row, i)
+	if a.version == 1 {
+		return row
+	}
+	row = a.prominence(row, i)
+	return a.cohesion(row, i)
 }
 
 // placement says how often and where the phrase occurs.
@@ -49,9 +47,8 @@ func (a *analysis) placement(row []float32, p *document.Phrase) []float32 {
 }
 
 // shape describes the phrase's spelling and parts of speech.
-func (a *analysis) shape(row []float32, p *document.Phrase) []float32 {
+func (a *analysis) shape(row []float32, p *document.Phrase, best document.Span) []float32 {
 	var letters, links, numbers, nouns, verbs, hyphens, capitals, inner, running, endsInNoun float32
-	best := a.Best(p)
 	for i := best.From; i < best.To; i++ {
 		t := &a.Tokens[i]
 		letters += float32(len(t.Text))

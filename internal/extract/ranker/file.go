@@ -14,10 +14,6 @@ import (
 	"paperpipe/internal/extract/boost"
 )
 
-// FormatVersion numbers the stored form of a ranker, together with the
-// features that its weights were fitted to.
-const FormatVersion = 1
-
 // A file is the magic, a byte of version, and a zlib stream of: the header, the
 // trees, the linear weights as varints, and the table column by column as
 // unsigned varints, with each fingerprint as the step from the one before.
@@ -53,12 +49,12 @@ func (m *Model) Encode() ([]byte, error) {
 	for _, e := range m.table.entries {
 		body, previous = binary.AppendUvarint(body, uint64(e.fingerprint-previous)), e.fingerprint
 	}
-	for _, column := range columns {
+	for _, column := range columns[:m.table.columns] {
 		for i := range m.table.entries {
 			body = binary.AppendUvarint(body, uint64(*column(&m.table.entries[i])))
 		}
 	}
-	return seal(body)
+	return seal(m.table.version, body)
 }
 
 var columns = [...]func(*entry) *uint32{
@@ -66,10 +62,11 @@ var columns = [...]func(*entry) *uint32{
 	func(e *entry) *uint32 { return &e.part },
 	func(e *entry) *uint32 { return &e.key },
 	func(e *entry) *uint32 { return &e.gold },
+	func(e *entry) *uint32 { return &e.main },
 }
 
-func seal(body []byte) ([]byte, error) {
-	file := bytes.NewBuffer(append([]byte(magic), FormatVersion))
+func seal(version uint8, body []byte) ([]byte, error) {
+	file := bytes.NewBuffer(append([]byte(magic), version))
 	w := zlib.NewWriter(file)
 	_, err := w.Write(body)
 	err = errors.Join(err, w.Close())
@@ -82,7 +79,7 @@ func Decode(file []byte) (*Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	return decodeBody(body)
+	return decodeBody(formats[file[len(magic)]], body)
 }
 
 func unseal(file []byte) ([]byte, error) {
@@ -104,7 +101,7 @@ func unseal(file []byte) ([]byte, error) {
 	return body.Bytes(), nil
 }
 
-func decodeBody(body []byte) (*Model, error) {
+func decodeBody(f format, body []byte) (*Model, error) {
 	var h header
 	n, err := binary.Decode(body, binary.LittleEndian, &h)
 	if err != nil || h.Trees > maxTrees || int64(h.Entries) > int64(len(body)) || !finite(h.Slope) || !finite(h.Shift) || !finite(h.MinScore) {
@@ -112,16 +109,16 @@ func decodeBody(body []byte) (*Model, error) {
 	}
 	trees := make([]boost.Tree, h.Trees)
 	size, err := binary.Decode(body[n:], binary.LittleEndian, trees)
-	if err != nil || !boost.Forest(trees).Sound(treeFeatures) {
+	if err != nil || !boost.Forest(trees).Valid(f.treeFeatures()) {
 		return nil, fmt.Errorf("%w: bad trees", ErrDamaged)
 	}
 	r := varints{rest: body[n+size:]}
-	m := &Model{forest: trees, quick: boost.Forest(trees).Quick(treeFeatures), linear: make(linear, linearSize), tuning: tuning{h.Slope, h.Shift, h.MinScore}}
+	m := &Model{forest: trees, quick: boost.Forest(trees).Quick(f.treeFeatures()), linear: make(linear, f.linearSize()), tuning: tuning{h.Slope, h.Shift, h.MinScore}}
 	for i := range m.linear {
 		v := r.next()
 		m.linear[i] = float32(int32(v>>1)^-int32(v&1)) * weightUnit
 	}
-	m.table = &table{papers: h.Papers, entries: make([]entry, h.Entries)}
+	m.table = &table{format: f, papers: h.Papers, entries: make([]entry, h.Entries)}
 	var previous uint32
 	for i := range m.table.entries {
 		step := r.next()
@@ -129,7 +126,7 @@ func decodeBody(body []byte) (*Model, error) {
 		previous += step
 		m.table.entries[i].fingerprint = previous
 	}
-	for _, column := range columns {
+	for _, column := range columns[:f.columns] {
 		for i := range m.table.entries {
 			*column(&m.table.entries[i]) = r.next()
 		}

@@ -61,7 +61,7 @@ func FuzzDecode(f *testing.F) {
 		}
 		patched := bytes.Clone(body)
 		copy(patched[(at%len(body)+len(body))%len(body):], patch)
-		m, err := decodeBody(patched)
+		m, err := decodeBody(current, patched)
 		if err != nil {
 			return
 		}

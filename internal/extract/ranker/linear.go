@@ -7,12 +7,7 @@ import (
 	"paperpipe/internal/extract/document"
 )
 
-const (
-	buckets     = 64 // of each numeric feature
-	numericSize = ownFeatures * buckets
-	wordingBits = 19
-	linearSize  = numericSize + 1<<wordingBits
-)
+const buckets = 64 // of each numeric feature
 
 // linear is a logistic regression: a weight for each range of each numeric
 // feature, then hashed weights for the words in and around a phrase.
@@ -52,10 +47,10 @@ func (l linear) score(row []float32, cues []cue) (numeric, wording float32) {
 // cues appends the wording features of candidate i. The numbers only keep kinds of cue apart.
 func (a *analysis) cues(cues []cue, i int) []cue {
 	add := func(kind, x, y document.Key, share float32) {
-		cues = append(cues, cue{numericSize + uint32(kind.Then(x).Then(y)>>(64-wordingBits)), share})
+		cues = append(cues, cue{a.wordingSlot(kind, x, y), share})
 	}
 	p := &a.phrases[i]
-	s := a.Best(p)
+	s := a.best[i]
 	size, count := document.Key(min(p.Len(), 3)), document.Key(min(len(p.Spans), 5))
 	single := document.Key(flag(p.Len() == 1))
 	var pattern document.Key
@@ -74,6 +69,15 @@ func (a *analysis) cues(cues []cue, i int) []cue {
 	place := size<<8 | count<<1 | document.Key(flag(p.First() < a.TitleLen))
 	add(8, place, document.Key(slot(0, a.known[i].keyRate())/2), 1)
 	add(9, place, document.Key(slot(0, float32(a.known[i].text))/3), 1)
+
+	if a.version > 1 {
+		first, last := &a.Tokens[s.From], &a.Tokens[s.To-1]
+		add(17, shapeOf(a.Document, s.From)<<4|shapeOf(a.Document, s.To-1), place, 1)
+		add(18, document.KeyOf(last.Lower[max(0, len(last.Lower)-5):]), single, 1)
+		add(19, document.KeyOf(first.Lower[:min(4, len(first.Lower))]), single, 1)
+		add(20, ending(first.Lower), last.Stem, 1-float32(single))
+		add(21, first.Stem, ending(last.Lower), 1-float32(single))
+	}
 
 	spans := p.Spans[:min(len(p.Spans), 5)]
 	share := float32(1 / math.Sqrt(float64(len(spans))))
@@ -101,6 +105,9 @@ func (a *analysis) spellingNear(i, offset int) document.Key {
 
 func ending(word string) document.Key { return document.KeyOf(word[max(0, len(word)-3):]) }
 
+// The learning rates.
+const numericRate, wordingRate, styleRate = 0.03, 0.12, 0.1
+
 // learner fits a linear model by AdaGrad, one candidate at a time.
 type learner struct {
 	linear
@@ -108,20 +115,20 @@ type learner struct {
 }
 
 func newLearner() *learner {
-	return &learner{make(linear, linearSize), make([]float32, linearSize)}
+	return &learner{make(linear, current.linearSize()), make([]float32, current.linearSize())}
 }
 
-// learn takes one step. weight is how many candidates this one stands for.
-func (l *learner) learn(row []float32, cues []cue, isKey bool, weight float32) {
-	const numericRate, wordingRate = 0.03, 0.12
+// learn takes one step, and returns the residual. weight is how many candidates this one stands for.
+func (l *learner) learn(row []float32, cues []cue, shift float32, isKey bool, weight float32) float32 {
 	numeric, wording := l.score(row, cues)
-	residual := weight * (flag(isKey) - float32(boost.Sigmoid(float64(numeric+wording))))
+	residual := weight * (flag(isKey) - float32(boost.Sigmoid(float64(numeric+wording+shift))))
 	for f, v := range row {
 		l.step(slot(f, v), residual, numericRate)
 	}
 	for _, c := range cues {
 		l.step(int(c.slot), residual*c.share, wordingRate)
 	}
+	return residual
 }
 
 func (l *learner) step(slot int, gradient, rate float32) {

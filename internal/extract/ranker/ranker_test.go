@@ -70,7 +70,8 @@ func countAll(papers []paper.Paper) *table {
 }
 
 func described(p *paper.Paper, t *table, lookup func(document.Key) counts) *sheet {
-	s, a := new(sheet), t.analyse(document.New(p), lookup)
+	d := document.New(p)
+	s, a := new(sheet), t.analyse(d, candidates(d), lookup)
 	s.fill(a, a.all())
 	return s
 }
@@ -84,7 +85,9 @@ func TestTrainingFeaturesAreThoseOfAnUnseenPaper(t *testing.T) {
 	all := countAll(papers)
 	for i := range papers {
 		others := countAll(slices.Delete(slices.Clone(papers), i, i+1))
-		training, serving := described(&papers[i], all, all.without(labelsOf(papers[i].Gold))).rows, described(&papers[i], others, others.lookup).rows
+		d := document.New(&papers[i])
+		unseen := all.without(labelsOf(papers[i].Gold), mainPhrases(d, candidates(d)))
+		training, serving := described(&papers[i], all, unseen).rows, described(&papers[i], others, others.lookup).rows
 		if len(serving.Values) == 0 || !slices.Equal(training.Values, serving.Values) {
 			t.Fatalf("paper %d has other features in training", i)
 		}
@@ -95,12 +98,12 @@ func TestRowsHaveTheirStatedWidthAndNoBadValue(t *testing.T) {
 	for _, p := range []paper.Paper{{Title: "Graphs"}, {Abstract: "Graphs"}, extracttest.Invented(1, 1)[0]} {
 		empty := countAll(nil)
 		s := described(&p, empty, empty.lookup)
-		list := s.shortlist(make(linear, linearSize), s.terms())
-		if len(s.rows.Values) != len(s.phrases)*ownFeatures || len(list.rows.Values) != len(list.phrases)*treeFeatures {
+		list := s.shortlist(make(linear, current.linearSize()), s.terms())
+		if len(s.rows.Values) != len(s.phrases)*current.own || len(list.rows.Values) != len(list.phrases)*current.treeFeatures() {
 			t.Fatalf("%d and %d values for %d and %d phrases", len(s.rows.Values), len(list.rows.Values), len(s.phrases), len(list.phrases))
 		}
 		if i := slices.IndexFunc(list.rows.Values, func(v float32) bool { return !(v >= 0) || math.IsInf(float64(v), 0) }); i >= 0 {
-			t.Errorf("feature %d is %v", i%treeFeatures, list.rows.Values[i])
+			t.Errorf("feature %d is %v", i%current.treeFeatures(), list.rows.Values[i])
 		}
 	}
 }
@@ -127,7 +130,7 @@ func TestSmallFilesAreWeightedUpAndValidated(t *testing.T) {
 		weight[e.paper.SourceFile] += e.weight
 		valid[e.paper.SourceFile] += int(flag(e.valid))
 	}
-	if weight["small"] != 80 || weight[""] != 80 || valid["small"] != 5 || valid[""] != 10 {
+	if math.Abs(float64(weight["small"]/weight[""])-math.Sqrt(0.5)) > 1e-3 || valid["small"] != 5 || valid[""] != 10 {
 		t.Errorf("weights %v, validation papers %v", weight, valid)
 	}
 }

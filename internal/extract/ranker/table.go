@@ -10,6 +10,7 @@ type counts struct {
 	part uint32 // in the text, and within a keyphrase
 	key  uint32 // in the text, and a keyphrase
 	gold uint32 // a keyphrase, in the text or not
+	main uint32 // in the title, or more than once in the text
 }
 
 // evidence orders phrases by how much is known of them, for pruning.
@@ -21,16 +22,20 @@ func (c counts) keyRate() float32 { return (float32(c.key) + 0.02) / (float32(c.
 // partRate estimates how often it is at least a part of one.
 func (c counts) partRate() float32 { return (float32(c.part) + 0.3) / (float32(c.text) + 2) }
 
+// mainRate estimates how often a paper that has the phrase dwells on it.
+func (c counts) mainRate() float32 { return (float32(c.main) + 0.3) / (float32(c.text) + 2) }
+
 // fingerprint is what the table keeps of a phrase. The words cannot be read back from it.
 func fingerprint(key document.Key) uint32 { return uint32(key >> 32) }
 
 const (
-	maxEntries = 700_000 // about 3 bytes each in a stored ranker
-	indexBits  = 18
+	maxEntries = 1_300_000 // about 4 bytes each in a stored ranker
+	indexBits  = 19
 )
 
 // table holds the counts of the phrases with at least minEvidence.
 type table struct {
+	format
 	papers      uint32
 	minEvidence uint32
 	entries     []entry  // by rising fingerprint
@@ -76,16 +81,19 @@ func (t *table) fetch(keys []document.Key) (sum uint32) {
 	return sum
 }
 
-// without returns lookups as they would be had the paper with these labels not
+// without returns lookups as they would be had the paper with these labels and main phrases not
 // been counted. A training paper then looks as new as a user's will, which
 // lets the same papers give the counts and fit the models that read them.
-func (t *table) without(own labels) func(document.Key) counts {
+func (t *table) without(own labels, main map[document.Key]bool) func(document.Key) counts {
 	return func(key document.Key) counts {
 		c := t.lookup(key)
 		if c.text == 0 {
 			return counts{}
 		}
 		c.text--
+		if main[key] {
+			c.main -= min(c.main, 1)
+		}
 		if isGold, isPart := own[key]; isPart {
 			c.part -= min(c.part, 1)
 			if isGold {

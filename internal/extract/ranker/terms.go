@@ -9,7 +9,7 @@ import (
 
 // terms returns the candidates that read as terms, or all if none does.
 func (a *analysis) terms() []int {
-	if terms := slices.DeleteFunc(a.all(), func(i int) bool { return !a.readsAsTerm(i) || a.jars(i) }); len(terms) > 0 {
+	if terms := slices.DeleteFunc(a.all(), func(i int) bool { return !a.readsAsTerm(i) || a.isNoise(i) }); len(terms) > 0 {
 		return terms
 	}
 	return a.all()
@@ -55,7 +55,7 @@ func (a *analysis) endsAsTerm(s document.Span) bool {
 	switch {
 	case t.Kind == document.Number:
 		return len(t.Text) != 4 || t.Text < "1900" || t.Text > "2099"
-	case a.Cased && t.AllCapitals():
+	case a.Cased && t.AllCapitals(), t.Name, t.InName:
 		return true
 	case seldom(head), head.gold == 0 && head.text >= 20 && strings.HasSuffix(t.Lower, "ing"):
 		return false
@@ -96,7 +96,7 @@ func (a *analysis) listsAlternatives(s document.Span) bool {
 // qualifiesWhatFollows is true for "smooth Fano" or "single-source" before "polytopes".
 func (a *analysis) qualifiesWhatFollows(s document.Span) bool {
 	last, after := &a.Tokens[s.To-1], a.After(s)
-	if !after.Tag.IsNoun() || after.Joint == document.Hyphen {
+	if !after.Tag.IsNoun() || after.Joint == document.Hyphen || last.Name || last.InName {
 		return false
 	}
 	if last.Joint == document.Hyphen && !last.AllCapitals() && last.Kind == document.Content {

@@ -43,7 +43,7 @@ func Train(ctx context.Context, papers []paper.Paper, o Options) (*Model, Summar
 			return nil, Summary{}, err
 		}
 	}
-	m := &Model{table: t.table, linear: t.learner.linear, forest: t.forest, quick: t.forest.Quick(treeFeatures)}
+	m := &Model{table: t.table, linear: t.learner.linear, forest: t.forest, quick: t.forest.Quick(current.treeFeatures())}
 	summary := m.tune(t.heldOut)
 	return m, summary, nil
 }
@@ -102,13 +102,34 @@ func (t *trainer) count(ctx context.Context) error {
 type labelledSheet struct {
 	sheet
 	labels labels
+	terms  []int // the candidates that are described
+	sample []int // those that the linear model learns from
 }
 
+// describe does no more of the candidates than will be used.
 func (t *trainer) describe(e *example, s *labelledSheet) {
 	var d *document.Document
 	d, s.labels = e.read()
-	a := t.table.analyse(d, t.table.without(s.labels))
-	s.fill(a, a.all())
+	phrases := candidates(d)
+	a := t.table.analyse(d, phrases, t.table.without(s.labels, mainPhrases(d, phrases)))
+	s.analysis, s.terms, s.sample = a, a.terms(), s.sample[:0]
+	for _, i := range s.terms {
+		if uint64(document.Key(e.hash).Then(phrases[i].Key))>>32%s.oneIn(i) == 0 {
+			s.sample = append(s.sample, i)
+		}
+	}
+	if e.weight == 0 {
+		s.terms = s.sample
+	}
+	s.fill(a, s.terms)
+}
+
+// oneIn is how many like candidate i are passed over for each that is learned from. Most are plainly no keyphrases.
+func (s *labelledSheet) oneIn(i int) uint64 {
+	if p := &s.phrases[i]; !s.labels[p.Key] && len(p.Spans) == 1 && p.First() >= s.TitleLen && s.known[i].keyRate() < 0.03 {
+		return 4
+	}
+	return 1
 }
 
 // fitLinear makes one pass, ending with the papers of the trees. Each of those
@@ -120,37 +141,41 @@ func (t *trainer) fitLinear(ctx context.Context) error {
 	// A small collection goes to the trees whole, so its first shortlists need
 	// a start. The numeric weights are too few to remember a paper.
 	err := inBatches(ctx, t.examples[:min(len(t.examples), warmUpPapers)], t.Workers, t.describe,
-		func(_ *example, s *labelledSheet) { t.learn(s, func(int) []cue { return nil }) })
+		func(_ *example, s *labelledSheet) { t.learn(s, false) })
 	if err != nil {
 		return err
 	}
-	t.train.Width, t.valid.Width = treeFeatures, treeFeatures
-	t.train.Values = make([]float32, 0, min(len(t.examples), maxTreePapers)*shortlistSize*treeFeatures)
+	t.train.Width, t.valid.Width = current.treeFeatures(), current.treeFeatures()
+	t.train.Values = make([]float32, 0, min(len(t.examples), maxTreePapers)*shortlistSize*current.treeFeatures())
 	return inBatches(ctx, t.examples, t.Workers, t.describe, func(e *example, s *labelledSheet) {
 		if e.weight > 0 {
 			t.keep(e, s)
 		}
-		t.learn(s, s.cuesOf)
+		t.learn(s, true)
 	})
 }
 
 // learn shows the linear model a paper's keyphrases and a sample of its other candidates.
-func (t *trainer) learn(s *labelledSheet, cues func(int) []cue) {
-	for _, i := range t.random.Perm(len(s.phrases)) {
-		p := &s.phrases[i]
-		isKey, oneIn := s.labels[p.Key], 1
-		if !isKey && len(p.Spans) == 1 && p.First() >= s.TitleLen && s.known[i].key == 0 {
-			oneIn = 4
+func (t *trainer) learn(s *labelledSheet, withWording bool) {
+	var residuals style
+	shift := t.learner.style(s.styled)
+	t.random.Shuffle(len(s.sample), func(i, j int) { s.sample[i], s.sample[j] = s.sample[j], s.sample[i] })
+	for _, i := range s.sample {
+		var cues []cue
+		if withWording {
+			cues = s.cuesOf(i)
 		}
-		if t.random.IntN(oneIn) == 0 {
-			t.learner.learn(s.rowOf(i), cues(i), isKey, float32(oneIn))
-		}
+		class := s.classOf(i)
+		residuals[class] += t.learner.learn(s.rowOf(i), cues, shift[class], s.labels[s.phrases[i].Key], float32(s.oneIn(i)))
+	}
+	if withWording {
+		t.learner.learnStyle(s.styled, residuals)
 	}
 }
 
 // keep adds a paper's shortlist to the training or the validation set of the trees.
 func (t *trainer) keep(e *example, s *labelledSheet) {
-	list, set := s.shortlist(t.learner.linear, s.terms()), &t.train
+	list, set := s.shortlist(t.learner.linear, s.terms), &t.train
 	if e.valid {
 		set, list.rows.Values = &t.valid, slices.Clone(list.rows.Values)
 		t.heldOut = append(t.heldOut, heldOut{e, s.Document, s.labels, list})

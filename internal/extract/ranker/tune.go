@@ -48,7 +48,7 @@ func (m *Model) tune(papers []heldOut) Summary {
 	outcomes := make([]outcome, len(papers))
 	for i, h := range papers {
 		outcomes[i] = outcome{weight: float64(h.weight), present: h.present()}
-		for _, p := range h.doc.Distinct(m.judge(h.list), TopK) {
+		for _, p := range h.doc.Distinct(m.judge(h.doc, h.list), TopK) {
 			outcomes[i].guesses = append(outcomes[i].guesses, guess{p.Score, h.labels[p.Key]})
 		}
 	}

@@ -11,7 +11,7 @@ import (
 // A selector's folder knows features by their place in a row, so a change to them needs a new version of it.
 const features = 38
 
-// view is the sources' opinions of a paper, word by word.
+// view is the sources' scores for a paper, word by word.
 type view struct {
 	*reading
 	offered  []*candidate
@@ -81,7 +81,7 @@ func (v *view) byNeural(row []float32, c *candidate) []float32 {
 	)
 }
 
-// tags is a tagger's opinion, by stem.
+// tags is a tagger's probabilities, by stem.
 type tags struct {
 	stems  []document.Key
 	words  []Word // by stem

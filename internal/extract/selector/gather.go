@@ -56,7 +56,7 @@ type sheet struct {
 	present, absent group
 }
 
-func (r *reading) gather(o Opinion) *sheet {
+func (r *reading) gather(o Neural) *sheet {
 	var all []*candidate
 	byKey := make(map[document.Key]*candidate)
 	add := func(c candidate) *candidate {
@@ -115,7 +115,7 @@ func (r *reading) spell(text string) string {
 	return text
 }
 
-// logOdds is the opinion of the source that knows c's kind best.
+// logOdds is the score from the source that knows c's kind best.
 func (c *candidate) logOdds() float32 {
 	const unknown = -4
 	switch {

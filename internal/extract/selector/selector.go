@@ -25,8 +25,8 @@ const (
 	TopPresent, TopAbsent = ranker.TopK, 5
 )
 
-// Opinion is what a neural model made of a paper. Without a model it is empty.
-type Opinion struct {
+// Neural is what a neural model made of a paper. Without a model it is empty.
+type Neural struct {
 	Phrases []phrase.Candidate
 	Words   []Word // a tagger's, in the order of the text
 }
@@ -56,13 +56,13 @@ type Rule struct {
 	Weights  boost.Linear `json:"weights"`
 }
 
-// Sound reports whether a tuning that was read from a file has a weight for each feature.
-func (t Tuning) Sound() bool {
+// Valid reports whether a tuning that was read from a file has a weight for each feature.
+func (t Tuning) Valid() bool {
 	return len(t.Present.Weights) == features+1 && len(t.Absent.Weights) == features+1
 }
 
 // Select returns phrases of both kinds, best first. inputCut reports that the paper was too long to read whole.
-func (s *Selector) Select(p *paper.Paper, o Opinion) (candidates []phrase.Candidate, inputCut bool) {
+func (s *Selector) Select(p *paper.Paper, o Neural) (candidates []phrase.Candidate, inputCut bool) {
 	sheet := s.read(p).gather(o)
 	present, absent := sheet.choose(s.Tuning)
 	for _, c := range slices.Concat(present, absent) {

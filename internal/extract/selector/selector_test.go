@@ -29,7 +29,7 @@ var sources struct {
 	Selector
 }
 
-func tuned(t *testing.T, model func(*paper.Paper) Opinion) (Selector, Summary) {
+func tuned(t *testing.T, model func(*paper.Paper) Neural) (Selector, Summary) {
 	t.Helper()
 	must := func(err error) {
 		if err != nil {
@@ -48,11 +48,11 @@ func tuned(t *testing.T, model func(*paper.Paper) Opinion) (Selector, Summary) {
 		must(err)
 	})
 	s, valid := sources.Selector, papers(100, 2)
-	var opinions []Opinion
+	var outputs []Neural
 	for i := 0; model != nil && i < len(valid); i++ {
-		opinions = append(opinions, model(valid[i]))
+		outputs = append(outputs, model(valid[i]))
 	}
-	summary, err := s.Tune(t.Context(), valid, opinions)
+	summary, err := s.Tune(t.Context(), valid, outputs)
 	must(err)
 	return s, summary
 }
@@ -66,19 +66,19 @@ func scoreOf(candidates []phrase.Candidate, text string) float64 {
 
 func TestEachSourceIsTrustedAsItDeserves(t *testing.T) {
 	for name, c := range map[string]struct {
-		model       func(*paper.Paper) Opinion
+		model       func(*paper.Paper) Neural
 		least, most float64 // of the code's mean score
 	}{
-		"a generator that is right once and wrong once": {func(p *paper.Paper) Opinion {
-			return Opinion{Phrases: []phrase.Candidate{{Text: p.Gold[2], Score: 0.5}, {Text: "utter nonsense", Score: 0.99}}}
+		"a generator that is right once and wrong once": {func(p *paper.Paper) Neural {
+			return Neural{Phrases: []phrase.Candidate{{Text: p.Gold[2], Score: 0.5}, {Text: "utter nonsense", Score: 0.99}}}
 		}, 0.8, 1},
-		"a tagger too unsure to mark anything": {func(p *paper.Paper) (o Opinion) {
+		"a tagger too unsure to mark anything": {func(p *paper.Paper) (o Neural) {
 			for word := range strings.FieldsSeq(strings.ReplaceAll(p.Abstract, ",", " ,")) {
 				o.Words = append(o.Words, Word{Text: word, Begin: 0.01 + 0.3*flag(word == p.Gold[2])})
 			}
 			return o
 		}, 0.8, 1},
-		"a model with nothing to say": {func(*paper.Paper) Opinion { return Opinion{} }, 0.15, 0.35},
+		"a model with nothing to say": {func(*paper.Paper) Neural { return Neural{} }, 0.15, 0.35},
 	} {
 		s, summary := tuned(t, c.model)
 		var code, subject, nonsense float64
@@ -98,22 +98,22 @@ func TestEachSourceIsTrustedAsItDeserves(t *testing.T) {
 
 func TestWhatIsOffered(t *testing.T) {
 	s, summary := tuned(t, nil)
-	if summary.Model != nil || !s.Sound() {
+	if summary.Model != nil || !s.Valid() {
 		t.Errorf("%+v, %+v", summary, s.Tuning)
 	}
 	// A model's placeholder is filled, and then it and the ranker have one phrase.
 	p := &paper.Paper{Title: "Squid and IEEE 802 networks", Abstract: "A whale met plankton in a trench."}
-	sheet := s.read(p).gather(Opinion{Phrases: []phrase.Candidate{{Text: "ieee [digit] networks", Score: 1}}})
+	sheet := s.read(p).gather(Neural{Phrases: []phrase.Candidate{{Text: "ieee [digit] networks", Score: 1}}})
 	if c := sheet.present.candidates[0]; c.modelPlace != 1 || c.rankerPlace == 0 || len(sheet.present.rows.Values) != features*len(sheet.present.candidates) {
 		t.Errorf("%+v", c)
 	}
 	for tokenised, want := range map[bool]string{false: "deep-sea biology", true: "deep sea biology"} {
 		p.Tokenised = tokenised
-		if got, _ := s.Select(p, Opinion{}); scoreOf(got, want) == 0 {
+		if got, _ := s.Select(p, Neural{}); scoreOf(got, want) == 0 {
 			t.Errorf("%q is not among %v", want, got)
 		}
 	}
-	odd := Opinion{Phrases: []phrase.Candidate{{Text: ""}, {Text: "?"}, {Text: "$x$"}, {Text: strings.Repeat("squid ", 30)}}, Words: []Word{{Text: "\u00ad"}, {Text: "squid", Inside: 1}}}
+	odd := Neural{Phrases: []phrase.Candidate{{Text: ""}, {Text: "?"}, {Text: "$x$"}, {Text: strings.Repeat("squid ", 30)}}, Words: []Word{{Text: "\u00ad"}, {Text: "squid", Inside: 1}}}
 	for _, text := range []string{"", "?! $x$ ---", "squid", strings.Repeat("squid ", 30_000)} {
 		got, cut := s.Select(&paper.Paper{Abstract: text}, odd)
 		last := 1.0

@@ -54,22 +54,22 @@ func (s Summary) Parts() []Part {
 // Final is the quality of all the sources together.
 func (s Summary) Final() Quality { return s.Parts()[len(s.Parts())-1].Quality }
 
-// Tune sets s.Tuning from papers that none of the sources has learned from. opinions is nil, or has one for each paper.
-func (s *Selector) Tune(ctx context.Context, papers []*paper.Paper, opinions []Opinion) (Summary, error) {
-	plain, advised, alone := make([]*sheet, len(papers)), make([]*sheet, len(opinions)), make([]outcome, len(papers))
+// Tune sets s.Tuning from papers that none of the sources has learned from. outputs is nil, or has one for each paper.
+func (s *Selector) Tune(ctx context.Context, papers []*paper.Paper, outputs []Neural) (Summary, error) {
+	plain, advised, alone := make([]*sheet, len(papers)), make([]*sheet, len(outputs)), make([]outcome, len(papers))
 	for i, p := range papers {
 		if ctx.Err() != nil {
 			return Summary{}, context.Cause(ctx)
 		}
 		r := s.read(p)
-		plain[i], alone[i] = r.gather(Opinion{}), outcome{paper: p, present: r.rankerAlone()}
-		if opinions != nil {
-			advised[i] = r.gather(opinions[i])
+		plain[i], alone[i] = r.gather(Neural{}), outcome{paper: p, present: r.rankerAlone()}
+		if outputs != nil {
+			advised[i] = r.gather(outputs[i])
 		}
 		r.ranked, r.advice.Present, r.advice.WordVotes = nil, nil, nil // thousands of readings are held at once
 	}
 	summary := Summary{ValidationPapers: len(papers), Ranker: assess(alone, Tuning{Present: Rule{MinScore: s.Ranker.MinScore()}})}
-	if s.Tuning, summary.Bank = crossValidate(plain); opinions != nil {
+	if s.Tuning, summary.Bank = crossValidate(plain); outputs != nil {
 		summary.Model = new(Quality)
 		s.Tuning, *summary.Model = crossValidate(advised)
 	}

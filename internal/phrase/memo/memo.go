@@ -9,11 +9,11 @@ import (
 )
 
 const (
-	slots   = 1 << 15
+	slots   = 1 << 16
 	longest = 31 // bytes of a word that is remembered
 )
 
-// Words has a fixed size: a word takes the place of any other with its hash. It is safe for concurrent use.
+// Words has a fixed size: a word has two places, and takes them from others. It is safe for concurrent use.
 type Words[T any] struct {
 	work    func(word string) T
 	entries [slots]atomic.Pointer[entry[T]]
@@ -25,6 +25,8 @@ type entry[T any] struct {
 	value T
 }
 
+func (e *entry[T]) holds(word string) bool { return e != nil && string(e.word[:e.size]) == word }
+
 // New returns a memory for work. work may keep its argument, which is a copy and holds no longer text alive.
 func New[T any](work func(word string) T) *Words[T] { return &Words[T]{work: work} }
 
@@ -34,12 +36,20 @@ func (w *Words[T]) Of(word string) *T {
 		value := w.work(word)
 		return &value
 	}
-	slot := &w.entries[xxh3.HashString(word)%slots]
-	e := slot.Load()
-	if e == nil || string(e.word[:e.size]) != word {
-		e = &entry[T]{size: uint8(len(word))}
-		e.value = w.work(string(e.word[:copy(e.word[:], word)]))
-		slot.Store(e)
+	at := xxh3.HashString(word) % slots
+	first, second := &w.entries[at], &w.entries[at^1]
+	e := first.Load()
+	if e.holds(word) {
+		return &e.value
 	}
+	if other := second.Load(); other.holds(word) {
+		return &other.value
+	}
+	if e != nil { // it may be a common word, so it gets a second chance
+		second.Store(e)
+	}
+	e = &entry[T]{size: uint8(len(word))}
+	e.value = w.work(string(e.word[:copy(e.word[:], word)]))
+	first.Store(e)
 	return &e.value
 }

@@ -38,7 +38,7 @@ func sign(text string, at, depth int) int {
 	case first == '+' || first == '⁺':
 		ok = true
 	case first == '−' || first == '⁻':
-		ok = strings.ContainsFunc(word, unicode.IsUpper) || endsInDigit(word) && strings.ContainsFunc(word, unicode.IsLetter)
+		ok = strings.ContainsFunc(word, unicode.IsUpper) || isSymbol(word)
 	case !isSymbol(word) || strings.ContainsRune("-([{$", next):
 	default: // a hyphen may be a suspended one, as in "T- and B-cells"
 		n := conjunction(rest)
@@ -75,13 +75,7 @@ func conjunction(s string) int {
 
 // isSymbol is true of a word written like the symbol of a gene, a marker or an ion.
 func isSymbol(word string) bool {
-	capitals := 0
-	for _, r := range word {
-		if unicode.IsUpper(r) {
-			capitals++
-		}
-	}
-	return capitals > 1 || capitals == 1 && endsInDigit(word) || word == "Cl" || word == "Br"
+	return capitals(word) > 1 || endsInDigit(word) && strings.ContainsFunc(word, unicode.IsLetter) || word == "Cl" || word == "Br"
 }
 
 func endsInDigit(word string) bool {
@@ -96,7 +90,14 @@ const longestWord = 60 // in bytes; no more of one is looked at
 // wordLength measures the letters and digits that s starts with.
 func wordLength(s string) int {
 	s = s[:min(len(s), longestWord)]
-	return len(s) - len(strings.TrimLeftFunc(s, inWord))
+	for i := range len(s) {
+		if c := s[i]; c >= utf8.RuneSelf {
+			return len(s) - len(strings.TrimLeftFunc(s[i:], inWord))
+		} else if !isDigit(c) && (c|0x20 < 'a' || c|0x20 > 'z') {
+			return i
+		}
+	}
+	return len(s)
 }
 
 // lastWord returns the letters and digits that s ends with.

@@ -6,9 +6,9 @@ import (
 	"paperpipe/internal/model/tagging"
 )
 
-// OpinionOf is a neural model's output as a selector reads it.
-func OpinionOf(output model.Output) selector.Opinion {
-	o := selector.Opinion{Phrases: output.Phrases}
+// NeuralOutput is a neural model's output as a selector reads it.
+func NeuralOutput(output model.Output) selector.Neural {
+	o := selector.Neural{Phrases: output.Phrases}
 	if t := output.Tagged; t != nil {
 		o.Words = make([]selector.Word, len(t.Words))
 		for i, p := range t.Probabilities {
@@ -17,3 +17,6 @@ func OpinionOf(output model.Output) selector.Opinion {
 	}
 	return o
 }
+
+// OpinionOf is the former name of NeuralOutput.
+func OpinionOf(output model.Output) selector.Neural { return NeuralOutput(output) }
