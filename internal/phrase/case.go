@@ -203,7 +203,7 @@ func (d *document) looksLikeName(i int, wholePhrase bool) bool {
 	}
 	after := d.before(i + 1)
 	heading := i == 0 && strings.HasPrefix(after, ":") // "Pregel: A System for ..."
-	return heading || possessive(after) > 0 || wholePhrase && d.style(i) == prose
+	return heading || possessive(after) > 0 || wholePhrase && d.style(i) == prose && singular(folded) == folded
 }
 
 // copyCase gives word the capitals of model, which may differ by a plural.

@@ -22,7 +22,7 @@ type Options struct {
 }
 
 const (
-	learningRate = 0.1
+	learningRate = 0.13
 	patience     = 30 // trees without a gain on the validation set before training stops
 )
 

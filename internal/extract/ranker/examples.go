@@ -18,7 +18,7 @@ const (
 	MinPapers = 100
 
 	maxPapers     = 250_000 // bounds the memory of counting
-	maxTreePapers = 48_000  // of those, how many the trees are fitted and validated on
+	maxTreePapers = 40_000  // of those, how many the trees are fitted and validated on
 	validEvery    = 8
 	maxWeight     = 4
 )

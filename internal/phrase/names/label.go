@@ -18,14 +18,16 @@ func Continues(text string, start, end int) bool {
 			if word = strings.ToLower(word); last == ')' && (strings.HasSuffix(word, "ide") || strings.HasSuffix(word, "ate")) {
 				return true
 			}
-			return last != ')' && (cellWords[word] || word == "t" || word == "b" || word == "nk")
+			return last != ')' && namesCarrier(text[start:])
 		}
 	}
 	switch {
 	case start == 2 || text[start-3] == ' ':
-		return strings.IndexByte("TBXY", text[start-2]) >= 0 && cellWords[strings.ToLower(word)]
+		return strings.IndexByte("TBXY", text[start-2]) >= 0 && cellWords[strings.ToLower(word)] || isTyped(text[:start], word)
 	case text[start-2]|0x20 == 'n' && text[start-3]|0x20 == 'i' && (start == 3 || text[start-4] == ' '):
 		return latinPlaces[strings.ToLower(word)]
+	case text[start-2] == 'I' && isTyped(text[:start], word):
+		return true
 	case word[0]|0x20 == 'a' && (strings.EqualFold(word, "acid") || strings.EqualFold(word, "acids")):
 		return strings.HasSuffix(strings.ToLower(lastWord(text[:start-1])), "ic")
 	case len(word) > 4 || len(word) > 1 && 'a' <= word[1] && word[1] <= 'z':
@@ -35,9 +37,33 @@ func Continues(text string, start, end int) bool {
 }
 
 var (
-	cellWords = set(`cell cells lymphocyte lymphocytes chromosome chromosomes mice mouse`)
+	cellWords   = set(`cell cells lymphocyte lymphocytes chromosome chromosomes mice mouse`)
+	carriers    = set(`cancer cancers carcinoma tumour tumours tumor tumors macrophages monocytes neurons fibroblasts`)
+	typed       = set(`diabetes collagen interferon interferons error errors supernova supernovae`)
 	latinPlaces = set(`vitro vivo situ silico utero`) // after "in"
 )
+
+// namesCarrier reports whether the first few words of s name what carries a marker: "regulatory T cells", "breast cancer".
+func namesCarrier(s string) bool {
+	for range 3 {
+		word := strings.ToLower(s[:wordLength(s)])
+		if cellWords[word] || carriers[word] {
+			return true
+		}
+		n := wordLength(s)
+		if FunctionWord(word) || strings.HasSuffix(word, "s") || n == len(s) || s[n] != ' ' && s[n] != '-' {
+			break
+		}
+		s = s[n+1:]
+	}
+	return false
+}
+
+// isTyped is true of the last word of "type 2 diabetes".
+func isTyped(before, word string) bool {
+	before = strings.TrimRight(before, "12IV ")
+	return len(before) >= 4 && strings.EqualFold(before[len(before)-4:], "type") && typed[strings.ToLower(word)]
+}
 
 // followsName reports whether the name that Word finds ends at text[at].
 func followsName(text string, at int) bool {
