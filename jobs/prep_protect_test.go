@@ -31,7 +31,7 @@ func TestACorpusLosesDocumentsOnlyWithReplace(t *testing.T) {
 	}{
 		"a limit":                   {b, func(o *prepRun, _ string) { o.Limit = 5 }, "55 of the 60 documents"},
 		"a limit beyond the input":  {b, func(o *prepRun, _ string) { o.Limit = 60 }, ""},
-		"a missing file":            {b, func(o *prepRun, _ string) { o.Inputs = o.Inputs[:1] }, "b.jsonl is no longer in --input"},
+		"a missing file":            {b, func(o *prepRun, _ string) { o.Inputs = o.Inputs[:1] }, "--input no longer has b.jsonl"},
 		"an emptied file":           {nil, nil, "30 of the 60"},
 		"a shorter file":            {b[:20], nil, "from 30 records to 20"},
 		"other papers, same ids":    {others, nil, "30 of the 60"},

@@ -28,7 +28,7 @@ var cardText string
 var cardTemplate = template.Must(template.New("card").Parse(cardText))
 
 // describe writes the data set card, and tells the datasets library which files are which split.
-func describe(r *run.Run, files []store.File, inputs int, settings map[string]any) ([]store.File, error) {
+func describe(r *run.Run, files []store.File, settings map[string]any) ([]store.File, error) {
 	tables := tablesOf(files)
 	contents := map[string]string{}
 	header := "configs:\n"
@@ -40,7 +40,7 @@ func describe(r *run.Run, files []store.File, inputs int, settings map[string]an
 	}
 	var card strings.Builder
 	err := cardTemplate.Execute(&card, map[string]any{
-		"Header": header, "Job": r.Metrics.Job, "Tables": tables, "Metrics": &r.Metrics, "Inputs": inputs, "Settings": cardSettings(settings),
+		"Header": header, "Job": r.Metrics.Job, "Tables": tables, "Metrics": &r.Metrics, "Settings": cardSettings(settings),
 	})
 	if err != nil {
 		return nil, err
@@ -111,6 +111,8 @@ func cardSettings(settings map[string]any) (spelt []string) {
 			spelt = append(spelt, fmt.Sprintf("--%s=%v", name, value))
 		}
 	}
-	testSets, _ := settings["decontaminate"].([]store.Input)
-	return append(spelt, fmt.Sprint(len(testSets), " files for --decontaminate"))
+	if testSets, _ := settings["decontaminate"].([]store.Input); len(testSets) > 0 {
+		spelt = append(spelt, "--decontaminate")
+	}
+	return spelt
 }

@@ -115,7 +115,7 @@ func Publish(r *run.Run, c *Corpus, files []store.File, settings map[string]any)
 	if err != nil {
 		return nil, err
 	}
-	card, err := describe(r, files, len(c.scanned.Inputs), settings)
+	card, err := describe(r, files, settings)
 	if err != nil {
 		return nil, err
 	}

@@ -40,7 +40,7 @@ func Protect(ctx context.Context, r *run.Run, s Scanned, rules Rules) error {
 		case r.Limit > 0 && r.Metrics.Records.Read >= r.Limit:
 			causes = append(causes, fmt.Sprint("--limit stops at ", r.Limit, " records"))
 		case i < 0:
-			causes = append(causes, old.Name+" is no longer in --input")
+			causes = append(causes, "--input no longer has "+old.Name)
 		default:
 			causes = append(causes, fmt.Sprintf("%s has changed, from %d records to %d", old.Name, old.Records, scanned[i].Records))
 		}
