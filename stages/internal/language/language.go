@@ -4,7 +4,10 @@
 // by its alphabet, at a small fraction of the cost of the trigram model that gets the rest.
 package language
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // Version goes up whenever Detect gives another result for some input.
 const Version = 3
@@ -63,24 +66,43 @@ func Detect(title, abstract string) Result {
 	if code == "" {
 		code = t.guess(texts)
 	}
-	return t.result(code)
+	r := t.result(code)
+	r.Uniform = code == english && len(abstract) <= sampleBytes && t.notEnglish() < 3
+	return r
 }
 
 // glance returns the language that the start, middle and end of s plainly share, or no Code.
 func glance(s string) Result {
 	var t tally
-	var parts [3]tally
-	for i, part := range sample(s, glanceBytes) {
-		parts[i].add(part)
-		t.merge(&parts[i])
+	var plainEnglish [3]bool
+	parts := sample(s, glanceBytes)
+	for i, part := range parts {
+		hits, foreign := t.hits[0], t.notEnglish()
+		t.add(part)
+		plainEnglish[i] = t.hits[0]-hits > 2*(t.notEnglish()-foreign)
 	}
 	code := t.plain()
 	if code == "" || t.mixed() || code != english && t.script() == latin && len(s) < manyWords*7 && t.hits[0] > 0 {
 		return Result{}
 	}
 	r := t.result(code)
-	r.Uniform = parts[0].lead(code) > 0 && parts[2].lead(code) > 0 && (code == english || parts[1].lead(code) > 0)
+	if code == english {
+		r.Uniform = (plainEnglish[0] || !hasForeignProse(s[:glanceBytes])) && (plainEnglish[2] || !hasForeignProse(s[len(s)-glanceBytes:]))
+		return r
+	}
+	r.Uniform = !slices.ContainsFunc(parts[:], func(part string) bool {
+		var t tally
+		t.add(part)
+		return t.lead(code) <= 0
+	})
 	return r
+}
+
+// hasForeignProse reports whether s has enough of another language or script for Part to cut it.
+func hasForeignProse(s string) bool {
+	var t tally
+	t.add(s)
+	return t.notEnglish() >= 2
 }
 
 func (t *tally) result(code string) Result {

@@ -41,16 +41,6 @@ func (t *tally) add(s string) {
 	t.addLanes(&sum)
 }
 
-func (t *tally) merge(other *tally) {
-	for s := range t.size {
-		t.size[s] += other.size[s]
-	}
-	for i := range t.hits {
-		t.hits[i] += other.hits[i]
-	}
-	t.foreign, t.accented = t.foreign+other.foreign, t.accented+other.accented
-}
-
 // lead returns by how many function words a language is ahead of all others, which is negative
 // if it is behind. Four words of a script count as one, for or against.
 func (t *tally) lead(code string) int {
@@ -60,6 +50,9 @@ func (t *tally) lead(code string) int {
 		return byScript
 	} else if sole != "" {
 		return -byScript
+	}
+	if leader, hits, second := t.leader(s); leader == code {
+		return hits - second
 	}
 	own, rival, known := 0, 0, false
 	for i := range lexicons {
@@ -142,6 +135,9 @@ func (t *tally) leader(s script) (code string, hits, second int) {
 	}
 	return code, hits, second
 }
+
+// notEnglish counts the function words that English lacks, and all words of other scripts.
+func (t *tally) notEnglish() int { return t.foreign + t.words() - t.size[latin]/3 }
 
 // mixed reports whether English and another language both have a fair share.
 func (t *tally) mixed() bool {

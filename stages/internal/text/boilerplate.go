@@ -19,7 +19,7 @@ func CutBoilerplate(title, abstract string, log *Log) (cutTitle, cutAbstract str
 }
 
 func cutStart(title, s string, log *Log) string {
-	for {
+	for s != "" && (!isLetter(s[0]) || startFilter.mayStart(s)) {
 		kind, n := kindHeading, headingLength(title, s)
 		if n == 0 {
 			kind, n = kindPageText, leadingPageText(s)
@@ -33,7 +33,10 @@ func cutStart(title, s string, log *Log) string {
 		log.Cut(kind, s[:n])
 		s = strings.TrimLeft(s[n:], " ")
 	}
+	return s
 }
+
+var startFilter = newPrefixFilter(4, headings, pageTexts, siteNoticeStarts, licenceStarts, phrases("copyright|crown|english"))
 
 // endBytes is how much of an abstract's end is searched. Some journals put a second summary after the copyright line.
 const endBytes = 2500
@@ -57,14 +60,33 @@ func findTrailer(s string) (kind string, found span) {
 	if start := trailingPageText(s); start < len(s) {
 		return kindPageText, span{start, len(s)}
 	}
-	if found = findCopyright(s); found.end > 0 {
+	var buffer [16]int
+	starts := trailerStarts(buffer[:0], s)
+	if found = findCopyright(s, starts); found.end > 0 {
 		return kindCopyright, found
 	}
-	if start := keywordLine(s); start < len(s) {
+	if start := keywordLine(s, starts); start < len(s) {
 		return kindKeywords, span{start, len(s)}
 	}
-	if start := publisherLine(s); start < len(s) {
+	if start := publisherLine(s, starts); start < len(s) {
 		return kindPublisher, span{start, len(s)}
 	}
 	return "", span{}
 }
+
+// trailerStarts appends the starts of the sentences near the end of s that may be boilerplate, to judge by their first bytes.
+func trailerStarts(starts []int, s string) []int {
+	from := max(0, len(s)-endBytes)
+	for i := range afterStops(s[from:]) {
+		if i == 0 {
+			continue
+		}
+		i += from
+		if !isLetter(s[i]) || isDigit(at(s, i+2)) || isDigit(at(s, i+3)) || trailerFilter.mayStart(s[i:]) {
+			starts = append(starts, i)
+		}
+	}
+	return starts
+}
+
+var trailerFilter = newPrefixFilter(4, licenceStarts, imprintStarts, keywordLabels, publisherLineStarts, phrases("copyright|crown"))

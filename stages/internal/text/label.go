@@ -37,7 +37,7 @@ var labelsByStart = func() map[[3]byte][]string {
 }()
 
 func labelsAt(s string, i int) []string {
-	if !isUpper(at(s, i)) || !isLetter(at(s, i+2)) || s[i] == 'T' && s[i+1] == 'h' {
+	if !isUpper(at(s, i)) || !isLetter(at(s, i+2)) {
 		return nil
 	}
 	return labelsByStart[[3]byte{s[i] | 0x20, s[i+1] | 0x20, s[i+2] | 0x20}]

@@ -87,8 +87,11 @@ func firstDifference(before, after string) string {
 	for i < min(len(before), len(after)) && before[i] == after[i] {
 		i++
 	}
-	near := before[max(0, i-3*exampleBytes):min(len(before), i+3*exampleBytes)]
-	if repaired := Repair(near); strings.Contains(near, "@") || Strip(repaired, true) != repaired || Strip(near, true) != near {
+	near := before[max(0, i-exampleBytes):min(len(before), i+exampleBytes*3/2)]
+	if strings.Contains(near, "@") || Strip(near, true) != near {
+		return ""
+	}
+	if repaired := Repair(near); repaired != near && Strip(repaired, true) != repaired {
 		return ""
 	}
 	inWord := func(c byte) bool { return !isSpace(c) }

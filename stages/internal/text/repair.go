@@ -42,6 +42,9 @@ func repairOnce(s string, intact func(string) bool, log *Log) string {
 	}
 	s = squeeze(s)
 	s = log.Edit(kindSplitWord, s, joinSplitWords(s))
+	if !mayLackSpaces(s) {
+		return s
+	}
 	s = log.Edit(kindGluedLabel, s, separateLabels(s))
 	return log.Edit(kindUnspaced, s, separateSentences(s))
 }

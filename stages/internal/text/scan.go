@@ -2,7 +2,6 @@ package text
 
 import (
 	"iter"
-	"slices"
 	"strings"
 )
 
@@ -65,32 +64,12 @@ func occursNear(s string, start, end int, word string) bool {
 	return strings.Contains(s[max(0, start-nearby):start], word) || strings.Contains(s[end:min(len(s), end+nearby)], word)
 }
 
-// phrases splits a list at its bars.
-func phrases(list string) []string {
-	parts := strings.Split(list, "|")
-	for i := range parts {
-		parts[i] = strings.TrimSpace(parts[i])
-	}
-	return parts
-}
-
-// prefixIn returns the length of the first of the lower-case phrases that starts s in any case, or 0.
-func prefixIn(s string, list []string) int {
-	first := at(s, 0) | 0x20
-	for _, p := range list {
-		if (p[0]|0x20 == first || p[0] >= 0x80) && hasPrefixFold(s, p) {
-			return len(p)
-		}
-	}
-	return 0
-}
-
-func containsAny(s string, list []string) bool {
-	return slices.ContainsFunc(list, func(p string) bool { return strings.Contains(s, p) })
-}
-
 func hasPrefixFold(s, prefix string) bool {
-	return len(s) >= len(prefix) && strings.EqualFold(s[:len(prefix)], prefix)
+	n := len(prefix)
+	if len(s) < n || n > 0 && prefix[n-1] < 0x80 && s[n-1]|0x20 != prefix[n-1]|0x20 { // settles most without a call
+		return false
+	}
+	return strings.EqualFold(s[:n], prefix)
 }
 
 func hasSuffixFold(s, suffix string) bool {

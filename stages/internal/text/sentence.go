@@ -55,6 +55,26 @@ func sentenceEnd(s string, i int) int {
 	return len(s)
 }
 
+// mayLackSpaces is false for a text in which separateLabels and separateSentences would find nothing.
+func mayLackSpaces(s string) bool {
+	for i := range afterStops(s) {
+		if !isUpper(at(s, i)) {
+			continue
+		}
+		if at(s, i-1) == '.' {
+			return true
+		}
+		if labelFilter.mayStart(s[i:]) {
+			if _, glued := gluedLabelAt(s, i); glued {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+var labelFilter = newPrefixFilter(3, plainLabels, ambiguousLabels)
+
 // separateSentences puts back the space in "recognition.Acoustic". A stop between two words in
 // lower case is as often in a name, such as robots.txt, so it needs a text that has lost other spaces.
 func separateSentences(s string) string {

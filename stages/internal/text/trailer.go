@@ -8,15 +8,15 @@ var keywordLabels = phrases(`keywords|keyword|key words|key-words|key word|index
 	palavras-chave|palavras chave|schlüsselwörter|parole chiave|słowa kluczowe|anahtar kelimeler|ключевые слова|关键词`)
 
 // keywordLine returns the start of the list of keywords that ends s, or len(s).
-func keywordLine(s string) int {
+func keywordLine(s string, starts []int) int {
 	from := max(0, len(s)-maxTrailer)
-	for i := range afterStops(s[from:]) {
-		if i > 0 && isKeywordLine(s, from+i) {
-			return from + i
+	for _, i := range starts {
+		if i > from && isKeywordLine(s, i) {
+			return i
 		}
 	}
 	for i := range positions(s[from:], 'K') { // after a sentence that lost its full stop
-		if i += from; at(s, i-1) == ' ' && !introducesKeywords[wordBefore(s, i-1)] && isKeywordLine(s, i) &&
+		if i += from; at(s, i+2)|0x20 == 'y' && at(s, i-1) == ' ' && !introducesKeywords[wordBefore(s, i-1)] && isKeywordLine(s, i) &&
 			at(s, skip(s, i+prefixIn(s[i:], keywordLabels), isSpace)) == ':' {
 			return i
 		}
@@ -51,15 +51,17 @@ func isKeywordLine(s string, i int) bool {
 }
 
 // publisherLine returns the start of the DOI, journal reference or editor's note that ends s, or len(s).
-func publisherLine(s string) int {
+func publisherLine(s string, starts []int) int {
 	from := max(0, len(s)-160)
-	endsInNumber := strings.ContainsAny(s[max(0, len(s)-12):], "0123456789")
-	for i := range afterStops(s[from:]) {
-		if i += from; i == from {
-			continue
+	if end := s[max(0, len(s)-12):]; skip(end, 0, func(c byte) bool { return !isDigit(c) }) < len(end) {
+		for i := range afterStops(s[from:]) {
+			if i > 0 && isReference(s, from+i) {
+				return from + i
+			}
 		}
-		line := strings.TrimLeft(s[i:], "([ ")
-		if prefixIn(line, publisherLineStarts) > 0 && proseWords(line) == 0 && !isDataLabel(s, i) || endsInNumber && isReference(s, i) {
+	}
+	for _, i := range starts {
+		if line := strings.TrimLeft(s[i:], "([ "); i > from && prefixIn(line, publisherLineStarts) > 0 && proseWords(line) == 0 && !isDataLabel(s, i) {
 			return i
 		}
 	}
