@@ -16,7 +16,7 @@ import (
 	"paperpipe/internal/run"
 	"paperpipe/internal/storage/store"
 	"paperpipe/internal/tokenizer"
-	"paperpipe/train/trainer"
+	"paperpipe/train/internal/trainer"
 )
 
 // base is a model to start from. The zero value is none.

@@ -12,7 +12,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"paperpipe/internal/run/progress"
-	"paperpipe/train/trainer"
+	"paperpipe/train/internal/trainer"
 )
 
 //go:embed card.md

@@ -16,7 +16,7 @@ import (
 	"paperpipe/internal/run"
 	"paperpipe/internal/run/progress"
 	"paperpipe/jobs"
-	"paperpipe/train/trainer"
+	"paperpipe/train/internal/trainer"
 )
 
 // CheckOptions are the settings of Check; see the flags of the same names.

@@ -12,7 +12,7 @@ import (
 	"paperpipe/internal/model/copier"
 	"paperpipe/internal/phrase"
 	"paperpipe/paper"
-	"paperpipe/train/trainer"
+	"paperpipe/train/internal/trainer"
 )
 
 // checkedRecipes have every family and architecture, each with the settings at which it learns soonest.

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"paperpipe/internal/model"
-	"paperpipe/train/trainer"
+	"paperpipe/train/internal/trainer"
 )
 
 // speedSize says how much is measured.

@@ -10,9 +10,9 @@ import (
 
 	"paperpipe/internal/run"
 	"paperpipe/internal/storage/store"
-	"paperpipe/train/example"
-	"paperpipe/train/feed"
-	"paperpipe/train/trainer"
+	"paperpipe/train/internal/example"
+	"paperpipe/train/internal/feed"
+	"paperpipe/train/internal/trainer"
 )
 
 // findShards takes the input as ready shards if it is the kind that the recipe feeds on.

@@ -14,7 +14,7 @@ import (
 	"paperpipe/sinks/report"
 	"paperpipe/sources"
 	"paperpipe/stages"
-	"paperpipe/train/example"
+	"paperpipe/train/internal/example"
 )
 
 // DefaultPrompt is a generator's usual input.

@@ -12,7 +12,7 @@ import (
 	"paperpipe/internal/storage/store"
 	"paperpipe/jobs"
 	"paperpipe/sinks/report"
-	"paperpipe/train/example"
+	"paperpipe/train/internal/example"
 )
 
 func withGold(papers []jt.Record) []jt.Record {

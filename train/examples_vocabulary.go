@@ -23,7 +23,7 @@ import (
 	"paperpipe/internal/storage/vfs"
 	"paperpipe/paper"
 	"paperpipe/pipeline"
-	"paperpipe/train/example"
+	"paperpipe/train/internal/example"
 )
 
 // exampleVocabulary is what examples are spelt in: a tokenizer's pieces, or whole words.

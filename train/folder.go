@@ -17,9 +17,9 @@ import (
 	"paperpipe/internal/run/progress"
 	"paperpipe/internal/score"
 	"paperpipe/internal/storage/store"
-	"paperpipe/train/example"
-	"paperpipe/train/feed"
-	"paperpipe/train/trainer"
+	"paperpipe/train/internal/example"
+	"paperpipe/train/internal/feed"
+	"paperpipe/train/internal/trainer"
 )
 
 // checkRoom refuses a folder in which the model could not be published, before days are spent on it.

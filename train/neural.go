@@ -17,8 +17,8 @@ import (
 	"paperpipe/internal/storage/cache"
 	"paperpipe/internal/storage/store"
 	"paperpipe/sinks/report"
-	"paperpipe/train/feed"
-	"paperpipe/train/trainer"
+	"paperpipe/train/internal/feed"
+	"paperpipe/train/internal/trainer"
 )
 
 const (

@@ -16,9 +16,9 @@ import (
 	"paperpipe/internal/model/words"
 	"paperpipe/internal/run"
 	"paperpipe/internal/storage/store"
-	"paperpipe/train/example"
-	"paperpipe/train/feed"
-	"paperpipe/train/trainer"
+	"paperpipe/train/internal/example"
+	"paperpipe/train/internal/feed"
+	"paperpipe/train/internal/trainer"
 )
 
 // free lists the settings that a run may change as it resumes. The tokenizer counts through the shards.

@@ -1,24 +1,30 @@
-// Package train fits a model, into a folder that --model takes. For a neural recipe:
+// Package train fits models, into folders that --model takes. Run trains a recipe, Examples and Feed make a
+// neural one's data, Study compares recipes, and Check tests a device. For a neural recipe:
 //
 //	prepare: base models; labelled papers -> examples; shards -> the feed's index
 //	train:   feed -> PyTorch, from the last checkpoint -> weights
 //	score:   weights, tokenizer and pipeline.json -> keyphrases of validation papers -> the model card
+//
+// Neural training and studies start the running program's own commands, so only pipeline itself can run those.
 package train
 
 import (
 	"context"
+	"log/slog"
 
 	"paperpipe/internal/model"
 	"paperpipe/internal/run"
 	"paperpipe/sinks/report"
+	"paperpipe/train/internal/study"
+	"paperpipe/train/internal/study/design"
+	"paperpipe/train/internal/trainer"
 	"paperpipe/train/selection"
-	"paperpipe/train/trainer"
 )
 
 // Options are train's settings; see the flags of the same names.
 type Options struct {
 	run.Options
-	trainer.Choice
+	Choice
 	trainer.Machines
 	Valid         []string
 	Decontaminate []string
@@ -34,16 +40,19 @@ type Options struct {
 	watch   func(trainer.Job, trainer.Event)
 }
 
-// Native describes the recipes that need no PyTorch.
-var Native = map[string]string{
-	Ranker:           "The built-in kind of model, without Python",
-	selection.Recipe: "Ranks the phrases of a ranker, a bank and any --base together, without Python",
+// The latest versions of the stored formats.
+const (
+	CheckpointVersion = trainer.CheckpointVersion
+	StudyFileVersion  = design.Version
+	StudyCellVersion  = study.RecordVersion
+)
+
+// Python returns the interpreter that trains on a device, and first makes its environment if need be.
+func Python(ctx context.Context, device string, log *slog.Logger) (string, error) {
+	return trainer.Python(ctx, "", device, log)
 }
 
-// Names lists all recipes.
-func Names() []string { return append([]string{Ranker, selection.Recipe}, trainer.Names()...) }
-
-// Run runs train.
+// Run trains a recipe.
 func Run(ctx context.Context, o Options) (*report.Result, error) {
 	switch o.Recipe {
 	case Ranker:

@@ -9,7 +9,6 @@ import (
 	"paperpipe/internal/run/corpus"
 	"paperpipe/sinks/report"
 	"paperpipe/train"
-	"paperpipe/train/trainer"
 )
 
 func newExamples() *cobra.Command {
@@ -31,8 +30,8 @@ words and BIO tags. The output is what 'run train' and 'feed' take.`,
 	validFlag(cmd, &o.Valid)
 	flags.StringVar(&o.Prompt, "prompt", train.DefaultPrompt, "a generator's input `TEMPLATE`")
 	choiceFlag(cmd, &o.Normalise, "normalise", "a benchmark's lower-cased form, or none for cased text", train.AutoNormalise, "kp20k", "kptimes", "none")
-	define(cmd, "max-source-tokens", "N", "1024", "cut longer papers", count(8, trainer.MaxTokens, into(&o.MaxSource)))
-	define(cmd, "max-target-tokens", "N", "128", "drop the phrases that do not fit", count(4, trainer.MaxTokens, into(&o.MaxTarget)))
+	define(cmd, "max-source-tokens", "N", "1024", "cut longer papers", count(8, train.MaxTokens, into(&o.MaxSource)))
+	define(cmd, "max-target-tokens", "N", "128", "drop the phrases that do not fit", count(4, train.MaxTokens, into(&o.MaxTarget)))
 	choiceFlag(cmd, &o.Dedup, "dedup", "which duplicates to remove", corpus.DedupExact, corpus.DedupNear, corpus.DedupNone)
 	decontaminateFlag(cmd, &o.Decontaminate)
 	blockFlags(cmd, &o.Block, &o.Unblock)

@@ -1,8 +1,6 @@
 package main
 
 import (
-	"cmp"
-	"errors"
 	"math"
 	"os"
 	"strconv"
@@ -13,18 +11,8 @@ import (
 	"paperpipe/internal/model/copier"
 	"paperpipe/internal/run"
 	"paperpipe/internal/run/progress"
-	"paperpipe/internal/storage/cache"
-	"paperpipe/train/feed"
-	"paperpipe/train/trainer"
+	"paperpipe/train"
 )
-
-// feedCommand holds the flags whose defaults depend on the shards.
-type feedCommand struct {
-	feed.Options
-	maskRatio            *float64
-	first, steps, epochs int64
-	quiet                bool
-}
 
 func newFeed() *cobra.Command {
 	cmd := &cobra.Command{
@@ -37,7 +25,8 @@ on the shards, the flags and N, and has the same rows on any number of ranks.`,
 		Args: noArgs,
 	}
 	const far = math.MaxInt32
-	c := &feedCommand{Options: feed.Options{Noise: feed.PaperNoise(feed.Infill)}}
+	var c train.FeedOptions
+	var quiet bool
 	flags := cmd.Flags()
 	flags.SortFlags = false
 	flags.StringVar(&c.Input, "input", "", "`DIR` that prep or examples wrote")
@@ -48,17 +37,17 @@ on the shards, the flags and N, and has the same rows on any number of ranks.`,
 	define(cmd, "micro-batch", "N", "", "most rows in a record batch (default: a rank's share)", count(0, 1<<16, into(&c.MicroBatch)))
 	define(cmd, "rank", "N", "0", "whose stream this is, from 0", count(0, 1<<16, into(&c.Rank)))
 	define(cmd, "ranks", "N", "1", "how many streams share each step", count(1, 1<<16, into(&c.Ranks)))
-	define(cmd, "start-step", "N", "0", "the first step to stream", count(0, far, into(&c.first)))
-	define(cmd, "steps", "N", "", "stop before this step", count(1, far, into(&c.steps)))
-	define(cmd, "epochs", "N", "1", "stop after this epoch, unless --steps is given", count(1, far, into(&c.epochs)))
+	define(cmd, "start-step", "N", "0", "the first step to stream", count(0, far, into(&c.StartStep)))
+	define(cmd, "steps", "N", "", "stop before this step", count(1, far, into(&c.Steps)))
+	define(cmd, "epochs", "N", "1", "stop after this epoch, unless --steps is given", count(1, far, into(&c.Epochs)))
 	flags.Uint64Var(&c.Seed, "seed", 0, "seed of the order and the noise")
 	define(cmd, "limit", "N", "", "use only the first N rows", count(0, math.MaxInt64, into(&c.Limit)))
-	define(cmd, "max-source-tokens", "N", "", "pack or cut inputs to this (default 512; 464 for masked)", count(4, trainer.MaxTokens, into(&c.MaxSource)))
-	define(cmd, "max-target-tokens", "N", "", "cut targets to this (default 128; 48 for masked)", count(4, trainer.MaxTokens, into(&c.MaxTarget)))
+	define(cmd, "max-source-tokens", "N", "", "pack or cut inputs to this (default 512; 464 for masked)", count(4, train.MaxTokens, into(&c.MaxSource)))
+	define(cmd, "max-target-tokens", "N", "", "cut targets to this (default 128; 48 for masked)", count(4, train.MaxTokens, into(&c.MaxTarget)))
 	define(cmd, "max-phrases", "N", "20", "most phrases in a row of hierarchy, and the slots in one of set", count(1, copier.MaxPhrases, into(&c.MaxPhrases)))
 	define(cmd, "max-phrase-words", "N", "6", "hierarchy and set leave out longer phrases", count(1, copier.MaxPhrases, into(&c.MaxPhraseWords)))
 	define(cmd, "decoder-start", "ID", "", "the decoder's first token (default: by the tokenizer)", count(0, far, optional(&c.DecoderStart)))
-	define(cmd, "mask-ratio", "X", "", "share of tokens to hide (default 0.3; 0.8 for masked)", share(optional(&c.maskRatio)))
+	define(cmd, "mask-ratio", "X", "", "share of tokens to hide (default 0.3; 0.8 for masked)", share(optional(&c.MaskRatio)))
 	define(cmd, "span-mean", "X", "3.5", "mean length of an infilled span", func(text string) (err error) {
 		c.Noise.SpanMean, err = strconv.ParseFloat(text, 64)
 		return err
@@ -66,7 +55,7 @@ on the shards, the flags and N, and has the same rows on any number of ranks.`,
 	define(cmd, "random-share", "X", "0.1", "share of spans, or of masked's target, that becomes a random token", share(into(&c.Noise.RandomShare)))
 	flags.StringVar(&c.Cache, "cache", "", "`DIR` for the index of the shards (default: your cache)")
 	define(cmd, "memory", "SIZE", "256MB", "memory budget for making the index", memorySize(&c.Memory))
-	flags.BoolVar(&c.quiet, "quiet", false, "log only warnings and errors")
+	flags.BoolVar(&quiet, "quiet", false, "log only warnings and errors")
 	var config string
 	flags.StringVar(&config, "config", "", "YAML `FILE` with flags' names as keys; flags win")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
@@ -75,60 +64,15 @@ on the shards, the flags and N, and has the same rows on any number of ranks.`,
 				return run.UsageError{Err: err}
 			}
 		}
-		return c.run(cmd)
+		if c.Input == "" {
+			return run.Usagef("--input is required")
+		}
+		if f, ok := cmd.OutOrStdout().(*os.File); ok && term.IsTerminal(int(f.Fd())) {
+			return run.Usagef("the stream is binary; pipe it into a program or a file")
+		}
+		c.Log = progress.New(cmd.ErrOrStderr(), quiet).Logger()
+		holdToBudget(c.Memory)
+		return train.Feed(cmd.Context(), cmd.OutOrStdout(), c)
 	}
 	return cmd
-}
-
-func (c *feedCommand) run(cmd *cobra.Command) error {
-	if c.Input == "" {
-		return run.Usagef("--input is required")
-	}
-	if f, ok := cmd.OutOrStdout().(*os.File); ok && term.IsTerminal(int(f.Fd())) {
-		return run.Usagef("the stream is binary; pipe it into a program or a file")
-	}
-	shards, err := feed.OpenShards(c.Input)
-	if errors.Is(err, feed.ErrNotShards) {
-		return run.UsageError{Err: err}
-	} else if err != nil {
-		return err
-	}
-	if err := c.complete(shards); err != nil {
-		return run.UsageError{Err: err}
-	}
-	c.Log = progress.New(cmd.ErrOrStderr(), c.quiet).Logger()
-	holdToBudget(c.Memory)
-	f, err := feed.Open(cmd.Context(), shards, c.Options)
-	if err != nil {
-		return err
-	}
-	defer f.Close()
-	if c.steps == 0 {
-		c.steps = c.epochs * f.StepsPerEpoch()
-	}
-	return f.Stream(cmd.Context(), cmd.OutOrStdout(), c.first, c.steps)
-}
-
-// complete fills in the defaults.
-func (c *feedCommand) complete(shards *feed.Shards) (err error) {
-	if c.Objective == "auto" {
-		switch {
-		case shards.Words != nil:
-			c.Objective = feed.Copy
-		case shards.Labelled():
-			c.Objective = feed.Seq2Seq
-		default:
-			c.Objective = feed.Infill
-		}
-	}
-	source, target := 512, 128
-	if c.Objective == feed.Masked {
-		source, target = 464, 48
-	}
-	c.MaxSource, c.MaxTarget = cmp.Or(c.MaxSource, source), cmp.Or(c.MaxTarget, target)
-	c.Noise.MaskRatio = *cmp.Or(c.maskRatio, new(feed.PaperNoise(c.Objective).MaskRatio))
-	if c.Cache == "" {
-		c.Cache, err = cache.Dir("feed")
-	}
-	return cmp.Or(err, c.Validate(), shards.Suit(c.Options))
 }

@@ -8,7 +8,7 @@ import (
 	"paperpipe/internal/extract"
 	"paperpipe/internal/model"
 	"paperpipe/internal/run/progress"
-	"paperpipe/train/trainer"
+	"paperpipe/train"
 )
 
 func newSetup() *cobra.Command {
@@ -30,7 +30,7 @@ network. Jobs do the same on first use.`,
 			}
 			fmt.Fprintln(cmd.OutOrStdout(), "ONNX Runtime:", path)
 			if withTrainer {
-				python, err := trainer.Python(cmd.Context(), "", device, log)
+				python, err := train.Python(cmd.Context(), device, log)
 				if err != nil {
 					return err
 				}

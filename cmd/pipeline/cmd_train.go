@@ -10,7 +10,6 @@ import (
 	"paperpipe/sinks/report"
 	"paperpipe/train"
 	"paperpipe/train/selection"
-	"paperpipe/train/trainer"
 )
 
 // neuralFlags are those that only a recipe with PyTorch has a use for.
@@ -32,7 +31,7 @@ pre-training the output of 'run prep'. A stopped run resumes from its last check
 	var size string
 	flags := cmd.Flags()
 	flags.StringVar(&o.Recipe, "recipe", "", "what to train: a `NAME` from 'pipeline recipes', or a YAML file")
-	_ = cmd.RegisterFlagCompletionFunc("recipe", cobra.FixedCompletions(train.Names(), cobra.ShellCompDirectiveDefault))
+	_ = cmd.RegisterFlagCompletionFunc("recipe", cobra.FixedCompletions(recipeNames(), cobra.ShellCompDirectiveDefault))
 	inputFlags(cmd, &o.Options)
 	validFlag(cmd, &o.Valid)
 	decontaminateFlag(cmd, &o.Decontaminate)
@@ -64,7 +63,7 @@ pre-training the output of 'run prep'. A stopped run resumes from its last check
 	})
 }
 
-func recipeFlags(cmd *cobra.Command, c *trainer.Choice, size *string) {
+func recipeFlags(cmd *cobra.Command, c *train.Choice, size *string) {
 	choiceFlag(cmd, size, "size", "the paper's model, or a small one from random weights", "paper", "tiny")
 	cmd.Flags().StringVar(&c.Base, "base", "", "start from this hub `NAME` or folder instead of the recipe's")
 	cmd.Flags().StringArrayVar(&c.Set, "set", nil, "override a setting of the recipe, as `KEY=VALUE` (repeatable)")

@@ -20,9 +20,7 @@ import (
 	"paperpipe/internal/run/nightly/ledger"
 	"paperpipe/internal/storage/store"
 	"paperpipe/internal/storage/table"
-	"paperpipe/train/study"
-	"paperpipe/train/study/design"
-	"paperpipe/train/trainer"
+	"paperpipe/train"
 )
 
 func newVersion() *cobra.Command {
@@ -48,9 +46,9 @@ func newVersion() *cobra.Command {
 				{"ranker.bin", ranker.FormatVersion},
 				{"bank.bin", bank.FormatVersion},
 				{"selectors", extract.SelectorVersion},
-				{"checkpoints", trainer.CheckpointVersion},
-				{"study files", design.Version},
-				{"a study's cells", study.RecordVersion},
+				{"checkpoints", train.CheckpointVersion},
+				{"study files", train.StudyFileVersion},
+				{"a study's cells", train.StudyCellVersion},
 				{"the ledger", ledger.Version},
 				{"the quarantine", nightly.QuarantineVersion},
 				{"workers' tasks", run.BatchVersion},

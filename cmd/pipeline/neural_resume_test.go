@@ -12,6 +12,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -21,7 +22,7 @@ import (
 
 	jt "paperpipe/internal/run/jobstest"
 	"paperpipe/internal/run/metrics"
-	"paperpipe/train/trainer"
+	"paperpipe/train"
 )
 
 // running is a training in the background.
@@ -154,12 +155,13 @@ func TestProcessesAndNodesGiveTheLossesOfOne(t *testing.T) {
 	}
 	pipeline(t, args("one")...)
 	pipeline(t, args("two: #1", "--processes", "2")...)
-	python, err := trainer.Python(t.Context(), "", "cpu", slog.Default())
+	python, err := train.Python(t.Context(), "cpu", slog.Default())
 	jt.Must(t, err)
+	loopback := map[bool]string{true: "lo", false: "lo0"}[runtime.GOOS == "linux"]
 	var nodes []*running
 	for _, rank := range []string{"0", "1"} {
 		r := &running{Cmd: exec.CommandContext(t.Context(), "pipeline", args("nodes", "--nodes", "2", "--node-rank", rank, "--rendezvous", "file://"+w.path("meeting"))...)}
-		r.Env, r.Stderr = append(os.Environ(), "GLOO_SOCKET_IFNAME="+trainer.Loopback(), "PIPELINE_CACHE="+w.path("cache"), "PIPELINE_PYTHON="+python), &r.stderr
+		r.Env, r.Stderr = append(os.Environ(), "GLOO_SOCKET_IFNAME="+loopback, "PIPELINE_CACHE="+w.path("cache"), "PIPELINE_PYTHON="+python), &r.stderr
 		jt.Must(t, r.Start())
 		nodes = append(nodes, r)
 	}
@@ -194,7 +196,7 @@ func TestShardsMayBeRemadeDuringATraining(t *testing.T) {
 	w := newWorkshop(t)
 	pipeline(t, "run", "examples", "--input", w.path("train.jsonl"), "--output", w.path("examples"), "--tokenizer", w.path("wordpiece"))
 	r := background(t, w.train("tagger-transformer-crf", "model", "--input", w.path("examples"), "steps=40"))
-	eventually(t, "the trainer's start", func() bool { _, err := os.Stat(w.path("model/logs/" + trainer.LogFile)); return err == nil })
+	eventually(t, "the trainer's start", func() bool { _, err := os.Stat(w.path("model/logs/trainer.log")); return err == nil })
 	jt.Must(t, os.RemoveAll(w.path("examples")))
 	r.ends(t, 0, "")
 	if f1 := readMetrics(t, w.path("model")).Scores["present"]["@M"].F1; f1 < 0.9 {

@@ -12,7 +12,7 @@ import torch
 import transformers as hf
 from safetensors.torch import load_file
 
-sys.path.append(str(Path(__file__).parents[3] / "train/trainer/python"))
+sys.path.append(str(Path(__file__).parents[3] / "train/internal/trainer/python"))
 from pipeline_trainer.crf import CRF  # noqa: E402
 
 

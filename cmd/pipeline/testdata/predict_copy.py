@@ -15,7 +15,7 @@ from types import SimpleNamespace
 import torch
 from safetensors.torch import load_file, save_file
 
-sys.path.append(str(Path(__file__).parents[3] / "train/trainer/python"))
+sys.path.append(str(Path(__file__).parents[3] / "train/internal/trainer/python"))
 from pipeline_trainer.recurrent import CatSeq, ExHiRD  # noqa: E402
 from pipeline_trainer.transformer import Transformer  # noqa: E402
 

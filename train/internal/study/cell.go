@@ -13,9 +13,8 @@ import (
 
 	"paperpipe/internal/extract"
 	"paperpipe/internal/run/metrics"
-	"paperpipe/train"
-	"paperpipe/train/study/design"
-	"paperpipe/train/trainer"
+	"paperpipe/train/internal/study/design"
+	"paperpipe/train/internal/trainer"
 )
 
 // cell is how far one of the design's has come.
@@ -184,7 +183,7 @@ func (j *job) training(ctx context.Context, c *cell, start served, do doer) (_ *
 	if err != nil {
 		return nil, "", err
 	}
-	if c.Data.Valid != nil && (c.Pretrains() || label == train.Ranker) { // they hold out papers of their own
+	if c.Data.Valid != nil && (c.Pretrains() || label == trainer.Ranker) { // they hold out papers of their own
 		unseen.paths, identities, valid = append(unseen.paths, valid.paths...), append(identities, valid.identity), given{}
 	}
 	unseen.identity = fmt.Sprint(sorted(identities))

@@ -10,7 +10,7 @@ import (
 
 	"paperpipe/internal/model/copier"
 	"paperpipe/internal/model/words"
-	"paperpipe/train/feed"
+	"paperpipe/train/internal/feed"
 )
 
 // copyObjectives has those architectures that do not write one plain sequence.

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"paperpipe/internal/run/metrics"
-	"paperpipe/train/study/design"
+	"paperpipe/train/internal/study/design"
 )
 
 // The rows of a study's Parquet tables; that of cells.parquet is metrics.Cell. Scores are from 0 to 1.

@@ -9,8 +9,8 @@ import (
 	"paperpipe/internal/extract"
 	"paperpipe/internal/score/published"
 	"paperpipe/sources"
-	"paperpipe/train/study/design"
-	"paperpipe/train/trainer"
+	"paperpipe/train/internal/study/design"
+	"paperpipe/train/internal/trainer"
 )
 
 // An estimate counts arithmetic, and divides it by --gflops. A weight costs 2 operations for each token

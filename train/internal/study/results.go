@@ -11,7 +11,7 @@ import (
 	"paperpipe/internal/score"
 	"paperpipe/internal/score/published"
 	"paperpipe/internal/storage/table"
-	"paperpipe/train/study/design"
+	"paperpipe/train/internal/study/design"
 )
 
 // result is a row of a table on one test set, by one measure. Scores are from 0 to 1.

@@ -11,7 +11,7 @@ import (
 
 	"paperpipe/internal/model/copier"
 	"paperpipe/internal/model/prompt"
-	"paperpipe/train/feed"
+	"paperpipe/train/internal/feed"
 )
 
 // Recipe is every setting of a training. docs/training.md explains them.

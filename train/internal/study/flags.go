@@ -9,9 +9,9 @@ import (
 	"paperpipe/internal/extract"
 	"paperpipe/internal/model"
 	"paperpipe/internal/run/progress"
-	"paperpipe/train"
+	"paperpipe/train/internal/study/design"
+	"paperpipe/train/internal/trainer"
 	"paperpipe/train/selection"
-	"paperpipe/train/study/design"
 )
 
 // flagSets returns keyphrase's flags for each use of the cell's model. A search's values are its trials' to check.
@@ -40,7 +40,7 @@ func origin(c *design.Cell) *design.Cell {
 func runsNetwork(c *design.Cell) bool {
 	c = origin(c)
 	switch s := c.System; s.Recipe {
-	case train.Ranker:
+	case trainer.Ranker:
 		return false
 	case selection.Recipe:
 		return s.Start != "" || c.Parent != nil

@@ -12,7 +12,7 @@ import (
 	"strings"
 
 	"paperpipe/internal/run/metrics"
-	"paperpipe/train/feed"
+	"paperpipe/train/internal/feed"
 )
 
 // CheckpointVersion numbers what the trainer keeps between runs; checkpoints.py has it too.
@@ -78,8 +78,8 @@ func (j Job) Run(ctx context.Context, python, scratch string, session *Session, 
 	return learning, err
 }
 
-// Loopback names that network interface.
-func Loopback() string {
+// loopback names that network interface.
+func loopback() string {
 	if runtime.GOOS == "linux" {
 		return "lo"
 	}
@@ -91,7 +91,7 @@ func (j Job) start(python, scratch string) (*process, error) {
 	// One machine's processes meet through files and on loopback, so they open no port to the network.
 	if j.Nodes == 1 {
 		j.Rendezvous = "file://" + filepath.Join(scratch, "ranks")
-		env = append(env, "GLOO_SOCKET_IFNAME="+Loopback(), "NCCL_SOCKET_IFNAME="+Loopback())
+		env = append(env, "GLOO_SOCKET_IFNAME="+loopback(), "NCCL_SOCKET_IFNAME="+loopback())
 	}
 	if file, ok := strings.CutPrefix(j.Rendezvous, "file://"); ok {
 		file, err := filepath.Abs(file)

@@ -11,7 +11,7 @@ import (
 	"paperpipe/internal/run/metrics"
 	"paperpipe/internal/score"
 	"paperpipe/internal/score/published"
-	"paperpipe/train/study/design"
+	"paperpipe/train/internal/study/design"
 )
 
 const significance = 0.05

@@ -5,8 +5,8 @@ import (
 
 	"paperpipe/internal/run"
 	"paperpipe/train"
-	"paperpipe/train/example"
-	"paperpipe/train/feed"
+	"paperpipe/train/internal/example"
+	"paperpipe/train/internal/feed"
 )
 
 func init() {

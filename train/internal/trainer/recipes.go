@@ -15,6 +15,7 @@ import (
 	"sync"
 
 	"paperpipe/internal/storage/decompress"
+	"paperpipe/train/selection"
 
 	"go.yaml.in/yaml/v3"
 )
@@ -48,11 +49,23 @@ var builtin = sync.OnceValue(func() shelf {
 	return s
 })
 
-// Names lists the built-in recipes.
+// Ranker is the recipe of the built-in kind of model.
+const Ranker = "ranker"
+
+// Native describes the recipes that need no PyTorch.
+var Native = map[string]string{
+	Ranker:           "The built-in kind of model, without Python",
+	selection.Recipe: "Ranks the phrases of a ranker, a bank and any --base together, without Python",
+}
+
+// AllNames lists the native recipes, and then the neural ones.
+func AllNames() []string { return append([]string{Ranker, selection.Recipe}, Names()...) }
+
+// Names lists the built-in neural recipes.
 func Names() []string { return slices.Clone(builtin().names) }
 
 // About describes a built-in recipe in a line.
-func About(name string) string { return builtin().entries[name]["about"].Value }
+func About(name string) string { return cmp.Or(Native[name], builtin().entries[name]["about"].Value) }
 
 // Choice is what the user asked for; see the flags of the same names.
 type Choice struct {

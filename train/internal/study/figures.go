@@ -12,7 +12,7 @@ import (
 	"paperpipe/internal/storage/table"
 	"paperpipe/paper"
 	"paperpipe/sources"
-	"paperpipe/train/study/design"
+	"paperpipe/train/internal/study/design"
 )
 
 // plotName tells a view's plots apart, and leaves the first with the view's own.

@@ -17,7 +17,7 @@ import (
 	"paperpipe/paper"
 	"paperpipe/sources"
 	"paperpipe/stages"
-	"paperpipe/train/study/design"
+	"paperpipe/train/internal/study/design"
 )
 
 const papersFile = "papers.parquet"

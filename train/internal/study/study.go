@@ -27,7 +27,7 @@ import (
 	"paperpipe/internal/storage/store"
 	"paperpipe/internal/storage/vfs"
 	"paperpipe/sinks/report"
-	"paperpipe/train/study/design"
+	"paperpipe/train/internal/study/design"
 )
 
 // Options are study's settings; see the flags of the same names.

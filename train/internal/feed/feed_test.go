@@ -17,7 +17,7 @@ import (
 	jt "paperpipe/internal/run/jobstest"
 	"paperpipe/internal/storage/table"
 	"paperpipe/jobs"
-	"paperpipe/train/example"
+	"paperpipe/train/internal/example"
 )
 
 // MakeExamples is train.Examples, which only an external test can import.

@@ -11,7 +11,7 @@ import (
 
 	"paperpipe/internal/model/words"
 	jt "paperpipe/internal/run/jobstest"
-	"paperpipe/train/example"
+	"paperpipe/train/internal/example"
 )
 
 // wordPaper is a paper of random words, the first of which is its own.

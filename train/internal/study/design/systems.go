@@ -14,8 +14,7 @@ import (
 	"paperpipe/internal/model/hub"
 	"paperpipe/internal/score/published"
 	"paperpipe/stages/keyphrase"
-	"paperpipe/train"
-	"paperpipe/train/trainer"
+	"paperpipe/train/internal/trainer"
 )
 
 // systems reads a mapping from names to systems, or a list of names and of such mappings.
@@ -63,14 +62,14 @@ func (l *loader) system(name, n node, own bool) {
 	})
 	if recipe.Key == "" && model.Key == "" { // the name says which
 		switch lower := strings.ToLower(s.Name); {
-		case slices.Contains(train.Names(), lower):
+		case slices.Contains(trainer.AllNames(), lower):
 			recipe = Setting{"recipe", lower, s.At}
 		case slices.Contains(keyphrase.Names(), lower):
 			model = Setting{"model", lower, s.At}
 		case strings.Contains(s.Name, "/") || exists(s.Name):
 			model = Setting{"model", s.Name, s.At}
-		case nearest(s.Name, slices.Concat(train.Names(), keyphrase.Names())) != "":
-			name.problem("%s", unknown("recipe or model", s.Name, slices.Concat(train.Names(), keyphrase.Names())))
+		case nearest(s.Name, slices.Concat(trainer.AllNames(), keyphrase.Names())) != "":
+			name.problem("%s", unknown("recipe or model", s.Name, slices.Concat(trainer.AllNames(), keyphrase.Names())))
 		case s.Name != "":
 			name.problem("%.80q is neither a recipe nor a model; say which it uses with `recipe:` or `model:`", s.Name)
 		}
@@ -82,13 +81,13 @@ func (l *loader) system(name, n node, own bool) {
 		s.Recipe, s.start = "", Setting{}
 	case model.Key != "":
 		s.start, unfit = model, slices.Concat(forRecipes, forNeural)
-	case train.Native[s.Recipe] != "":
-		if unfit = forNeural; s.Recipe == train.Ranker && base.Key != "" {
+	case trainer.Native[s.Recipe] != "":
+		if unfit = forNeural; s.Recipe == trainer.Ranker && base.Key != "" {
 			unfit = append(unfit, base)
 		}
 	case s.Recipe != "" && !slices.Contains(trainer.Names(), s.Recipe):
 		if s.Recipe = expandHome(s.Recipe); !exists(s.Recipe) {
-			l.problem(recipe.At, "%s", unknown("recipe", s.Recipe, train.Names()))
+			l.problem(recipe.At, "%s", unknown("recipe", s.Recipe, trainer.AllNames()))
 			s.Recipe, s.start = "", Setting{}
 		}
 	}
@@ -251,7 +250,7 @@ func (l *loader) linkStart(s *System) {
 }
 
 // Neural reports whether the system trains with PyTorch.
-func (s *System) Neural() bool { return s.Recipe != "" && train.Native[s.Recipe] == "" }
+func (s *System) Neural() bool { return s.Recipe != "" && trainer.Native[s.Recipe] == "" }
 
 // StartsAt is where the file names the system's base or model.
 func (s *System) StartsAt() Place { return cmp.Or(s.start.At, s.At) }

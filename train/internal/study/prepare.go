@@ -18,7 +18,7 @@ import (
 	"paperpipe/internal/model/ort"
 	"paperpipe/internal/run"
 	"paperpipe/internal/run/progress"
-	"paperpipe/train/trainer"
+	"paperpipe/train/internal/trainer"
 )
 
 // prepare gets all that the cells need from outside, so that nothing is found wanting after days of training.

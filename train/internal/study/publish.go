@@ -11,7 +11,7 @@ import (
 	"paperpipe/internal/run/progress"
 	"paperpipe/internal/storage/store"
 	"paperpipe/sinks/report"
-	"paperpipe/train/study/design"
+	"paperpipe/train/internal/study/design"
 )
 
 // output is all that a study publishes.

@@ -7,7 +7,7 @@ import (
 
 	"paperpipe/internal/run/metrics"
 	"paperpipe/internal/run/progress"
-	"paperpipe/train/study/design"
+	"paperpipe/train/internal/study/design"
 )
 
 // runCells starts, whenever fewer than Jobs are running, the first cell that waits for no other.

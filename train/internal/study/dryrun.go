@@ -13,7 +13,7 @@ import (
 
 	"paperpipe/internal/run/metrics"
 	"paperpipe/internal/run/progress"
-	"paperpipe/train/study/design"
+	"paperpipe/train/internal/study/design"
 )
 
 // DryRun lists the cells, what they will cost and what is missing. It writes no file.
