@@ -2,6 +2,7 @@ package layout
 
 import (
 	"cmp"
+	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -29,6 +30,7 @@ var crossref = &layout{
 		if subtitle := label(r.Get("subtitle")); subtitle != "" && p.Title != "" {
 			p.Title = withSubtitle(p.Title, subtitle)
 		}
+		p.Abstract = abstractHeading.ReplaceAllString(p.Abstract, "")
 		for _, key := range []string{"published", "issued", "published_online", "published_print", "posted"} {
 			if year, date := dateParts(r.Get(key)); year != 0 {
 				p.Year, p.Date = year, date
@@ -41,6 +43,9 @@ var crossref = &layout{
 		return nil
 	},
 }
+
+// abstractHeading is how most publishers start an abstract, which Crossref gives in JATS.
+var abstractHeading = regexp.MustCompile(`(?i)^\s*<(jats:)?title>\s*(abstract|summary)[.:]?\s*</(jats:)?title>\s*`)
 
 func withSubtitle(title, subtitle string) string {
 	switch {

@@ -80,7 +80,7 @@ var examples = []struct {
 		paper.Paper{ID: "W1", Scheme: "openalex", PMID: "7", Title: "T", Abstract: "a b a", DOI: "10.1/x", Venue: "V", Fields: []string{"Art"}}},
 	{"Semantic Scholar s2orc_v2", `{"corpusid":5,"title":"T","body":{"text":"B"},"openaccessinfo":{"externalids":{"PubMed":"7"}}}`,
 		paper.Paper{ID: "5", Scheme: "s2", Title: "T", PMID: "7"}},
-	{"Crossref works", `{"DOI":"10.1/X","title":["T","Titre"],"subtitle":["S"],"abstract":"A","container-title":["J"],"subject":["Art"],"issued":{"date-parts":[[2024,3,5]]},"deposited":{"date-time":"2024-04-01T02:03:04Z"}}`,
+	{"Crossref works", `{"DOI":"10.1/X","title":["T","Titre"],"subtitle":["S"],"abstract":"<jats:title>Abstract</jats:title>A","container-title":["J"],"subject":["Art"],"issued":{"date-parts":[[2024,3,5]]},"deposited":{"date-time":"2024-04-01T02:03:04Z"}}`,
 		paper.Paper{Title: "T: S", Abstract: "A", DOI: "10.1/X", Venue: "J", Fields: []string{"Art"}, Year: 2024, Date: "2024-03-05", Updated: "2024-04-01T02:03:04Z"}},
 	{"Crossref works", `{"DOI":"10.1/x","title":[],"container-title":[],"institution":[{"name":"V"}],"issued":{"date-parts":[[null]]},"posted":{"date-parts":[[2002,9]]}}`,
 		paper.Paper{DOI: "10.1/x", Venue: "V", Year: 2002}},
