@@ -62,9 +62,9 @@ tasks:
     cmd: goreleaser release --snapshot --clean
 
   parity:
-    desc: Compare greedy output with transformers on flan-t5-small and bart-large-cnn (slow)
+    desc: Compare output with transformers on published models, and fine-tune two of them (slow)
     deps: [setup]
-    cmd: go test -timeout 2h -count 1 -v ./internal/model -run Published -parity
+    cmd: go test -timeout 2h -count 1 -v ./internal/model ./cmd/pipeline -run Published -parity
 
   kills:
     desc: Kill 200 runs at random moments and resume them (slow)

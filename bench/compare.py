@@ -21,6 +21,7 @@ class Setting:
     own_input: bool = False  # whether the user chose the files
     models: dict[str, Path] = field(default_factory=dict)  # the user's, in place of the trained ones
     first_core: int = 0
+    baseline: Path | None = None  # an older pipeline, for the rows that compare with one
 
     def at_most(self, documents: int) -> int:
         return min(documents, self.limit or documents)

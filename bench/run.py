@@ -43,6 +43,7 @@ def arguments() -> argparse.Namespace:
     for name in PLANS:
         add(f"--{name}", type=Path, metavar="FOLDER", help=f"your own trained {name}, in place of ours")
     add("--binary", type=Path, default=ROOT / "bin/pipeline", help="default: %(default)s")
+    add("--baseline", type=Path, help="an older pipeline binary, for the rows that compare with one")
     args = parser.parse_args()
 
     if sys.platform != "linux":
@@ -73,7 +74,14 @@ def main() -> int:
             continue
         with tempfile.TemporaryDirectory(prefix="pipeline-bench-") as scratch:
             setting = Setting(
-                args.binary.resolve(), files, args.limit, len(cores), Path(scratch), bool(args.input), models
+                args.binary.resolve(),
+                files,
+                args.limit,
+                len(cores),
+                Path(scratch),
+                bool(args.input),
+                models,
+                baseline=args.baseline and args.baseline.resolve(),
             )
             print(f"{name}: setting up", file=sys.stderr)
             try:
