@@ -17,6 +17,3 @@ func NeuralOutput(output model.Output) selector.Neural {
 	}
 	return o
 }
-
-// OpinionOf is the former name of NeuralOutput.
-func OpinionOf(output model.Output) selector.Neural { return NeuralOutput(output) }

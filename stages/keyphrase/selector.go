@@ -135,7 +135,7 @@ func (s selecting) predict(ctx context.Context, papers []paper.Paper) (predictio
 				}
 			}()
 			p, cut := &predictions[i], false
-			p.candidates, cut = s.Select(&papers[i], extract.OpinionOf(outputs[i]))
+			p.candidates, cut = s.Select(&papers[i], extract.NeuralOutput(outputs[i]))
 			p.inputCut = p.inputCut || cut
 			return nil
 		})
