@@ -7,6 +7,7 @@ import (
 
 	"paperpipe/internal/extract"
 	"paperpipe/internal/run/nightly"
+	"paperpipe/jobs"
 	"paperpipe/sinks/report"
 )
 
@@ -29,9 +30,12 @@ already holds are skipped, and a revised paper replaces its old rows. Without
 	inputFlags(cmd, &o.Options)
 	modelFlags(cmd, &o.ModelOptions)
 	languageFlag(cmd, &o.Language)
+	flags.BoolVar(&o.KeepTitleOnly, "keep-title-only", false, "give phrases to a record that has a title and no abstract")
+	flags.BoolVar(&o.KeepBoilerplate, "keep-boilerplate", false, "keep headings, copyright lines and both parts of a bilingual abstract")
+	minRecordsFlag(cmd, &o.Options)
 	flags.BoolVar(&o.Backfill, "backfill", false, "redo papers that another model or other settings did")
 	flags.BoolVar(&o.Rollback, "rollback", false, "first put back the rows that the latest backfill replaced")
-	flags.StringArrayVar(&withdraw, "withdraw", nil, "remove the papers whose ids are in this `FILE`, one a line, and keep them out; the same as --block")
+	flags.StringArrayVar(&withdraw, "withdraw", nil, "remove the papers that this `FILE` lists by id, DOI, PMID or arXiv id, and keep them out; the same as --block")
 	blockFlags(cmd, &o.Block, &o.Unblock)
 	flags.StringArrayVar(&o.Keep, "keep", nil, "carry this `KEY` of the input, or NAME=PATH, into the papers' extra column (repeatable)")
 	deadlineFlag(cmd, &o.Deadline)
@@ -47,6 +51,6 @@ already holds are skipped, and a revised paper replaces its old rows. Without
 		if o.Output == "" {
 			return pipeKeyphrase(ctx, cmd, o)
 		}
-		return nightly.Run(ctx, o)
+		return jobs.Keyphrase(nightly.WithOptions(ctx, o), jobs.KeyphraseOptions{})
 	})
 }

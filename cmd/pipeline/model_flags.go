@@ -22,6 +22,8 @@ func modelFlags(cmd *cobra.Command, o *nightly.ModelOptions) {
 	_ = cmd.MarkFlagDirname("select")
 	define(cmd, "top-k", "N", "", "keep at most N phrases a paper; 0 for all (default: the model's cut-off)", count(0, math.MaxInt32, optional(&o.TopK)))
 	define(cmd, "min-score", "X", "", "keep phrases that score at least X (default: the model's cut-off)", share(optional(&o.MinScore)))
+	flags.StringVar(&o.Vocabulary, "vocabulary", "", "also give each paper its concepts from the thesaurus in this `FILE`")
+	flags.StringVar(&o.Exclude, "exclude", "", "never offer the phrases in this `FILE`, one a line")
 	flags.StringVar(&o.Encoder, "encoder", "", "folder or hub `NAME` of the encoder of "+strings.Join(extract.EmbedderNames(), ", ")+" (default "+extract.DefaultEncoder+")")
 	flags.StringArrayVar(&o.Frequencies, "frequencies", nil, "take an extractor's document frequencies from the corpus at this `PATH`")
 	flags.StringVar(&o.Generator.Prompt, "prompt", "", "a generator's input `TEMPLATE`, with {title} and {abstract}")

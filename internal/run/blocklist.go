@@ -47,6 +47,7 @@ type storedBlockList struct {
 	FormatVersion int                 `json:"format_version"`
 	IDs           []string            `json:"ids"`
 	Also          map[string][]string `json:"also,omitempty"`
+	Numbers       []string            `json:"numbers,omitempty"` // that a run ended too early to match
 }
 
 // BlockList returns the folder's list, with the ids in the block files added and
@@ -116,6 +117,9 @@ func (b *BlockList) load(s *store.Store) error {
 	}
 	if stored.FormatVersion > BlockListVersion {
 		return store.TooNew(BlockListFile, stored.FormatVersion, BlockListVersion)
+	}
+	for _, number := range stored.Numbers {
+		b.numbers[number] = true
 	}
 	for _, id := range stored.IDs {
 		if b.IDs[id] = true; len(stored.Also[id]) > 0 {
@@ -221,7 +225,7 @@ func (r *Run) WarnUnmatched(paths []string) {
 func (b BlockList) Digest() string { return store.Fingerprint(b.stored()) }
 
 func (b BlockList) stored() storedBlockList {
-	return storedBlockList{BlockListVersion, slices.Sorted(maps.Keys(b.IDs)), b.also}
+	return storedBlockList{BlockListVersion, slices.Sorted(maps.Keys(b.IDs)), b.also, slices.Sorted(maps.Keys(b.numbers))}
 }
 
 // BlockListFiles returns what to publish so that a list holds in later runs: nothing if it is empty.

@@ -21,7 +21,8 @@ type piece struct {
 	bytes   int
 	offset  int64
 
-	kept                           int
+	kept, labelled, benchmark      int
+	fields                         FieldNames
 	rejected                       []paper.Reject
 	changes                        []paper.Change
 	papers, keys, rejects, updates staged.Block
@@ -59,6 +60,14 @@ func (s *scanner) process(ctx context.Context, p *piece) (_ *piece, err error) {
 	}
 	defer timing.Lap(ctx, "pack", time.Now())
 	p.kept, p.rejected, p.changes = len(batch.Papers), batch.Rejects, batch.Changes
+	for i := range batch.Papers {
+		if kept := &batch.Papers[i]; kept.Labelled && kept.AuthorKeywords {
+			p.labelled++
+		} else if kept.Labelled {
+			p.labelled, p.benchmark = p.labelled+1, p.benchmark+1
+		}
+	}
+	p.fields = FieldNamesOf(batch)
 	p.papers = staged.Papers.Encode(batch.Papers)
 	p.keys = staged.Keys.Encode(keysOf(batch.Papers, read))
 	p.rejects = staged.Rejects.Encode(batch.Rejects)

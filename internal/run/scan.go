@@ -12,10 +12,12 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"paperpipe/internal/identity"
+	"paperpipe/internal/run/metrics"
 	"paperpipe/internal/run/progress"
 	"paperpipe/internal/run/timing"
 	"paperpipe/internal/storage/staged"
 	"paperpipe/internal/storage/store"
+	"paperpipe/paper"
 	"paperpipe/sources"
 	"paperpipe/stages"
 )
@@ -104,6 +106,18 @@ func (r *Run) account(scanned []Scanned) {
 		r.CheckMalformed()
 	}
 	r.checkMalformed(malformed, judged)
+}
+
+// WarnIfMostlyRejected warns if most of some records are rejects. Those that a user or a provider asked to go, and older copies, do not count.
+func (r *Run) WarnIfMostlyRejected(n metrics.Records) {
+	n.Rejected = maps.Clone(n.Rejected)
+	for _, reason := range []string{paper.Deleted, "blocked", "superseded"} {
+		n.Read -= n.Rejected[reason]
+		delete(n.Rejected, reason)
+	}
+	if rejected := n.TotalRejected(); rejected*2 > n.Read {
+		r.Log.Warn(fmt.Sprintf("%d of %d new records were rejected: %s; see rejects/", rejected, n.Read, n.Why()))
+	}
 }
 
 // CheckMalformed makes the run partial if too many records could not be read.
@@ -205,7 +219,7 @@ func (s *scanner) read(ctx context.Context, skip int) error {
 			return emit(&piece{chunk: c, records: c.Len(), bytes: c.Bytes(), offset: offset})
 		})
 	})
-	open, err := newSegmentWriter(s.nextTask())
+	open, err := newSegmentWriter(s.nextTask(), s.key)
 	if err != nil {
 		return err
 	}
@@ -235,7 +249,7 @@ func (s *scanner) read(ctx context.Context, skip int) error {
 			if err := commit(); err != nil {
 				return err
 			}
-			next, err := newSegmentWriter(s.nextTask())
+			next, err := newSegmentWriter(s.nextTask(), s.key)
 			if err != nil {
 				return err
 			}

@@ -17,13 +17,21 @@ const (
 
 // Segment is a run of an input's records, staged by one task.
 type Segment struct {
+	Task     string           `json:"task"`  // its name
+	Basis    string           `json:"basis"` // a digest of its task's key
 	Chunks   int              `json:"chunks"`
 	Offset   int64            `json:"offset"` // stored bytes of the input up to its end
 	Records  int64            `json:"records"`
 	Kept     int              `json:"kept"`
 	Rejected map[string]int64 `json:"rejected"`
 	Cleaning metrics.Cleaning `json:"cleaning,omitempty"`
+	Fields   FieldNames       `json:"fields,omitempty"`
 	Last     bool             `json:"last"`
+
+	// Of the kept papers, those with gold phrases, and those among them that are a benchmark's.
+	Labelled  int   `json:"labelled,omitempty"`
+	Benchmark int   `json:"benchmark,omitempty"`
+	Erased    []int `json:"erased,omitempty"` // see Run.Erase
 
 	FirstUnreadable string `json:"first_unreadable,omitempty"`
 	Damage          string `json:"damage,omitempty"` // what ended the input early
@@ -71,8 +79,8 @@ type segmentWriter struct {
 	bytes                          int
 }
 
-func newSegmentWriter(task *store.Task) (*segmentWriter, error) {
-	w := &segmentWriter{Segment: Segment{Rejected: map[string]int64{}}, task: task}
+func newSegmentWriter(task *store.Task, key store.Key) (*segmentWriter, error) {
+	w := &segmentWriter{Segment: Segment{Task: task.Name(), Basis: store.Fingerprint(key)[:32], Rejected: map[string]int64{}}, task: task}
 	for _, file := range []**store.Writer{&w.papers, &w.keys, &w.rejects, &w.updates} {
 		var err error
 		if *file, err = task.Create(""); err != nil {
@@ -91,8 +99,9 @@ func (w *segmentWriter) add(p *piece) error {
 	w.Chunks++
 	w.Offset = p.offset
 	w.Records += int64(p.records)
-	w.Kept += p.kept
+	w.Kept, w.Labelled, w.Benchmark = w.Kept+p.kept, w.Labelled+p.labelled, w.Benchmark+p.benchmark
 	w.bytes += p.bytes
+	w.Fields.Add(p.fields)
 	w.Cleaning.Add(p.changes)
 	for _, r := range p.rejected {
 		if w.Rejected[r.Reason]++; w.FirstUnreadable == "" && unreadable(w.Rejected) > 0 {

@@ -14,8 +14,9 @@ type Nightly struct {
 type Table struct {
 	Papers       int64 `json:"papers"`
 	OnOtherModel int64 `json:"on_other_model"`
-	Withdrawn    int64 `json:"withdrawn"`
-	Refreshed    int64 `json:"refreshed"` // the same text came with a later date
+	Withdrawn    int64 `json:"withdrawn"` // by the user or a provider
+	Retired      int64 `json:"retired"`   // made from a misread file, or a second row of one paper
+	Refreshed    int64 `json:"refreshed"` // their metadata changed, and their text did not
 	RolledBack   int64 `json:"rolled_back"`
 	FilesMerged  int64 `json:"files_merged"`
 }

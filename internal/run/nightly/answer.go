@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 
+	"paperpipe/internal/storage/table"
 	"paperpipe/paper"
 	"paperpipe/stages/keyphrase"
 )
@@ -15,6 +16,18 @@ type answer struct {
 	Raw       string
 	Truncated bool
 	InputCut  bool
+	Concepts  []keyphrase.Concept
+	Foreign   bool // the model does not read the paper's language
+}
+
+func (a *answer) status() string {
+	switch {
+	case a.Foreign:
+		return table.StatusUnsupportedLanguage
+	case len(a.Phrases) == 0:
+		return table.StatusNoPhrases
+	}
+	return table.StatusOK
 }
 
 // answerer is a model, in this process or another.
@@ -42,7 +55,7 @@ func (m inProcess) answer(ctx context.Context, papers []paper.Paper) (answers []
 	}
 	answers = make([]*answer, len(papers))
 	for i, r := range predicted.Results {
-		answers[i] = &answer{r.Keyphrases, r.Generated, r.RawOutput, r.Truncated, r.InputTruncated}
+		answers[i] = &answer{r.Keyphrases, r.Generated, r.RawOutput, r.Truncated, r.InputTruncated, r.Concepts, r.UnsupportedLanguage}
 	}
 	return answers, nil
 }

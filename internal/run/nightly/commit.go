@@ -13,7 +13,7 @@ import (
 )
 
 // put adds files to the next commit, in place of whatever it was to do with their paths.
-func (j *job) put(files ...store.File) {
+func (j *Job) put(files ...store.File) {
 	for _, f := range files {
 		j.forget(f.Path)
 		j.next.Add = append(j.next.Add, f)
@@ -21,7 +21,7 @@ func (j *job) put(files ...store.File) {
 }
 
 // remove has the next commit delete some files, if they are published.
-func (j *job) remove(paths ...string) {
+func (j *Job) remove(paths ...string) {
 	for _, path := range paths {
 		j.forget(path)
 		if _, published := j.Store.Published(path); published {
@@ -30,24 +30,24 @@ func (j *job) remove(paths ...string) {
 	}
 }
 
-func (j *job) forget(path string) {
+func (j *Job) forget(path string) {
 	j.next.Add = slices.DeleteFunc(j.next.Add, func(f store.File) bool { return f.Path == path })
 	j.next.Remove = slices.DeleteFunc(j.next.Remove, func(p string) bool { return p == path })
 }
 
 // newName returns a name that no other file of any run has. A run's names sort in the order given.
-func (j *job) newName() string {
+func (j *Job) newName() string {
 	j.names++
 	return fmt.Sprintf("%s-%05d", j.Metrics.RunID, j.names-1)
 }
 
-func (j *job) newTask() *store.Task {
+func (j *Job) newTask() *store.Task {
 	j.tasks++
 	return j.Store.Task(fmt.Sprint("task ", j.tasks, " of ", j.Metrics.RunID), nil)
 }
 
 // write adds the files that fill creates to the next commit.
-func (j *job) write(fill func(*store.Task) error) error {
+func (j *Job) write(fill func(*store.Task) error) error {
 	task := j.newTask()
 	defer task.Discard()
 	if err := fill(task); err != nil {
@@ -61,7 +61,7 @@ func (j *job) write(fill func(*store.Task) error) error {
 }
 
 // writeFile adds a small file to the next commit, unless it is published as it is.
-func (j *job) writeFile(path string, content []byte) error {
+func (j *Job) writeFile(path string, content []byte) error {
 	if f, published := j.Store.Published(path); published && f.SHA256 == fmt.Sprintf("%x", sha256.Sum256(content)) && j.Store.Check(f) == nil {
 		j.forget(path)
 		return nil
@@ -69,7 +69,7 @@ func (j *job) writeFile(path string, content []byte) error {
 	return j.write(func(t *store.Task) error { return t.WriteFile(path, content) })
 }
 
-func (j *job) writeJSON(path string, value any) error {
+func (j *Job) writeJSON(path string, value any) error {
 	content, err := json.Marshal(value)
 	if err != nil {
 		return err
@@ -78,31 +78,36 @@ func (j *job) writeJSON(path string, value any) error {
 }
 
 // commit publishes what has gathered, with the run's row as it stands.
-func (j *job) commit() error {
+func (j *Job) commit() error {
 	if err := j.writeRuns(table.RunRunning, ""); err != nil {
 		return err
 	}
 	return j.publish()
 }
 
-func (j *job) publish() error {
+func (j *Job) publish() error {
 	if err := j.Store.Publish(j.next); err != nil {
-		j.unsteady = true
+		j.inDoubt = true
 		return err
 	}
 	j.next.Add, j.next.Remove = nil, nil
 	return nil
 }
 
+func (j *Job) has(path string) bool {
+	_, published := j.Store.Published(path)
+	return published
+}
+
 // path returns where a published file can be read.
-func (j *job) path(name string) string {
+func (j *Job) path(name string) string {
 	f, _ := j.Store.Published(name)
 	f.Path = name
 	return j.Store.Path(f)
 }
 
 // loss says what has happened to a published file, or "" if it is whole.
-func (j *job) loss(path string) (string, error) {
+func (j *Job) loss(path string) (string, error) {
 	file, published := j.Store.Published(path)
 	if !published {
 		return path + " is missing", nil
@@ -115,7 +120,7 @@ func (j *job) loss(path string) (string, error) {
 }
 
 // whole reports whether a file that runs can do without is there to be read. It drops one that is damaged.
-func (j *job) whole(path string) (bool, error) {
+func (j *Job) whole(path string) (bool, error) {
 	if _, published := j.Store.Published(path); !published {
 		return false, nil
 	}
@@ -128,7 +133,7 @@ func (j *job) whole(path string) (bool, error) {
 }
 
 // readJSON leaves value as it is if the file is not whole.
-func (j *job) readJSON(path string, value any) error {
+func (j *Job) readJSON(path string, value any) error {
 	if whole, err := j.whole(path); !whole {
 		return err
 	}

@@ -6,8 +6,10 @@ import (
 	"errors"
 	"io"
 	"slices"
+	"strconv"
 	"strings"
 
+	"paperpipe/internal/identity"
 	"paperpipe/internal/run/nightly/ledger"
 	"paperpipe/internal/storage/spill"
 	"paperpipe/internal/storage/store"
@@ -34,15 +36,19 @@ type indexFile struct {
 	handle io.Closer
 }
 
-func (j *job) openIndex() error {
+func (j *Job) openIndex() error {
 	j.index.models = map[string]string{}
+	var paths []string
+	complete := true
 	for _, f := range j.Store.Manifest().Files {
 		if !strings.HasPrefix(f.Path, ledgerDir) || !strings.HasSuffix(f.Path, ledgerSuffix) {
 			continue
 		}
+		paths = append(paths, f.Path)
 		if whole, err := j.whole(f.Path); err != nil {
 			return err
 		} else if !whole {
+			complete = false
 			continue
 		}
 		handle, err := vfs.Open(j.path(f.Path))
@@ -54,13 +60,18 @@ func (j *job) openIndex() error {
 			if _ = handle.Close(); !errors.Is(err, ledger.ErrUnreadable) {
 				return err
 			}
-			j.remove(f.Path)
+			complete = false
 			continue
 		}
 		j.index.files = append(j.index.files, indexFile{file, f.Path, handle})
 		for _, holder := range file.Holders {
 			j.index.models[holder.Name] = holder.Model
 		}
+	}
+	if !complete { // what is lost may be part of what another file covers
+		j.index.close()
+		clear(j.index.models)
+		j.remove(paths...)
 	}
 	return nil
 }
@@ -85,19 +96,22 @@ func (x *index) find(hashes []uint64) (func(holder string) bool, error) {
 			return nil, err
 		}
 	}
-	return func(holder string) bool { return found[holder] || !x.covers(holder) }, nil
+	return func(holder string) bool { return found[holder] || found[gainedBy(holder)] || !x.covers(holder) }, nil
 }
 
-// identityRow is what the ledger reads of `papers`.
-type identityRow struct {
-	ID       string `parquet:"id"`
-	SourceID string `parquet:"source_id"`
-	Model    string `parquet:"model"`
-}
+// Besides the identity.Key of each id, the ledger has entries for the other names
+// that can withdraw a paper, and for the arrivals that a part's rows come from.
+
+func aliasEntry(key string) string { return "=" + key }
+
+func arrivalEntry(number int64) string { return "#" + strconv.FormatInt(number, 10) }
+
+// gainedBy names the holder of the entries that updates have added to a part.
+func gainedBy(holder string) string { return holder + "+" }
 
 // updateIndex adds a file for what is not covered. The new file takes in those of about its
 // own size, so that there are few, and an entry is rewritten a logarithmic number of times.
-func (j *job) updateIndex(ctx context.Context) error {
+func (j *Job) updateIndex(ctx context.Context, in *Input) error {
 	defer j.index.close()
 	sorter := spill.New(j.TempDir(), min(j.SortMemory(), ledgerMemory))
 	defer sorter.Close()
@@ -110,19 +124,20 @@ func (j *job) updateIndex(ctx context.Context) error {
 		alive[holder], added = true, true
 		return b.Index(holder, each)
 	}
-	for _, p := range slices.Concat(j.parts()) {
-		if err := cover(string(p), func(add func(string) error) (string, error) { return j.eachID(ctx, p, add) }); err != nil {
+	for _, p := range j.readable(current, undo, history, deletions) {
+		alive[gainedBy(string(p))] = true
+		if err := cover(string(p), func(add func(string) error) (string, error) { return j.models[p], j.indexPart(ctx, p, add) }); err != nil {
 			return err
 		}
 	}
-	for _, s := range j.segments {
+	for _, s := range in.segments {
 		if _, settled := j.state.Settled[s.name]; !settled {
 			continue
 		}
 		err := cover(s.name, func(add func(string) error) (string, error) {
-			keys, err := j.Keys(ctx, s.Segment)
+			keys, err := j.RecordKeys(ctx, s.Segment)
 			for i := 0; i < len(keys) && err == nil; i++ {
-				err = add(keys[i].ID)
+				err = entries(&keys[i], "", add)
 			}
 			return "", err
 		})
@@ -143,6 +158,10 @@ func (j *job) updateIndex(ctx context.Context) error {
 		}
 		j.remove(f.path)
 	}
+	return j.writeLedger(ctx, b)
+}
+
+func (j *Job) writeLedger(ctx context.Context, b *ledger.Builder) error {
 	return j.write(func(task *store.Task) error {
 		w, err := task.Create(ledgerDir + j.newName() + ledgerSuffix)
 		if err != nil {
@@ -152,23 +171,33 @@ func (j *job) updateIndex(ctx context.Context) error {
 	})
 }
 
-// eachID passes on the ids by which a part's papers can be named, and returns their model.
-func (j *job) eachID(ctx context.Context, p part, add func(string) error) (model string, err error) {
-	// This leaves the files' digests with the store, so the next run need not read them.
-	if loss, err := j.partLoss(p); err != nil || loss != "" {
-		return "", cmp.Or(err, errors.New(loss))
+func (j *Job) indexPart(ctx context.Context, p part, add func(string) error) error {
+	if p.kind() == deletions {
+		return table.EachValue(j.path(p.papers()), "source_id", func(_ int64, id string) error { return add(identity.Key(id)) })
 	}
-	err = table.Read(j.path(p.papers()), func(rows []identityRow) (err error) {
-		for _, row := range rows {
-			if model, err = row.Model, add(row.SourceID); err == nil && row.ID != row.SourceID {
-				err = add(row.ID)
-			}
-			if err != nil {
+	index := newRowIndexer(add)
+	return table.Read(j.path(p.papers()), func(rows []nameRow) error {
+		for i := range rows {
+			if err := index(&rows[i]); err != nil {
 				return err
 			}
 		}
 		return context.Cause(ctx)
 	})
-	j.models[p] = model
-	return model, err
+}
+
+// newRowIndexer returns a function that passes on the entries of each of one holder's rows.
+func newRowIndexer(add func(string) error) func(*nameRow) error {
+	seen := map[int64]bool{}
+	return func(row *nameRow) error {
+		for _, number := range row.Arrivals {
+			if !seen[number] {
+				if err := add(arrivalEntry(number)); err != nil {
+					return err
+				}
+			}
+			seen[number] = true
+		}
+		return entries(row.key(), row.ID, add)
+	}
 }

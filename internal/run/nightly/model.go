@@ -17,13 +17,14 @@ import (
 // ModelOptions choose a model and how it is run; see the flags of the same names.
 // They are plain data, so that another process can be sent them as JSON.
 type ModelOptions struct {
-	Model       string
-	Select      string
-	Generator   model.Options // its Threads and Log are set when the model is opened
-	Encoder     string        // empty for the default
-	Frequencies []string
-	TopK        *int // nil leaves it to the model
-	MinScore    *float64
+	Model               string
+	Select              string
+	Generator           model.Options // its Threads and Log are set when the model is opened
+	Encoder             string        // empty for the default
+	Frequencies         []string
+	Vocabulary, Exclude string
+	TopK                *int // nil leaves it to the model
+	MinScore            *float64
 }
 
 // settings are the manifest's, for the model of this name.
@@ -43,6 +44,7 @@ func (o ModelOptions) settings(name string) map[string]any {
 func (o ModelOptions) options() keyphrase.Options {
 	g := o.Generator
 	options := keyphrase.Options{
+		Vocabulary: o.Vocabulary, Exclude: o.Exclude,
 		Model: o.Model, Select: o.Select, Encoder: o.Encoder, TopK: o.TopK, MinScore: o.MinScore,
 		Precision: g.Precision, Device: g.Device, Batch: g.Batch, Prompt: g.Prompt, MaxOutputTokens: g.MaxOutputTokens,
 		ExclusionWindow: g.ExclusionWindow, Runtime: g.Runtime, NameOnly: g.NameOnly,

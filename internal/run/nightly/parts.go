@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"path"
+	"slices"
 	"strings"
 	"time"
 
@@ -12,10 +13,13 @@ import (
 )
 
 const (
-	papersDir  = "papers/"
-	phrasesDir = "keyphrases/"
-	undoDir    = "undo/"
-	undoPapers = ".papers"
+	papersDir    = "papers/"
+	phrasesDir   = "keyphrases/"
+	conceptsDir  = "concepts/"
+	historyDir   = "history/"
+	deletionsDir = "deletions/"
+	undoDir      = "undo/"
+	undoPapers   = ".papers"
 )
 
 // A part is committed at this size or age, which bounds what a crash can lose.
@@ -24,88 +28,118 @@ const (
 	partAge    = 5 * time.Minute
 )
 
-// A part is a file of papers and the file of their phrases, in the same order and
-// all of one model. A commit changes both at once. A part may lose papers but never
-// gains any, and its name is never used again; the ledger relies on that.
-//
-// A current part is named run_date=DATE/NAME.parquet, under papers/ and keyphrases/.
-// One that a backfill displaced is undo/BACKFILL/run_date=DATE/NAME, where no glob finds it.
+// A part is a file of papers, the file of their phrases and, if their model has a
+// vocabulary, that of their concepts, in the same order and all of one model. A commit
+// changes them at once. A part may lose papers but never gains any, and its name is
+// never used again; the ledger relies on that.
 type part string
 
-func (p part) isUndo() bool { return strings.HasPrefix(string(p), undoDir) }
+type kind int
 
-func (p part) papers() string {
-	if p.isUndo() {
-		return string(p) + undoPapers
-	}
-	return papersDir + string(p)
+const (
+	current   kind = iota // run_date=DATE/NAME.parquet, under each table's folder
+	undo                  // undo/BACKFILL/run_date=DATE/NAME, which a backfill displaced and no glob finds
+	history               // history/run_date=DATE/NAME.parquet: replaced papers alone, of any model
+	deletions             // deletions/NAME.parquet, which has table.Deletion for its papers
+)
+
+func (p part) kind() kind {
+	top, _, _ := strings.Cut(string(p), "/")
+	return map[string]kind{undoDir: undo, historyDir: history, deletionsDir: deletions}[top+"/"]
 }
 
-func (p part) phrases() string {
-	if p.isUndo() {
-		return string(p) + ".phrases"
+func (p part) papers() string {
+	if p.kind() > undo {
+		return string(p)
 	}
-	return phrasesDir + string(p)
+	return p.file(papersDir, undoPapers)
+}
+
+func (p part) phrases() string  { return p.file(phrasesDir, ".phrases") }
+func (p part) concepts() string { return p.file(conceptsDir, ".concepts") }
+
+func (p part) file(dir, undoSuffix string) string {
+	if p.kind() == undo {
+		return string(p) + undoSuffix
+	}
+	return dir + string(p)
 }
 
 // day is the part's run_date=DATE.
 func (p part) day() string { return path.Base(path.Dir(string(p))) }
 
-func (j *job) today() string { return "run_date=" + j.Metrics.StartedAt.Format(time.DateOnly) }
+func (j *Job) today() string { return "run_date=" + j.Metrics.StartedAt.Format(time.DateOnly) }
 
-func (j *job) newPart(day string) part { return part(day + "/" + j.newName() + ".parquet") }
+func (j *Job) newPart(day string) part { return part(day + "/" + j.newName() + ".parquet") }
 
-// parts lists what is published.
-func (j *job) parts() (current, undo []part) {
+// parts lists the published ones of some kinds.
+func (j *Job) parts(kinds ...kind) (parts []part) {
 	for _, f := range j.Store.Manifest().Files {
-		if name, ok := strings.CutPrefix(f.Path, papersDir); ok {
-			current = append(current, part(name))
-		} else if name, ok := strings.CutSuffix(f.Path, undoPapers); ok && part(name).isUndo() {
-			undo = append(undo, part(name))
+		p := part(strings.TrimSuffix(strings.TrimPrefix(f.Path, papersDir), undoPapers))
+		if p.papers() == f.Path && slices.Contains(kinds, p.kind()) {
+			parts = append(parts, p)
 		}
 	}
-	return current, undo
+	return parts
 }
 
-func (j *job) rows(p part) int64 {
+func (j *Job) rows(p part) int64 {
 	f, _ := j.Store.Published(p.papers())
 	return f.Rows
 }
 
-func (j *job) removePart(p part) { j.remove(p.papers(), p.phrases()) }
+func (j *Job) removePart(p part) { j.remove(p.papers(), p.phrases(), p.concepts()) }
 
 // partSize is partPapers, but for tests.
-func (j *job) partSize() int64 { return int64(cmp.Or(j.SegmentRecords, partPapers)) }
+func (j *Job) partSize() int64 { return int64(cmp.Or(j.SegmentRecords, partPapers)) }
 
-// partWriter writes a new part's files.
+// partWriter writes a new part's files. A table that the part lacks is nil.
 type partWriter struct {
-	papersFile, phrasesFile *store.Writer
-	papers                  *table.Writer[table.Paper]
-	phrases                 *table.Writer[table.Keyphrase]
+	papers   *table.Writer[table.Paper]
+	phrases  *table.Writer[table.Keyphrase]
+	concepts *table.Writer[table.Concept]
+	closers  []func() error
 }
 
-func createPart(task *store.Task, p part) (w *partWriter, err error) {
+func createPart(task *store.Task, p part, withConcepts bool) (w *partWriter, err error) {
 	w = &partWriter{}
-	// Phrases are published first, so that no reader finds a paper without them.
-	if w.phrasesFile, err = task.Create(p.phrases()); err != nil {
-		return nil, err
+	// Papers are published last, so that no reader finds one without its phrases.
+	if p.kind() != history {
+		w.phrases, err = addTable[table.Keyphrase](w, task, p.phrases())
 	}
-	if w.papersFile, err = task.Create(p.papers()); err != nil {
-		return nil, err
+	if withConcepts && err == nil {
+		w.concepts, err = addTable[table.Concept](w, task, p.concepts())
 	}
-	w.papers, w.phrases = table.NewWriter[table.Paper](w.papersFile), table.NewWriter[table.Keyphrase](w.phrasesFile)
-	return w, nil
+	if err == nil {
+		w.papers, err = addTable[table.Paper](w, task, p.papers())
+	}
+	return w, err
 }
 
-func (w *partWriter) close() error {
-	w.papersFile.Rows, w.phrasesFile.Rows = w.papers.Rows(), w.phrases.Rows()
-	return errors.Join(w.papers.Close(), w.phrases.Close())
+func addTable[Row any](w *partWriter, task *store.Task, path string) (*table.Writer[Row], error) {
+	file, err := task.Create(path)
+	if err != nil {
+		return nil, err
+	}
+	rows := table.NewWriter[Row](file)
+	w.closers = append(w.closers, func() error {
+		file.Rows = rows.Rows()
+		return rows.Close()
+	})
+	return rows, nil
+}
+
+func (w *partWriter) close() (err error) {
+	for _, closer := range w.closers {
+		err = errors.Join(err, closer())
+	}
+	return err
 }
 
 // writePart adds a new part to the next commit.
-func (j *job) writePart(p part, fill func(*partWriter) error) error {
+func (j *Job) writePart(p part, withConcepts bool, fill func(*partWriter) error) error {
 	return j.write(func(task *store.Task) error {
-		w, err := createPart(task, p)
+		w, err := createPart(task, p, withConcepts)
 		if err == nil {
 			err = fill(w)
 		}
@@ -116,8 +150,8 @@ func (j *job) writePart(p part, fill func(*partWriter) error) error {
 	})
 }
 
-// copyPart writes the papers of a part for which keep, which may change them, is true, and their phrases.
-func (j *job) copyPart(w *partWriter, from part, keep func(*table.Paper) bool) error {
+// copyPart writes the papers of a part for which keep, which may change them, is true, and their rows of the other tables.
+func (j *Job) copyPart(w *partWriter, from part, keep func(*table.Paper) bool) error {
 	kept := map[string]bool{}
 	err := copyRows(j.path(from.papers()), w.papers.Write, func(row *table.Paper) bool {
 		if keep(row) {
@@ -125,10 +159,13 @@ func (j *job) copyPart(w *partWriter, from part, keep func(*table.Paper) bool) e
 		}
 		return kept[row.ID]
 	})
-	if err != nil {
-		return err
+	if err == nil && w.phrases != nil {
+		err = copyRows(j.path(from.phrases()), w.phrases.Write, func(k *table.Keyphrase) bool { return kept[k.ID] })
 	}
-	return copyRows(j.path(from.phrases()), w.phrases.Write, func(k *table.Keyphrase) bool { return kept[k.ID] })
+	if err == nil && w.concepts != nil {
+		err = copyRows(j.path(from.concepts()), w.concepts.Write, func(c *table.Concept) bool { return kept[c.ID] })
+	}
+	return err
 }
 
 func copyRows[Row any](path string, write func([]Row) error, keep func(*Row) bool) error {

@@ -1,18 +1,15 @@
 package nightly
 
 import (
-	"bytes"
-	"cmp"
 	"context"
-	"encoding/hex"
-	"errors"
+	"encoding/binary"
 	"slices"
-	"strconv"
 
 	"paperpipe/internal/run"
 	"paperpipe/internal/run/progress"
 	"paperpipe/internal/storage/spill"
 	"paperpipe/internal/storage/staged"
+	"paperpipe/stages"
 )
 
 // The reasons for which keyphrase itself rejects a paper.
@@ -23,207 +20,162 @@ const (
 	reasonFailed     = "model_failed"
 )
 
-// todo is what comes of planning.
-type todo struct {
-	planned bool
-	pending int64 // papers due for the model
-	done    int64 // of those, kept or rejected
-	amended int64 // stored rows to edit
+// Plan is what a run must do to bring the output in line with its input.
+type Plan struct {
+	in    *Input
+	steps []stages.Stage // of the scan
+	parts []part         // by the numbers that stored has
 
-	keptApart int64 // due papers whose id another labelled paper has
+	// Papers that are due for the model: new ones by position, rows that a decision made, and stored rows by part.
+	fresh, decided, stored *spill.Sorter
+	edits                  *spill.Sorter // rows, by part
+	verdicts               *spill.Sorter // by position
+	buffer                 []byte
 
-	orders    byPosition    // papers of the input that are due
-	refreshes byPosition    // those that bring a later date for a stored text
-	redos     *spill.Sorter // stored papers that are due and not in the input, by part
-	edits     *spill.Sorter // by part
-	rejects   *spill.Sorter // by position
+	due, edited int64
+	fromRows    int64 // due or quarantined papers that the input has no record of
+	quarantined int64
+	keptApart   int64 // due papers whose id an unrelated one has
 
-	gold     map[string]bool   // text hashes of the labelled papers
-	owed     map[string]string // ids of a part that has lost a file and have no order yet, with the loss
-	lost     map[part]losses
-	outdated map[part]bool // parts that lack this release's columns
-	models   map[part]string
+	outdatedDeletions map[part]bool
+	missing           map[string]string // ids of a lost part that have no order yet, with the loss
+	stale             map[int]bool      // segments whose erased texts are needed again
 }
 
-func newTodo(r *run.Run) todo {
-	sorter := func(share int64) *spill.Sorter { return spill.New(r.TempDir(), r.SortMemory()/share) }
-	return todo{
-		orders: byPosition{sorter(2), map[int]bool{}}, refreshes: byPosition{sorter(4), map[int]bool{}},
-		redos: sorter(4), edits: sorter(4), rejects: sorter(4),
-		gold: map[string]bool{}, owed: map[string]string{},
-		lost: map[part]losses{}, outdated: map[part]bool{}, models: map[part]string{},
-	}
+// verdict is what becomes of a record. With neither a reason nor merged, it is as the scan left it.
+type verdict struct {
+	reason, detail string
+	merged         bool // an update has found its paper, and is no longer a reject
 }
 
-func (t *todo) close() {
-	for _, sorter := range []*spill.Sorter{t.orders.sorter, t.refreshes.sorter, t.redos, t.edits, t.rejects} {
+func (p *Plan) close() {
+	for _, sorter := range []*spill.Sorter{p.fresh, p.decided, p.stored, p.edits, p.verdicts} {
 		sorter.Close()
 	}
 }
 
-func (t *todo) backlog() int64 { return t.pending - t.done }
+func (p *Plan) orderNew(at run.Position) error {
+	p.due++
+	return p.fresh.Add(at.Append(p.buffer[:0]))
+}
 
-// plan joins the input with the stored papers by id, on disk, and sorts what comes
-// of it back into input order. The ledger narrows the join; the tables alone decide it.
-func (j *job) plan(ctx context.Context) error {
-	return j.Phase("plan", 0, func(*progress.Meter) error {
-		if err := j.checkParts(); err != nil {
-			return err
+// orderStored takes a mention of a row. It keeps the hash of its id, because edits change the rows' numbers.
+func (p *Plan) orderStored(entry []byte) error {
+	p.due, p.fromRows = p.due+1, p.fromRows+1
+	return p.stored.Add(slices.Concat(entry[run.GroupBytes+1:][:4], entry[:run.GroupBytes]))
+}
+
+// eachStored visits the parts that have rows to redo, with the hashes of those rows' ids.
+func (p *Plan) eachStored(ctx context.Context, visit func(part, map[string]bool) error) error {
+	n, due := 0, map[string]bool{}
+	err := p.stored.EachUntil(ctx, func(entry []byte) (err error) {
+		next := int(binary.BigEndian.Uint32(entry))
+		if next != n && len(due) > 0 {
+			err, due = visit(p.parts[n], due), map[string]bool{}
 		}
-		s, err := j.narrow(ctx)
-		if err != nil {
-			return err
-		}
-		byID := spill.New(j.TempDir(), j.SortMemory())
-		defer byID.Close()
-		if err := j.addStored(ctx, byID, s); err != nil {
-			return err
-		}
-		for i := range j.segments {
-			if err := j.addArrivals(ctx, byID, i, s); err != nil {
-				return err
-			}
-		}
-		if err := eachGroup(ctx, byID, j.settle); err != nil {
-			return err
-		}
-		if err := j.checkOwed(); err != nil {
-			return err
-		}
-		records := &j.Metrics.Records
-		records.Skipped, j.planned = records.Read-records.TotalRejected()-j.pending, true
-		if j.keptApart > 0 {
-			j.Log.Warn("labelled papers that share an id and have no update date are kept apart, as FILE:ID, not taken for revisions", "papers", j.keptApart)
-		}
-		j.Log.Info("planned", "to_do", j.pending, "already_done", records.Skipped)
-		return nil
+		n, due[string(entry[4:])] = next, true
+		return err
 	})
-}
-
-// A record of the join is the id's hash, its kind, a position and some fields.
-const (
-	kindAt    = 16
-	fieldsAt  = kindAt + 1 + 8
-	isStored  = 0
-	isArrival = 1
-)
-
-func joinRecord(buffer []byte, id string, kind byte, at run.Position, v version) []byte {
-	hash := run.IDHash(id)
-	buffer = at.Append(append(append(buffer[:0], hash[:]...), kind))
-	return spill.AppendFields(buffer, id, v.hash, v.updated, v.origin)
-}
-
-// addArrivals adds a segment's papers that are in scope to the join.
-func (j *job) addArrivals(ctx context.Context, byID *spill.Sorter, i int, s scope) error {
-	segment := j.segments[i]
-	if !segment.joined {
-		return nil
-	}
-	past, err := j.pastVerdicts(segment)
-	if err != nil {
+	if err != nil || len(due) == 0 {
 		return err
 	}
-	var record []byte
-	return j.EachKey(ctx, []*run.Segment{segment.Segment}, func(at run.Position, k *staged.Key) error {
-		at = run.At(i, at.Row())
-		if j.blocked.Has(k) {
-			return j.reject(at, reasonBlocked, run.BlockedDetail)
-		}
-		if !s.has(k.ID) {
-			if r, rejected := past[place{k.ID, k.SourceFile, k.SourceLine}]; rejected {
-				return j.reject(at, r.Reason, r.Detail)
-			}
+	return visit(p.parts[n], due)
+}
+
+// order takes a row for the model, and the record that it counts as, if there is one.
+func (p *Plan) order(row *staged.Row, record *arrived, quarantined bool) error {
+	at := run.At(len(p.in.segments), 0)
+	if record != nil {
+		at = record.at
+	} else {
+		p.fromRows++
+	}
+	if quarantined {
+		p.quarantined++
+		return nil
+	}
+	p.due++
+	p.buffer = staged.Rows.Append(at.Append(p.buffer[:0]), row)
+	return p.decided.Add(p.buffer)
+}
+
+func (p *Plan) edit(row staged.Row, action staged.Action) error {
+	p.edited++
+	row.Action, row.Title, row.Abstract = action, "", ""
+	p.buffer = staged.Rows.Append(p.buffer[:0], &row)
+	return p.edits.Add(p.buffer)
+}
+
+// A verdict that only takes back an earlier one has this for its row.
+const noVerdict = -1
+
+func (p *Plan) rule(at run.Position, v verdict) error {
+	ruling := staged.Verdict{Row: at.Row(), Reason: v.reason, Detail: v.detail}
+	if v == (verdict{}) {
+		if !p.in.segments[at.Segment()].settled {
 			return nil
 		}
-		v := version{hash: hex.EncodeToString(k.Raw[:]), updated: k.Updated}
-		if k.Labelled {
-			v.origin, j.gold[v.hash], segment.labelled = segment.origin, true, true
-		}
-		record = spill.AppendFields(joinRecord(record, k.ID, isArrival, at, v), k.SourceFile)
-		return byID.Add(record)
-	})
+		ruling.Row = noVerdict
+	}
+	p.buffer = staged.Verdicts.Append(at.Append(p.buffer[:0]), &ruling)
+	return p.verdicts.Add(p.buffer)
 }
 
-func eachGroup(ctx context.Context, byID *spill.Sorter, visit func(id string, rows []*stored, arrivals []arrival) error) error {
-	var key []byte
-	var id string
-	var rows []*stored
-	var arrivals []arrival
-	flush := func() (err error) {
-		if len(rows)+len(arrivals) > 0 {
-			err = visit(id, rows, arrivals)
-		}
-		rows, arrivals = rows[:0], arrivals[:0]
-		return err
-	}
-	err := byID.EachUntil(ctx, func(record []byte) error {
-		if !bytes.Equal(key, record[:kindAt]) {
-			if err := flush(); err != nil {
+// Plan joins the input with the stored papers by id. The ledger narrows the join; the tables alone decide it.
+func (j *Job) Plan(ctx context.Context, in *Input) (plan *Plan, err error) {
+	err = j.untilDeadline(ctx, func(ctx context.Context) error {
+		for {
+			err := j.Phase("plan", 0, func(*progress.Meter) (err error) {
+				plan, err = j.plan(ctx, in)
+				return err
+			})
+			if err != nil || len(plan.stale) == 0 {
 				return err
 			}
-			key = append(key[:0], record[:kindAt]...)
+			if err := j.rescan(ctx, in, plan.stale); err != nil {
+				return err
+			}
 		}
-		f := spill.Fields(record[fieldsAt:])
-		id = f[0]
-		if v := versionOf(f[1], f[2], f[3]); record[kindAt] == isStored {
-			rows = append(rows, &stored{v, f[4], f[5], f[7:], f[6] == "true"})
-		} else {
-			arrivals = append(arrivals, arrival{v, run.PositionIn(record[kindAt+1:]), f[4]})
-		}
-		return nil
 	})
 	if err != nil {
-		return err
+		return nil, err
 	}
-	return flush()
+	if plan.keptApart > 0 {
+		j.Log.Warn("some papers have the id of an unrelated paper, so they are stored as FILE:ID", "papers", plan.keptApart)
+	}
+	if papers := j.onOtherModel(); papers > 0 && !j.o.Backfill {
+		j.Log.Warn("some stored papers stand on another model or other settings; --backfill redoes them", "papers", papers)
+	}
+	j.WarnUnmatched(j.blocked.Unmatched())
+	return plan, refuseToLose(plan.missing)
 }
 
-// settle turns what becomes of one id into work.
-func (j *job) settle(id string, rows []*stored, arrivals []arrival) error {
-	arrivals, doubted := doubt(rows, arrivals, func(a arrival) bool { return j.segments[a.at.Segment()].damaged })
-	var errs []error
-	for _, a := range doubted {
-		delete(j.gold, a.hash)
-		errs = append(errs, j.reject(a.at, reasonDamaged, "would replace another text, but comes from a damaged file"))
+func (j *Job) plan(ctx context.Context, in *Input) (p *Plan, err error) {
+	sorter := func() *spill.Sorter { return spill.New(j.TempDir(), j.SortMemory()/4) }
+	p = &Plan{
+		in: in, steps: j.o.Screen(), stale: map[int]bool{},
+		fresh: sorter(), decided: sorter(), stored: sorter(), edits: sorter(), verdicts: sorter(),
 	}
-	slices.SortStableFunc(arrivals, func(a, b arrival) int {
-		return cmp.Compare(j.segments[a.at.Segment()].argument, j.segments[b.at.Segment()].argument)
-	})
-	s := settle(id, rows, arrivals)
-	for _, a := range s.superseded {
-		delete(j.gold, a.hash)
-		errs = append(errs, j.reject(a.at, reasonSuperseded, "a later text has this id"))
+	j.closers = append(j.closers, p.close)
+	if err := j.checkParts(); err != nil {
+		return nil, err
 	}
-	if a := s.amendment; a != nil && a.newer != nil {
-		j.amended++
-		errs = append(errs, j.refreshes.add(a.newer.at, append([]string{a.row.part, a.row.id}, a.supersedes...)...))
-	} else if a != nil {
-		errs = append(errs, j.addEdit(part(a.row.part), a.row.id, a.supersedes, nil))
+	if p.missing, err = j.missingPapers(); err != nil {
+		return nil, err
 	}
-	for _, o := range s.orders {
-		if delete(j.owed, o.id); j.quarantine.holds(id, o.hash, j.Metrics.Model) {
-			j.Metrics.Records.Rejected[reasonFailed]++
-			continue
-		}
-		if j.pending++; o.id != id && o.replaces == "" {
-			j.keptApart++
-		}
-		errs = append(errs, j.orders.add(o.at, append([]string{o.id, o.origin, o.replaces, strconv.FormatBool(o.backfill)}, o.supersedes...)...))
+	var misread bool
+	p.outdatedDeletions, misread = j.outdatedDeletions(in)
+	gone := false
+	for lost := range j.lost {
+		gone = gone || j.isGone(lost) && (lost.kind() == current || lost.kind() == deletions)
 	}
-	for _, row := range rows {
-		if row.redo && row.part != "" && j.Limit == 0 && !j.quarantine.holds(id, row.hash, j.Metrics.Model) &&
-			!slices.ContainsFunc(s.orders, func(o order) bool { return o.id == row.id }) {
-			j.pending++
-			j.Metrics.Records.Read++ // from the output
-			errs = append(errs, j.redos.Add(spill.AppendFields(nil, row.part, row.id)))
+	if !gone && !misread && !j.blocked.Lifted && j.listIsApplied() {
+		if err := j.findSettled(in); err != nil {
+			return nil, err
 		}
 	}
-	return errors.Join(errs...)
-}
-
-func (j *job) reject(at run.Position, reason, detail string) error {
-	j.Metrics.Records.Rejected[reason]++
-	j.segments[at.Segment()].verdicts[reason]++
-	return j.rejects.Add(spill.AppendFields(at.Append(nil), reason, detail))
+	join := j.newJoin(in, p)
+	defer join.close()
+	p.parts = join.parts
+	return p, join.each(ctx, func(g *group) error { return j.decide(ctx, g, in, p) })
 }

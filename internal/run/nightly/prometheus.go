@@ -46,9 +46,9 @@ func (g *gauges) each(name, help, label string, values map[string]float64) {
 }
 
 // signals describes a run that has ended. succeeded is a time of success known from elsewhere, or 0.
-func (j *job) signals(run table.Run, succeeded float64) []byte {
+func (j *Job) signals(run table.Run, succeeded float64) []byte {
 	end := func(r table.Run) float64 { return math.Round(float64(r.StartedAt.UnixMilli())/1000 + r.Seconds) }
-	for _, r := range append(slices.Clip(j.history.earlier), run) {
+	for _, r := range append(slices.Clip(j.runs.earlier), run) {
 		if r.Status == table.RunOK {
 			succeeded = max(succeeded, end(r))
 		}
@@ -112,10 +112,10 @@ func ownGauges(given string) (path string, succeeded float64, err error) {
 
 // exportSignals writes the --prometheus file, even for a run that never got hold of its
 // output. The time of the last success then comes from the file's old content.
-func (j *job) exportSignals(ctx context.Context, started time.Time, failure error) error {
+func (j *Job) exportSignals(ctx context.Context, started time.Time, failure error) error {
 	run := table.Run{StartedAt: started}
-	if j.history.latest != nil {
-		run = *j.history.latest
+	if j.runs.latest != nil {
+		run = *j.runs.latest
 	}
 	if failure != nil {
 		run.Status, run.Seconds = statusOf(ctx), time.Since(run.StartedAt).Seconds()

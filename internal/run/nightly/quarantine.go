@@ -1,9 +1,11 @@
 package nightly
 
 import (
+	"encoding/hex"
 	"maps"
 	"slices"
 
+	"paperpipe/internal/identity"
 	"paperpipe/internal/storage/staged"
 	"paperpipe/internal/storage/store"
 	"paperpipe/internal/storage/table"
@@ -27,7 +29,7 @@ type failed struct {
 	SourceLine int64  `json:"source_line"`
 }
 
-// quarantine holds them by the input's id.
+// quarantine holds them by the identity.Key of the input's id.
 type quarantine map[string][]failed
 
 type storedQuarantine struct {
@@ -35,7 +37,7 @@ type storedQuarantine struct {
 	Papers        []failed `json:"papers"`
 }
 
-func (j *job) readQuarantine() error {
+func (j *Job) readQuarantine() error {
 	var stored storedQuarantine
 	if err := j.readJSON(quarantineFile, &stored); err != nil {
 		return err
@@ -45,24 +47,26 @@ func (j *job) readQuarantine() error {
 	}
 	j.quarantine = quarantine{}
 	for _, f := range stored.Papers {
-		j.quarantine[f.ID] = append(j.quarantine[f.ID], f)
+		key := identity.Key(f.ID)
+		j.quarantine[key] = append(j.quarantine[key], f)
 	}
 	return nil
 }
 
-func (q quarantine) holds(id, hash, model string) bool {
-	return slices.ContainsFunc(q[id], func(f failed) bool { return f.TextHash == hash && f.Model == model })
+func (q quarantine) holds(row *staged.Row, model string) bool {
+	return slices.ContainsFunc(q[identity.Key(row.ID)], func(f failed) bool { return hashOf(f.TextHash) == row.TextHash && f.Model == model })
 }
 
 // note records how an order ended, in place of what was known of its paper.
-func (q quarantine) note(o *staged.Order, model string, hasFailed bool) {
-	others := slices.DeleteFunc(q[o.ID], func(f failed) bool {
-		return f.TextHash == o.TextHash || f.StoredAs == o.StoreAs && !o.Labelled && !o.Backfill
+func (q quarantine) note(row *staged.Row, model string, hasFailed bool) {
+	key, hash := identity.Key(row.ID), hex.EncodeToString(row.TextHash[:])
+	others := slices.DeleteFunc(q[key], func(f failed) bool {
+		return f.TextHash == hash || f.StoredAs == row.StoredAs && row.Action != staged.Redo
 	})
 	if hasFailed {
-		others = append(others, failed{o.ID, o.StoreAs, o.TextHash, model, o.SourceFile, o.SourceLine})
+		others = append(others, failed{row.ID, row.StoredAs, hash, model, row.SourceFile, row.SourceLine})
 	}
-	q.set(o.ID, others)
+	q.set(key, others)
 }
 
 func (q quarantine) release(which func(failed) bool) {
@@ -85,7 +89,7 @@ func (q quarantine) list() (all []failed) {
 }
 
 // writeQuarantine adds the quarantine to the next commit, with its rejects and the state that rests on it.
-func (j *job) writeQuarantine() error {
+func (j *Job) writeQuarantine() error {
 	papers := j.quarantine.list()
 	if len(papers) == 0 {
 		j.remove(quarantineFile, quarantineRejects)

@@ -7,8 +7,10 @@ import (
 	"slices"
 	"strings"
 
+	"paperpipe/internal/identity"
 	"paperpipe/internal/run/nightly/ledger"
 	"paperpipe/internal/run/progress"
+	"paperpipe/internal/storage/staged"
 	"paperpipe/internal/storage/store"
 	"paperpipe/internal/storage/table"
 )
@@ -17,41 +19,42 @@ import (
 func undoFolder(model string) string { return undoDir + store.Fingerprint(model)[:12] + "/" }
 
 // keepForRollback copies a part's undoable rows. It ends the chance to roll back a backfill to another model.
-func (j *job) keepForRollback(p part, changes edits) error {
+func (j *Job) keepForRollback(p part, changes edits) error {
 	folder := undoFolder(j.Metrics.Model)
-	_, undo := j.parts()
-	for _, old := range undo {
+	for _, old := range j.parts(undo) {
 		if !strings.HasPrefix(string(old), folder) {
 			j.removePart(old)
 		}
 	}
-	return j.writePart(part(folder+p.day()+"/"+j.newName()), func(w *partWriter) error {
-		return j.copyPart(w, p, func(row *table.Paper) bool { return changes[row.ID].undoable })
+	return j.writePart(part(folder+p.day()+"/"+j.newName()), j.has(p.concepts()), func(w *partWriter) error {
+		return j.copyPart(w, p, func(row *table.Paper) bool { return changes[row.ID] != nil && changes[row.ID].Action == staged.Redo })
 	})
 }
 
-// rollBack puts back the rows that the latest backfill displaced, about a part's worth in each commit.
-func (j *job) rollBack(ctx context.Context) error {
+// RollBack, if it is asked for, puts back the rows that the latest backfill displaced, about a part's worth in each commit.
+func (j *Job) RollBack(ctx context.Context) error {
 	if !j.o.Rollback {
 		return nil
 	}
-	_, undo := j.parts()
-	if len(undo) == 0 {
+	parts := j.parts(undo)
+	if len(parts) == 0 {
 		j.Log.Warn("there is no backfill to roll back")
 		return nil
 	}
-	return j.Phase("rollback", 0, func(*progress.Meter) error {
-		for len(undo) > 0 {
-			n := 0
-			for rows := int64(0); n < len(undo) && rows < j.partSize(); n++ {
-				rows += j.rows(undo[n])
+	return j.untilDeadline(ctx, func(ctx context.Context) error {
+		return j.Phase("rollback", 0, func(*progress.Meter) error {
+			for len(parts) > 0 {
+				n := 0
+				for rows := int64(0); n < len(parts) && rows < j.partSize(); n++ {
+					rows += j.rows(parts[n])
+				}
+				if err := j.restore(ctx, parts[:n]); err != nil {
+					return err
+				}
+				parts = parts[n:]
 			}
-			if err := j.restore(ctx, undo[:n]); err != nil {
-				return err
-			}
-			undo = undo[n:]
-		}
-		return nil
+			return nil
+		})
 	})
 }
 
@@ -62,30 +65,28 @@ type successor struct {
 }
 
 // restore skips a paper that has been revised or withdrawn since, or redone by a third model.
-func (j *job) restore(ctx context.Context, undo []part) error {
-	for _, p := range undo {
+func (j *Job) restore(ctx context.Context, parts []part) error {
+	for _, p := range parts {
 		if loss, err := j.partLoss(p); err != nil || loss != "" {
 			return cmp.Or(err, fmt.Errorf("cannot roll back: %s; restore it, or run once without --rollback to give up its rows", loss))
 		}
 	}
-	successors, err := j.successors(ctx, undo)
+	successors, err := j.successors(ctx, parts)
 	if err != nil {
 		return err
 	}
 	changes, restored := editsByPart{}, int64(0)
-	for _, p := range undo {
+	for _, p := range parts {
 		back := j.newPart(p.day())
 		before := restored
-		err := j.writePart(back, func(w *partWriter) error {
+		err := j.writePart(back, j.has(p.concepts()), func(w *partWriter) error {
 			return j.copyPart(w, p, func(row *table.Paper) bool {
 				s := successors[row.ID]
 				if s == nil || s.row.TextHash != row.TextHash || !strings.HasPrefix(string(p), undoFolder(s.row.Model)) {
 					return false
 				}
-				if row.Lineage = s.row.Lineage; s.row.Updated > row.Updated {
-					row.Source, row.Carried = s.row.Source, s.row.Carried
-				}
-				changes.set(s.part, row.ID, edit{drop: true})
+				row.Source, row.Carried, row.Lineage = s.row.Source, s.row.Carried, s.row.Lineage
+				changes.set(s.part, row.ID, staged.Erase)
 				delete(successors, row.ID)
 				restored++
 				return true
@@ -98,7 +99,7 @@ func (j *job) restore(ctx context.Context, undo []part) error {
 			j.removePart(back)
 		}
 	}
-	if err := j.rewriteAll(ctx, changes); err != nil {
+	if err := changes.apply(ctx, j); err != nil {
 		return err
 	}
 	j.Metrics.Table.RolledBack += restored
@@ -106,13 +107,13 @@ func (j *job) restore(ctx context.Context, undo []part) error {
 }
 
 // successors finds the current rows of the papers in some parts.
-func (j *job) successors(ctx context.Context, undo []part) (map[string]*successor, error) {
+func (j *Job) successors(ctx context.Context, parts []part) (map[string]*successor, error) {
 	found := map[string]*successor{}
 	var hashes []uint64
-	for _, p := range undo {
-		err := table.Read(j.path(p.papers()), func(rows []identityRow) error {
+	for _, p := range parts {
+		err := table.Read(j.path(p.papers()), func(rows []nameRow) error {
 			for _, row := range rows {
-				found[row.ID], hashes = nil, append(hashes, ledger.Hash(row.ID))
+				found[row.ID], hashes = nil, append(hashes, ledger.Hash(identity.Key(row.SourceID)))
 			}
 			return nil
 		})
@@ -125,8 +126,7 @@ func (j *job) successors(ctx context.Context, undo []part) (map[string]*successo
 	if err != nil {
 		return nil, err
 	}
-	current, _ := j.parts()
-	for _, p := range current {
+	for _, p := range j.parts(current) {
 		if !mayHold(string(p)) {
 			continue
 		}

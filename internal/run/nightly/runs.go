@@ -16,13 +16,13 @@ import (
 	"paperpipe/sinks/report"
 )
 
-// history is the runs table: the earlier runs, and this one as last written.
-type history struct {
+// runs is the runs table: the earlier runs, and this one as last written.
+type runs struct {
 	earlier []table.Run
 	latest  *table.Run
 }
 
-func (j *job) readHistory() error {
+func (j *Job) readRuns() error {
 	if whole, err := j.whole(table.RunsFile); !whole {
 		return err
 	}
@@ -31,15 +31,15 @@ func (j *job) readHistory() error {
 			if row.Status == table.RunRunning { // but this process has the lock
 				row.Status = table.RunKilled
 			}
-			j.history.earlier = append(j.history.earlier, row)
+			j.runs.earlier = append(j.runs.earlier, row)
 		}
 		return nil
 	})
 }
 
 // lastWasKilled looks past runs that never reached the model.
-func (h history) lastWasKilled() bool {
-	for _, run := range slices.Backward(h.earlier) {
+func (r runs) lastWasKilled() bool {
+	for _, run := range slices.Backward(r.earlier) {
 		if run.Status == table.RunKilled || run.Kept > 0 {
 			return run.Status == table.RunKilled
 		}
@@ -48,24 +48,24 @@ func (h history) lastWasKilled() bool {
 }
 
 // account brings the metrics up to date. A record counts as read once it has been dealt with.
-func (j *job) account() (records metrics.Records) {
+func (j *Job) account() (records metrics.Records) {
 	m := &j.Metrics
-	*m.Phrases, m.Table.Papers = j.tally.Phrases, 0
+	m.Table.Papers = 0
 	for _, f := range j.Store.After(j.next) {
 		if strings.HasPrefix(f.Path, papersDir) {
 			m.Table.Papers += f.Rows
 		}
 	}
-	if !j.planned {
+	if j.progress == nil {
 		return metrics.Records{Rejected: map[string]int64{}}
 	}
-	m.Backlog, m.Records.Kept = new(j.backlog()), j.tally.Papers
+	*m.Phrases, m.Backlog, m.Records.Kept = j.progress.tally.Phrases, new(j.progress.backlog()), j.progress.tally.Papers
 	m.Records.Read = m.Records.Kept + m.Records.Skipped + m.Records.TotalRejected()
 	return m.Records
 }
 
 // writeRuns adds the runs table to the next commit.
-func (j *job) writeRuns(status, problem string) error {
+func (j *Job) writeRuns(status, problem string) error {
 	m, records := &j.Metrics, j.account()
 	row := table.Run{
 		RunID: m.RunID, StartedAt: m.StartedAt, Seconds: time.Since(m.StartedAt).Seconds(), Status: status,
@@ -74,29 +74,31 @@ func (j *job) writeRuns(status, problem string) error {
 		Replaced: m.Phrases.PapersReplaced, Withdrawn: m.Table.Withdrawn, RolledBack: m.Table.RolledBack,
 		Backlog: m.Backlog, Papers: m.Table.Papers, PapersPerSecond: m.PapersPerSecond,
 	}
-	j.tally.describe(&row)
-	j.history.latest = &row
+	if j.progress != nil {
+		j.progress.tally.describe(&row)
+	}
+	j.runs.latest = &row
 	return j.write(func(task *store.Task) error {
 		return run.WriteTable(task, table.RunsFile, func(write func([]table.Run) error) error {
-			return write(append(slices.Clip(j.history.earlier), row))
+			return write(append(slices.Clip(j.runs.earlier), row))
 		})
 	})
 }
 
 // writeEnd adds the runs table and the Prometheus file of a run that has ended.
-func (j *job) writeEnd(status, problem string) error {
+func (j *Job) writeEnd(status, problem string) error {
 	if err := j.writeRuns(status, problem); err != nil {
 		return err
 	}
-	return j.writeFile(prometheusFile, j.signals(*j.history.latest, 0))
+	return j.writeFile(prometheusFile, j.signals(*j.runs.latest, 0))
 }
 
 // writeSignals adds what operators and analysts get of a run that reached its end.
-func (j *job) writeSignals(context.Context) error {
+func (j *Job) writeSignals() error {
 	var row table.Run
-	j.tally.describe(&row)
-	row.Kept = j.tally.Papers
-	j.Metrics.Drift, j.Metrics.Table.OnOtherModel = drift(row, j.history.earlier), j.onOtherModel()
+	j.progress.tally.describe(&row)
+	row.Kept = j.progress.tally.Papers
+	j.Metrics.Drift, j.Metrics.Table.OnOtherModel = drift(row, j.runs.earlier), j.onOtherModel()
 	for _, d := range j.Metrics.Drift {
 		if d.Unusual {
 			j.Log.Warn("this run differs from earlier ones", "measure", d.Measure, "value", d.Value, "usual", *d.Baseline)
@@ -121,21 +123,21 @@ func statusOf(ctx context.Context) string {
 
 // abandon drops what was gathered for the next commit, but for new withdrawals: the next
 // run may not be told of them. It finds that the list has changed, and removes their rows.
-func (j *job) abandon() {
+func (j *Job) abandon() error {
 	published := j.Store.Manifest()
 	j.next = store.Change{Settings: published.Settings, Inputs: published.Inputs}
-	if stored, _ := j.Store.Published(run.BlockListFile); len(j.blocked.Added) > 0 && len(j.blocked.Files) > 0 && stored.SHA256 != j.blocked.Files[0].SHA256 {
-		j.put(j.blocked.Files...)
+	if len(j.blocked.Added) == 0 {
+		return nil
 	}
+	return j.writeBlockList()
 }
 
 // fail records a run that ends in an error, as far as the folder allows, and returns that error.
-func (j *job) fail(ctx context.Context, cause error) error {
-	if j.unsteady || j.Store.Manifest().Job == "" && !j.planned { // a mistyped first command leaves no trace
+func (j *Job) fail(ctx context.Context, cause error) error {
+	if j.inDoubt || j.Store.Manifest().Job == "" && j.progress == nil { // a mistyped first command leaves no trace
 		return cause
 	}
-	j.abandon()
-	err := errors.Join(j.writeViews(), j.writeEnd(statusOf(ctx), cause.Error()))
+	err := errors.Join(j.abandon(), j.writeViews(), j.writeEnd(statusOf(ctx), cause.Error()))
 	if err == nil {
 		err = j.publish()
 	}
@@ -147,9 +149,11 @@ func (j *job) fail(ctx context.Context, cause error) error {
 
 // endUnplanned ends a run whose deadline came before its plan. Unlike Finish, it keeps
 // what earlier scans have left of the inputs that this one did not reach.
-func (j *job) endUnplanned() (*report.Result, error) {
+func (j *Job) endUnplanned() (*report.Result, error) {
 	j.Partial("the deadline came before any paper reached the model; the next run resumes the scan")
-	j.abandon()
+	if err := j.abandon(); err != nil {
+		return nil, err
+	}
 	j.Metrics.Records, j.Metrics.Seconds = j.account(), time.Since(j.Metrics.StartedAt).Seconds()
 	if err := errors.Join(j.writeViews(), j.writeEnd(table.RunPartial, strings.Join(j.Metrics.Problems, "; "))); err != nil {
 		return nil, err

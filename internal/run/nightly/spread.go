@@ -10,19 +10,13 @@ import (
 
 	"paperpipe/internal/extract"
 	"paperpipe/internal/run"
-	"paperpipe/internal/storage/store"
 	"paperpipe/internal/storage/vfs"
 	"paperpipe/paper"
-	"paperpipe/stages"
 	"paperpipe/stages/keyphrase"
 )
 
 // Kinds are the tasks of keyphrase that a worker can do. helper is as in Options.
 func Kinds(helper []string) []run.Served { return []run.Served{scanKind, modelKind(helper)} }
-
-var scanKind = run.NewScanKind("keyphrase scan", func(language string) (store.Key, []stages.Stage) {
-	return store.Key{"--language": language}, []stages.Stage{screen(language)}
-})
 
 // The papers in a worker's task: some minutes of a core's time at most. Each task costs a commit.
 const (
@@ -40,13 +34,13 @@ type piece struct {
 }
 
 // spreadUnits has workers take the units through the model, and passes on their outcomes as they come.
-func (j *job) spreadUnits(ctx context.Context, accept func(unit, outcome) error) error {
+func (j *Job) spreadUnits(ctx context.Context, plan *Plan, accept func(unit, outcome) error) error {
 	size := cmp.Or(j.o.TaskPapers, neuralTask)
 	if extract.Handles(j.o.Model) && j.o.Select == "" {
 		size = cmp.Or(j.o.TaskPapers, extractorTask)
 	}
 	var units []unit
-	err := j.cutUnits(ctx, int64(size), func(whole unit) error {
+	err := j.cutUnits(ctx, plan, int64(size), func(whole unit) error {
 		for u := whole; u.From < whole.To; u.From = u.To { // a backfill brings a stored part at a time
 			u.To, u.Part = min(u.From+size, whole.To), j.newPart(j.today())
 			units = append(units, u)
@@ -67,7 +61,7 @@ func (j *job) spreadUnits(ctx context.Context, accept func(unit, outcome) error)
 
 // portable returns the options with the paths among them made absolute.
 func (o ModelOptions) portable() ModelOptions {
-	for _, name := range []*string{&o.Model, &o.Select, &o.Encoder} {
+	for _, name := range []*string{&o.Model, &o.Select, &o.Encoder, &o.Vocabulary, &o.Exclude} {
 		if _, err := os.Stat(*name); err == nil && !slices.Contains(keyphrase.Names(), *name) {
 			*name, _ = vfs.Portable(*name)
 		}
@@ -86,9 +80,9 @@ func modelKind(helper []string) run.Kind[ModelOptions, unit, []piece] {
 		if err != nil {
 			return nil, nil, err
 		}
-		shared := lent{opened.answerer, make(chan struct{}, opened.lanes)}
+		shared := sharedModel{opened.answerer, make(chan struct{}, opened.lanes)}
 		return func(ctx context.Context, r *run.Run, u unit) ([]piece, error) {
-			w := &worker{r, opened.model, opened.lanes, opened.wants, shared}
+			w := &worker{r, opened.model, opened.lanes, opened.wants, opened.concepts, shared}
 			if r.Attempt >= isolateFrom && helper != nil {
 				if err := w.isolate(helper, o); err != nil {
 					return nil, err
@@ -115,16 +109,16 @@ func (w *worker) doAll(ctx context.Context, u unit) (pieces []piece, err error) 
 	return pieces, nil
 }
 
-// lent is a model that several tasks use, and that takes only so many batches at once.
-type lent struct {
+// sharedModel is a model that several tasks use, and that takes only so many batches at once.
+type sharedModel struct {
 	answerer
 	lanes chan struct{}
 }
 
-func (l lent) answer(ctx context.Context, papers []paper.Paper) ([]*answer, error) {
-	l.lanes <- struct{}{}
-	defer func() { <-l.lanes }()
-	return l.answerer.answer(ctx, papers)
+func (m sharedModel) answer(ctx context.Context, papers []paper.Paper) ([]*answer, error) {
+	m.lanes <- struct{}{}
+	defer func() { <-m.lanes }()
+	return m.answerer.answer(ctx, papers)
 }
 
-func (lent) close() {}
+func (sharedModel) close() {}

@@ -3,6 +3,7 @@ package nightly
 import (
 	"context"
 	"maps"
+	"path"
 	"slices"
 	"time"
 
@@ -13,18 +14,19 @@ import (
 // Parts under half the full size are merged once this many have gathered.
 const smallParts = 4
 
-// tidy compacts the tables and brings the ledger up to date.
-func (j *job) tidy(ctx context.Context) error {
+// Tidy compacts the tables and brings the ledger up to date.
+func (j *Job) Tidy(ctx context.Context, in *Input) error {
 	return j.Phase("tidy", 0, func(*progress.Meter) error {
-		if j.backlog() == 0 {
-			j.settleSegments()
+		if j.progress.backlog() == 0 {
+			j.settleSegments(in)
+			in.arrivals.settle()
 		}
-		if j.state.SameColumns && (j.o.Deadline.IsZero() || time.Now().Before(j.o.Deadline)) {
+		if j.o.Deadline.IsZero() || time.Now().Before(j.o.Deadline) {
 			if err := j.compact(ctx); err != nil {
 				return err
 			}
 		}
-		if err := j.updateIndex(ctx); err != nil {
+		if err := j.updateIndex(ctx, in); err != nil {
 			return err
 		}
 		if err := j.keepOnePart(); err != nil {
@@ -35,12 +37,11 @@ func (j *job) tidy(ctx context.Context) error {
 }
 
 // compact merges small parts. It stays within a day and a model, so that no row changes, not even its run_date.
-func (j *job) compact(ctx context.Context) error {
+func (j *Job) compact(ctx context.Context) error {
 	groups := map[string][]part{}
-	current, _ := j.parts()
-	for _, p := range current {
-		if rows := j.rows(p); rows > 0 && rows*2 < j.partSize() {
-			key := p.day() + " " + j.models[p]
+	for _, p := range j.parts(current, history) {
+		if _, lost := j.lost[p]; !lost && j.rows(p) > 0 && j.rows(p)*2 < j.partSize() {
+			key := path.Dir(string(p)) + " " + j.models[p]
 			groups[key] = append(groups[key], p)
 		}
 	}
@@ -62,8 +63,10 @@ func (j *job) compact(ctx context.Context) error {
 	return nil
 }
 
-func (j *job) merge(ctx context.Context, parts []part) error {
-	err := j.writePart(j.newPart(parts[0].day()), func(w *partWriter) (err error) {
+func (j *Job) merge(ctx context.Context, parts []part) error {
+	merged := j.newPart(path.Dir(string(parts[0])))
+	j.models[merged] = j.models[parts[0]]
+	err := j.writePart(merged, j.has(parts[0].concepts()), func(w *partWriter) (err error) {
 		for i := 0; i < len(parts) && err == nil; i++ {
 			if err = context.Cause(ctx); err == nil {
 				err = j.copyPart(w, parts[i], func(*table.Paper) bool { return true })
@@ -75,20 +78,21 @@ func (j *job) merge(ctx context.Context, parts []part) error {
 		return err
 	}
 	for _, p := range parts {
+		before := len(j.next.Remove)
 		j.removePart(p)
+		j.Metrics.Table.FilesMerged += int64(len(j.next.Remove) - before)
 	}
-	j.Metrics.Table.FilesMerged += 2 * int64(len(parts))
 	return j.commit()
 }
 
 // keepOnePart leaves an empty part in a folder with no papers, because a glob that matches nothing is an error.
-func (j *job) keepOnePart() error {
-	current, _ := j.parts()
-	if len(current) == 0 {
-		return j.writePart(j.newPart(j.today()), func(*partWriter) error { return nil })
+func (j *Job) keepOnePart() error {
+	parts := j.parts(current)
+	if len(parts) == 0 {
+		return j.writePart(j.newPart(j.today()), j.o.Vocabulary != "", func(*partWriter) error { return nil })
 	}
-	if slices.ContainsFunc(current, func(p part) bool { return j.rows(p) > 0 }) {
-		for _, p := range current {
+	if slices.ContainsFunc(parts, func(p part) bool { return j.rows(p) > 0 }) {
+		for _, p := range parts {
 			if j.rows(p) == 0 {
 				j.removePart(p)
 			}

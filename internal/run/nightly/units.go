@@ -2,16 +2,11 @@ package nightly
 
 import (
 	"context"
-	"encoding/hex"
-	"errors"
-	"io"
 
 	"paperpipe/internal/run"
-	"paperpipe/internal/storage/spill"
 	"paperpipe/internal/storage/staged"
 	"paperpipe/internal/storage/store"
 	"paperpipe/internal/storage/table"
-	"paperpipe/paper"
 )
 
 // A generator sorts a batch by length, so a larger one wastes less; a smaller
@@ -20,7 +15,7 @@ const batchSize = 128
 
 // unit is a task of the model phase. It is plain data, and needs only the store and a model.
 type unit struct {
-	Orders   store.File // staged.Orders, under _work
+	Orders   store.File // staged.Rows, under _work
 	From, To int        // which of them
 	Part     part       // to write
 	RunID    string
@@ -28,14 +23,14 @@ type unit struct {
 }
 
 // each passes on the unit's orders a batch at a time.
-func (u unit) each(ctx context.Context, s *store.Store, visit func([]staged.Order) error) error {
+func (u unit) each(ctx context.Context, s *store.Store, visit func([]staged.Row) error) error {
 	end := 0
 	return staged.Blocks(ctx, s.Path(u.Orders), func(b staged.Block) error {
 		start := end
 		if end += b.Len(); end <= u.From || start >= u.To {
 			return nil
 		}
-		orders, err := staged.Orders.Decode(b)
+		orders, err := staged.Rows.Decode(b)
 		if err != nil {
 			return err
 		}
@@ -45,30 +40,30 @@ func (u unit) each(ctx context.Context, s *store.Store, visit func([]staged.Orde
 
 // cutUnits passes the papers that are due to emit, in units of about size that have no
 // Part yet. It holds no published file open meanwhile, so emit may commit.
-func (j *job) cutUnits(ctx context.Context, size int64, emit func(unit) error) error {
+func (j *Job) cutUnits(ctx context.Context, plan *Plan, size int64, emit func(unit) error) error {
 	c := &cutter{job: j, emit: emit}
 	defer c.discard()
-	full := func() bool { return int64(c.count) >= size }
-	err := j.eachStaged(ctx, j.orders, func(f []string, p *paper.Paper) error {
-		hash := staged.TextHash(p)
-		err := c.add(staged.Order{
-			Paper: *p, TextHash: hex.EncodeToString(hash[:]),
-			StoreAs: f[0], Origin: f[1], Replaces: f[2], Backfill: f[3] == "true", Supersedes: f[4:],
-		})
-		if err != nil || !full() {
+	cutIfFull := func(err error) error {
+		if err != nil || int64(c.count) < size {
 			return err
 		}
 		return c.cut()
-	})
-	if err != nil {
-		return err
 	}
-	err = eachPart(j.redos, func(p part, records [][]string) error {
-		if err := c.addStored(ctx, p, records); err != nil || !full() {
-			return err
-		}
-		return c.cut()
+	err := j.EachRecord(ctx, plan.in.staged, plan.fresh, func(at run.Position, r *staged.Record, _ []byte) error {
+		return cutIfFull(c.add(newRow(r, plan.in.segments[at.Segment()].arrival)))
 	})
+	if err == nil {
+		err = plan.decided.EachUntil(ctx, func(entry []byte) error {
+			row, err := staged.Rows.One(entry[8:])
+			if err != nil {
+				return err
+			}
+			return cutIfFull(c.add(row))
+		})
+	}
+	if err == nil {
+		err = plan.eachStored(ctx, func(p part, due map[string]bool) error { return cutIfFull(c.addStored(ctx, p, due)) })
+	}
 	if err != nil {
 		return err
 	}
@@ -76,16 +71,16 @@ func (j *job) cutUnits(ctx context.Context, size int64, emit func(unit) error) e
 }
 
 type cutter struct {
-	job  *job
+	job  *Job
 	emit func(unit) error
 
 	task  *store.Task // nil between units
 	file  *store.Writer
-	batch []staged.Order
+	batch []staged.Row
 	count int
 }
 
-func (c *cutter) add(o staged.Order) (err error) {
+func (c *cutter) add(o staged.Row) (err error) {
 	if c.task == nil {
 		c.task = c.job.newTask()
 		if c.file, err = c.task.Create(""); err != nil {
@@ -99,21 +94,16 @@ func (c *cutter) add(o staged.Order) (err error) {
 	return c.flush()
 }
 
-func (c *cutter) addStored(ctx context.Context, p part, records [][]string) error {
-	due := map[string]bool{}
-	for _, fields := range records {
-		due[fields[0]] = true
-	}
+// addStored takes the rows of a part whose ids have one of some hashes.
+func (c *cutter) addStored(ctx context.Context, p part, due map[string]bool) error {
 	return table.Read(c.job.path(p.papers()), func(rows []table.Paper) error {
 		for _, row := range rows {
-			if !due[row.ID] {
+			if !due[string(run.AppendGroup(nil, row.SourceID))] {
 				continue
 			}
-			err := c.add(staged.Order{
-				Paper: row.Paper(), TextHash: row.TextHash, Repaired: true,
-				StoreAs: row.ID, Origin: row.Origin, Replaces: string(p), Backfill: true, Supersedes: row.Supersedes,
-			})
-			if err != nil {
+			order := stagedOf(&row, p)
+			order.Action = staged.Redo
+			if err := c.add(order); err != nil {
 				return err
 			}
 		}
@@ -122,7 +112,7 @@ func (c *cutter) addStored(ctx context.Context, p part, records [][]string) erro
 }
 
 func (c *cutter) flush() error {
-	_, err := c.file.Write(staged.Orders.Encode(c.batch))
+	_, err := c.file.Write(staged.Rows.Encode(c.batch))
 	c.batch = c.batch[:0]
 	return err
 }
@@ -146,45 +136,4 @@ func (c *cutter) discard() {
 	if c.task != nil {
 		c.task.Discard()
 	}
-}
-
-// byPosition holds some fields for each of some staged papers.
-type byPosition struct {
-	sorter   *spill.Sorter
-	segments map[int]bool
-}
-
-func (b byPosition) add(at run.Position, fields ...string) error {
-	b.segments[at.Segment()] = true
-	return b.sorter.Add(spill.AppendFields(at.Append(nil), fields...))
-}
-
-// eachStaged brings fields and papers together, in input order.
-func (j *job) eachStaged(ctx context.Context, b byPosition, visit func(fields []string, p *paper.Paper) error) error {
-	next, err := b.sorter.Cursor()
-	if err != nil {
-		return err
-	}
-	errEnd := errors.New("no more papers are wanted")
-	var record []byte
-	advance := func() (err error) {
-		if record, err = next(); errors.Is(err, io.EOF) {
-			return errEnd
-		}
-		return err
-	}
-	if err = advance(); err == nil {
-		err = j.Staged(run.Segments(j.inputs), 1, func(i int) bool { return b.segments[i] }).Each(ctx, func(rows run.Rows) (err error) {
-			for err == nil && run.PositionIn(record) < rows.First+run.Position(len(rows.Papers)) {
-				if err = visit(spill.Fields(record[8:]), &rows.Papers[run.PositionIn(record)-rows.First]); err == nil {
-					err = advance()
-				}
-			}
-			return err
-		})
-	}
-	if errors.Is(err, errEnd) {
-		return nil
-	}
-	return err
 }

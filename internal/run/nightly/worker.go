@@ -13,15 +13,15 @@ import (
 	"paperpipe/internal/storage/table"
 	"paperpipe/paper"
 	"paperpipe/pipeline"
-	"paperpipe/stages"
 )
 
 // worker turns units into parts. It never publishes.
 type worker struct {
-	run   *run.Run // for its store, its log and its number of workers
-	model string
-	lanes int // batches in the model at once
-	wants int // papers that a batch should have, if that is more than a block
+	run      *run.Run // for its store, its log and its number of workers
+	model    string
+	lanes    int  // batches in the model at once
+	wants    int  // papers that a batch should have, if that is more than a block
+	concepts bool // the model has a vocabulary
 	answerer
 }
 
@@ -37,7 +37,7 @@ func openWorker(ctx context.Context, r *run.Run, o ModelOptions, wrap func(predi
 	if wrap != nil {
 		predict = wrap(predict)
 	}
-	return &worker{r, m.Name(), m.Workers(r.StageWorkers(1)), wants, inProcess{m, predict}}, nil
+	return &worker{r, m.Name(), m.Workers(r.StageWorkers(1)), wants, o.Vocabulary != "", inProcess{m, predict}}, nil
 }
 
 // outcome is what came of a unit.
@@ -50,7 +50,7 @@ type outcome struct {
 
 // batch is some papers on their way through the model. Its lists run in parallel.
 type batch struct {
-	orders  []staged.Order
+	orders  []staged.Row
 	papers  []paper.Paper
 	answers []*answer // nil where the model failed
 }
@@ -63,14 +63,13 @@ func (w *worker) do(ctx context.Context, u unit, progress func(papers int)) (out
 	}
 	task := w.run.Store.Task(string(u.Part), nil)
 	defer task.Discard()
-	part, err := createPart(task, u.Part)
+	part, err := createPart(task, u.Part, w.concepts)
 	if err != nil {
 		return outcome{}, err
 	}
 	var out outcome
 	var writeErr error
-	repaired := timing.Map(w.run.Times, "repair", w.batches(u), w.run.StageWorkers(1), repair)
-	answered := timing.Map(w.run.Times, "model", repaired, w.lanes, w.predict)
+	answered := timing.Map(w.run.Times, "model", w.batches(u), w.lanes, w.predict)
 	stopped := timing.Each(ctx, w.run.Times, "write parts", answered, func(b *batch) error {
 		progress(len(b.orders))
 		writeErr = out.add(part, u, b)
@@ -96,13 +95,13 @@ func (w *worker) do(ctx context.Context, u unit, progress func(papers int)) (out
 func (w *worker) batches(u unit) pipeline.Stream[*batch] {
 	return timing.From(w.run.Times, "read", func(ctx context.Context, emit func(*batch) error) error {
 		start, errAge := time.Now(), errors.New("the part is due")
-		var held []staged.Order
-		err := u.each(ctx, w.run.Store, func(orders []staged.Order) error {
+		var held []staged.Row
+		err := u.each(ctx, w.run.Store, func(orders []staged.Row) error {
 			if held = append(held, orders...); len(held) < w.wants {
 				return nil
 			}
 			orders, held = held, nil
-			if err := emit(&batch{orders: orders}); err != nil || time.Since(start) < partAge {
+			if err := emit(newBatch(orders)); err != nil || time.Since(start) < partAge {
 				return err
 			}
 			return errAge
@@ -111,22 +110,18 @@ func (w *worker) batches(u unit) pipeline.Stream[*batch] {
 		case errors.Is(err, errAge):
 			return nil
 		case err == nil && len(held) > 0:
-			return emit(&batch{orders: held})
+			return emit(newBatch(held))
 		}
 		return err
 	})
 }
 
-// repair leaves tokenised text as it is, to be scored as it is.
-func repair(_ context.Context, b *batch) (*batch, error) {
-	b.papers = make([]paper.Paper, len(b.orders))
-	for i, o := range b.orders {
-		if !o.Tokenised && !o.Repaired {
-			o.Title, o.Abstract = stages.RepairText(o.Title), stages.RepairText(o.Abstract)
-		}
-		b.papers[i] = o.Paper
+func newBatch(orders []staged.Row) *batch {
+	b := &batch{orders: orders, papers: make([]paper.Paper, len(orders))}
+	for i := range orders {
+		b.papers[i] = orders[i].Paper
 	}
-	return b, nil
+	return b
 }
 
 // add writes a batch's rows.
@@ -134,30 +129,35 @@ func (out *outcome) add(w *partWriter, u unit, b *batch) error {
 	now := time.Now().UTC()
 	rows := make([]table.Paper, 0, len(b.orders))
 	var phrases []table.Keyphrase
+	var concepts []table.Concept
 	for i, a := range b.answers {
 		if a == nil {
 			out.Failed = append(out.Failed, out.Done+i)
 			continue
 		}
-		p, o := &b.papers[i], &b.orders[i]
+		o := &b.orders[i]
 		row := table.Paper{
-			ID: o.StoreAs, Title: p.Title, Abstract: p.Abstract, TextHash: o.TextHash, Status: "ok",
-			Truncated: a.Truncated, InputTruncated: a.InputCut, Model: u.Model, RunID: u.RunID, ProcessedAt: now,
-			Source: table.SourceOf(p), Carried: table.CarriedOf(p),
-			Lineage: table.Lineage{SourceID: p.ID, Origin: o.Origin, Supersedes: o.Supersedes},
+			Title: o.Title, Abstract: o.Abstract, Status: a.status(), Truncated: a.Truncated, InputTruncated: a.InputCut,
+			Model: u.Model, RunID: u.RunID, ProcessedAt: now,
 		}
+		describe(&row, o)
 		if a.Generated {
 			row.RawOutput = &a.Raw
 		}
 		for _, k := range a.Phrases {
 			row.Keyphrases = append(row.Keyphrases, k.Phrase)
 		}
-		if len(a.Phrases) == 0 {
-			row.Status = "no_phrases"
+		for rank, c := range a.Concepts {
+			concepts = append(concepts, table.Concept{ID: row.ID, ConceptID: c.ID, Label: c.Label, Rank: int32(rank + 1), Score: c.Score})
 		}
 		rows, phrases = append(rows, row), append(phrases, table.Keyphrases(&row, a.Phrases)...)
-		out.Tally.count(a, o.Replaces != "")
+		out.Tally.count(a, o.Part != "")
 	}
 	out.Done += len(b.orders)
+	if w.concepts != nil {
+		if err := w.concepts.Write(concepts); err != nil {
+			return err
+		}
+	}
 	return errors.Join(w.papers.Write(rows), w.phrases.Write(phrases))
 }

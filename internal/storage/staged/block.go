@@ -23,7 +23,7 @@ import (
 
 // Version numbers the encoding. It opens every block and is part of the key of
 // every task that writes one, so another version's files are made again.
-const Version = 3
+const Version = 4
 
 // A Block is some records of one kind. Its header is the version (1 byte), then
 // the record count, the body's length and the body's CRC-32C (4 bytes each).

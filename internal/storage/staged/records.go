@@ -16,6 +16,7 @@ type Key struct {
 	Raw                [sha256.Size]byte // identity.TextHash of its text as read
 	Updated            string
 	Labelled           bool
+	Deletion           bool
 
 	// For its reject.
 	Year         int
@@ -52,7 +53,7 @@ type Record struct {
 // Key returns the record's key.
 func (r *Record) Key() Key {
 	k := KeyOf(&r.Paper)
-	k.Raw = r.Raw
+	k.Raw, k.Deletion = r.Raw, r.Deletion
 	return k
 }
 
@@ -68,17 +69,31 @@ type Verdict struct {
 	Merged *paper.Paper
 }
 
-// Order is a paper that is due for the model, with what its row needs to say.
-type Order struct {
+// Row is a row of keyphrase's papers, less what the model says: as it is stored, or as it is to be.
+type Row struct {
+	Part   string // that holds the row of this id now, if any
+	Action Action // on that row
 	paper.Paper
-	StoreAs    string // its id in the output
-	TextHash   string
-	Origin     string
-	Supersedes []string
-	Replaces   string // the part that holds its row now, if any
-	Repaired   bool   // its text comes from that row
-	Backfill   bool   // that row has the same text, and is kept for a rollback
+	StoredAs string // its id in the output
+	TextHash [sha256.Size]byte
+
+	// As in table.Lineage.
+	Supersedes  []string
+	Arrivals    []int64
+	TextArrival int64
+	TextUpdated string
 }
+
+// Action is what becomes of a stored row.
+type Action uint8
+
+// The actions.
+const (
+	Update Action = iota // it takes other metadata
+	Retire               // it moves to the history
+	Redo                 // the model does its text again, and it is kept for a rollback
+	Erase                // it leaves no copy
+)
 
 func paperFields(c *cursor, p *paper.Paper) {
 	c.strings(&p.ID, &p.Title, &p.Abstract, &p.Lang, &p.Date, &p.Updated, &p.Venue, &p.DOI, &p.ArxivID, &p.SourceFile)
@@ -99,11 +114,20 @@ func paperFields(c *cursor, p *paper.Paper) {
 // The codec of each kind of record.
 var (
 	Papers = Codec[paper.Paper]{paperFields}
-	Orders = Codec[Order]{func(c *cursor, o *Order) {
-		paperFields(c, &o.Paper)
-		c.strings(&o.StoreAs, &o.TextHash, &o.Origin, &o.Replaces)
-		c.list(&o.Supersedes)
-		c.bools(&o.Repaired, &o.Backfill)
+	// Encoded rows sort by their part.
+	Rows = Codec[Row]{func(c *cursor, r *Row) {
+		c.strings(&r.Part, &r.StoredAs, &r.TextUpdated)
+		integer(c, &r.Action)
+		paperFields(c, &r.Paper)
+		c.fixed(r.TextHash[:])
+		c.list(&r.Supersedes)
+		if n := c.length(len(r.Arrivals)); c.reading && n > 0 {
+			r.Arrivals = make([]int64, n)
+		}
+		for i := range r.Arrivals {
+			integer(c, &r.Arrivals[i])
+		}
+		integer(c, &r.TextArrival)
 	}}
 	Rejects = Codec[paper.Reject]{func(c *cursor, r *paper.Reject) {
 		c.strings(&r.ID, &r.Reason, &r.Detail, &r.SourceFile, &r.Scheme, &r.Updated, &r.DOI, &r.FieldOfStudy)
@@ -115,7 +139,7 @@ var (
 		c.strings(&k.ID, &k.Scheme, &k.DOI, &k.PMID, &k.ArxivID, &k.Updated, &k.FieldOfStudy, &k.SourceFile)
 		c.fixed(k.Hash[:])
 		c.fixed(k.Raw[:])
-		c.bools(&k.Labelled)
+		c.bools(&k.Labelled, &k.Deletion)
 		integer(c, &k.Year)
 		integer(c, &k.SourceLine)
 	}}

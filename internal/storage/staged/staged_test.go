@@ -52,7 +52,8 @@ func TestRecordsComeBackAndDamageIsNoticed(t *testing.T) {
 	roundTrip(t, Papers)
 	roundTrip(t, Rejects)
 	roundTrip(t, Keys)
-	roundTrip(t, Orders)
+	roundTrip(t, Rows)
+	roundTrip(t, Records)
 	roundTrip(t, Verdicts)
 }
 

@@ -8,6 +8,7 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
+	"math"
 	"os"
 	"sync"
 	"time"
@@ -145,14 +146,19 @@ func (s *Store) remember(files []File) {
 }
 
 func hashFile(ctx context.Context, file vfs.Info) (string, error) {
+	return DigestOfStart(ctx, file, math.MaxInt64)
+}
+
+// DigestOfStart returns the SHA-256 of a file's first bytes.
+func DigestOfStart(ctx context.Context, file vfs.Info, bytes int64) (string, error) {
 	f, err := file.Open()
 	if err != nil {
 		return "", err
 	}
 	defer f.Close()
-	h := sha256.New()
+	h, start := sha256.New(), io.LimitReader(f, bytes)
 	for err == nil && ctx.Err() == nil {
-		_, err = io.CopyN(h, f, 16<<20)
+		_, err = io.CopyN(h, start, 16<<20)
 	}
 	if !errors.Is(err, io.EOF) {
 		return "", cmp.Or(err, context.Cause(ctx))

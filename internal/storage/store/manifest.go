@@ -46,6 +46,8 @@ type Input struct {
 	Kept    int64  `json:"kept,omitempty"`    // records that passed that reading's filters
 	// Recheck says that rows made from it may not be what the latest reading gives.
 	Recheck bool `json:"recheck,omitempty"`
+	// Migrated says that it was read before arrivals were numbered, so its own number is a guess.
+	Migrated bool `json:"migrated,omitempty"`
 	// Within is the later arrival that starts with all of its bytes, if there is one.
 	Within int64 `json:"within,omitempty"`
 }

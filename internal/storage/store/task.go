@@ -41,6 +41,28 @@ type receipt struct {
 // Task returns the task of a name that is unique in the job.
 func (s *Store) Task(name string, key Key) *Task { return &Task{store: s, name: name, key: key} }
 
+// Reopen returns a task that is done, with its key, so that a Commit replaces its result.
+func (s *Store) Reopen(name string) (*Task, error) {
+	t := s.Task(name, nil)
+	r, err := t.readReceipt()
+	t.key = r.Key
+	return t, err
+}
+
+// Forget makes a task count as not done.
+func (s *Store) Forget(name string) error {
+	return s.medium.put(s.Task(name, nil).receiptName(), encode(receipt{}), vfs.Condition{})
+}
+
+// Release lets Prune delete work files that this run has used.
+func (s *Store) Release(files ...File) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, f := range files {
+		delete(s.live, f.Work)
+	}
+}
+
 // Do returns the result and files of a task, calling work only if it is not done.
 func Do[R any](s *Store, name string, key Key, work func(*Task) (R, error)) (R, []File, error) {
 	t := s.Task(name, key)
@@ -226,6 +248,9 @@ func (t *Task) Discard() {
 		w.discard()
 	}
 }
+
+// Name returns the task's name.
+func (t *Task) Name() string { return t.name }
 
 // Files returns the files of a done or sealed task, in the order they were created.
 func (t *Task) Files() []File { return t.files }

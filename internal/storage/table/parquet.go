@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"slices"
 	"strconv"
 
@@ -22,6 +23,8 @@ const (
 	versionKey = "pipeline.format_version"
 	// A row group is built in memory, and readers load one at a time.
 	rowGroupBytes = 16 << 20
+	// Edit encodes a page of each column again for each row, so the tables that it is for have small ones.
+	editedPageBytes = 24 << 10
 )
 
 var codec = &zstd.Codec{Level: zstd.SpeedFastest}
@@ -29,6 +32,7 @@ var codec = &zstd.Codec{Level: zstd.SpeedFastest}
 // Writer writes rows of one table as Parquet. The same calls give the same bytes.
 type Writer[Row any] struct {
 	parquet *parquet.GenericWriter[Row]
+	batch   int // a page can end only after so many rows
 	flushed int64
 	rows    int64
 }
@@ -36,7 +40,15 @@ type Writer[Row any] struct {
 // NewWriter chooses the encodings that every reader knows: version 1 pages,
 // with plain or dictionary values.
 func NewWriter[Row any](w io.Writer) *Writer[Row] {
-	return &Writer[Row]{parquet: parquet.NewGenericWriter[Row](w,
+	batch, pageBytes := math.MaxInt, parquet.DefaultPageBufferSize
+	switch any(new(Row)).(type) {
+	case *Paper:
+		batch, pageBytes = 32, editedPageBytes
+	case *Keyphrase, *Concept:
+		batch, pageBytes = 512, editedPageBytes
+	}
+	return &Writer[Row]{batch: batch, parquet: parquet.NewGenericWriter[Row](w,
+		parquet.PageBufferSize(pageBytes),
 		parquet.Compression(codec),
 		parquet.DataPageVersion(1),
 		parquet.DataPageStatistics(false),
@@ -51,8 +63,10 @@ func NewWriter[Row any](w io.Writer) *Writer[Row] {
 
 // Write adds rows.
 func (w *Writer[Row]) Write(rows []Row) error {
-	if _, err := w.parquet.Write(rows); err != nil {
-		return err
+	for batch := range slices.Chunk(rows, w.batch) {
+		if _, err := w.parquet.Write(batch); err != nil {
+			return err
+		}
 	}
 	w.rows += int64(len(rows))
 	if w.parquet.Size()-w.flushed < rowGroupBytes {
@@ -75,15 +89,19 @@ func Read[Row any](path string, visit func([]Row) error) error {
 	return open(path, func(file *parquet.File) error { return read(path, file, visit) })
 }
 
-// HasColumnsOf reports whether a file has every column of Row.
-func HasColumnsOf[Row any](path string) (all bool, err error) {
+// VersionOf returns the Version that wrote a file.
+func VersionOf(path string) (version int, err error) {
 	err = open(path, func(file *parquet.File) error {
-		all = !slices.ContainsFunc(parquet.SchemaOf(new(Row)).Fields(), func(f parquet.Field) bool {
-			return file.Root().Column(f.Name()) == nil
-		})
+		version = versionOf(file)
 		return nil
 	})
-	return all, err
+	return version, err
+}
+
+func versionOf(file *parquet.File) int {
+	found, _ := file.Lookup(versionKey)
+	version, _ := strconv.Atoi(found)
+	return version
 }
 
 func open(path string, use func(*parquet.File) error) error {
@@ -96,8 +114,7 @@ func open(path string, use func(*parquet.File) error) error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", vfs.Display(path), err)
 	}
-	found, _ := file.Lookup(versionKey)
-	if version, _ := strconv.Atoi(found); version > Version {
+	if version := versionOf(file); version > Version {
 		return store.TooNew(vfs.Display(path), version, Version)
 	}
 	return use(file)

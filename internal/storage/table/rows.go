@@ -109,14 +109,17 @@ type Paper struct {
 
 // Carried holds the columns that `papers` has from the input besides Source.
 type Carried struct {
-	Extra     string   `parquet:"extra,optional"`
-	Gold      []string `parquet:"gold,list"`
-	Tokenised bool     `parquet:"tokenised"`
-	News      bool     `parquet:"news"`
+	Extra          string   `parquet:"extra,optional"`
+	Gold           []string `parquet:"gold,list"`
+	AuthorKeywords bool     `parquet:"author_labelled"`
+	Tokenised      bool     `parquet:"tokenised"`
+	News           bool     `parquet:"news"`
 }
 
 // CarriedOf returns a paper's Carried columns.
-func CarriedOf(p *paper.Paper) Carried { return Carried{p.Extra, p.Gold, p.Tokenised, p.News} }
+func CarriedOf(p *paper.Paper) Carried {
+	return Carried{p.Extra, p.Gold, p.AuthorKeywords, p.Tokenised, p.News}
+}
 
 // Paper returns the paper of a row, with its text as stored.
 func (r *Paper) Paper() paper.Paper {
@@ -124,6 +127,7 @@ func (r *Paper) Paper() paper.Paper {
 		ID: r.SourceID, Title: r.Title, Abstract: r.Abstract, Gold: r.Gold, Labelled: r.Labelled, Tokenised: r.Tokenised, News: r.News,
 		Lang: r.Lang, Year: int(r.Year), Updated: r.Updated, Venue: r.Venue, Fields: r.Fields, DOI: r.DOI, ArxivID: r.ArxivID,
 		LangScore: r.LangScore, PMID: r.PMID, Extra: r.Extra, SourceFile: r.SourceFile, SourceLine: r.SourceLine,
+		Scheme: r.Scheme, Version: int(r.Version), AuthorKeywords: r.AuthorKeywords,
 	}
 	if r.Date != nil {
 		p.Date = time.Unix(int64(*r.Date)*24*60*60, 0).UTC().Format(time.DateOnly)
@@ -131,12 +135,15 @@ func (r *Paper) Paper() paper.Paper {
 	return p
 }
 
-// Lineage holds the columns of `papers` by which a later run tells a new paper
-// from a revised one and from an old one.
+// Lineage holds the columns of `papers` by which a later run weighs a row against new records.
 type Lineage struct {
-	SourceID   string   `parquet:"source_id"`
-	Origin     string   `parquet:"origin,optional,dict"`
-	Supersedes []string `parquet:"supersedes,list"`
+	SourceID    string   `parquet:"source_id"`
+	Scheme      string   `parquet:"id_scheme,optional,dict"`
+	Version     int32    `parquet:"version,optional"`
+	Supersedes  []string `parquet:"supersedes,list"`
+	Arrivals    []int64  `parquet:"arrivals,list"`         // of the records that it was made from, ascending
+	TextArrival int64    `parquet:"text_arrival,optional"` // 0 for a text that format version 1 stored
+	TextUpdated string   `parquet:"text_updated,optional"`
 }
 
 // Keyphrase is a row of keyphrase's `keyphrases`.
@@ -176,6 +183,14 @@ type Concept struct {
 	Label     string  `parquet:"label"`
 	Rank      int32   `parquet:"rank"`
 	Score     float64 `parquet:"score"`
+}
+
+// Deletion is a row of keyphrase's `deletions`: a provider's record that deletes a paper.
+type Deletion struct {
+	SourceID string `parquet:"source_id"`
+	Scheme   string `parquet:"id_scheme,optional,dict"`
+	Updated  string `parquet:"updated,optional"`
+	Arrival  int64  `parquet:"arrival"`
 }
 
 // What the model made of a paper.

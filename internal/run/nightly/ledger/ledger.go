@@ -17,7 +17,7 @@ import (
 )
 
 // Version numbers the layout and the hash. Another version's files are made again.
-const Version = 1
+const Version = 2
 
 const (
 	entrySize   = 8 + 4
