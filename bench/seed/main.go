@@ -12,7 +12,7 @@ import (
 	"strconv"
 	"time"
 
-	"paperpipe/internal/storage/staged"
+	"paperpipe/internal/identity"
 	"paperpipe/internal/storage/store"
 	"paperpipe/internal/storage/table"
 	"paperpipe/paper"
@@ -59,7 +59,7 @@ func rowsOf(first, end int) ([]table.Paper, []table.Keyphrase) {
 		word := "lattice" + strconv.Itoa(i%1000)
 		p := paper.Paper{ID: "p" + strconv.Itoa(i), Abstract: word, Lang: "en", SourceFile: "old.jsonl", SourceLine: int64(i + 1)}
 		row := table.Paper{
-			ID: p.ID, Abstract: word, Keyphrases: []string{word}, Status: "ok", TextHash: fmt.Sprintf("%x", staged.TextHash(&p)),
+			ID: p.ID, Abstract: word, Keyphrases: []string{word}, Status: "ok", TextHash: fmt.Sprintf("%x", identity.TextHash(&p)),
 			Model: "seed@0", RunID: "seed", ProcessedAt: now, Source: table.SourceOf(&p), Lineage: table.Lineage{SourceID: p.ID},
 		}
 		phrase := paper.Keyphrase{Phrase: word, Stem: word, Score: 1, Present: true, Field: "abstract", End: len(word)}

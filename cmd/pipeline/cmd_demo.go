@@ -12,9 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"paperpipe/internal/run"
-	"paperpipe/internal/run/nightly"
 	"paperpipe/internal/sample"
-	"paperpipe/internal/score"
 	"paperpipe/internal/storage/table"
 	"paperpipe/jobs"
 	"paperpipe/sinks/report"
@@ -64,10 +62,7 @@ func demo(ctx context.Context, out io.Writer, common run.Options) (*report.Resul
 	if err != nil {
 		return nil, err
 	}
-	phrases, err := nightly.Run(ctx, nightly.Options{
-		Options: step("keyphrase", labelled), ModelOptions: nightly.ModelOptions{Model: "builtin"},
-		Backfill: true, Language: "en", Protocol: score.Paper,
-	})
+	phrases, err := jobs.Keyphrase(run.WithOptions(ctx, step("keyphrase", labelled)), jobs.KeyphraseOptions{Backfill: true})
 	if err != nil {
 		return nil, err
 	}

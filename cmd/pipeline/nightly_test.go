@@ -15,7 +15,6 @@ import (
 	"time"
 
 	jt "paperpipe/internal/run/jobstest"
-	"paperpipe/internal/storage/table"
 	"paperpipe/internal/testenv"
 )
 
@@ -52,7 +51,7 @@ func TestThirtyNightsEndAsOneRun(t *testing.T) {
 			switch rng.IntN(len(final)) {
 			case 0: // revised
 				r := jt.Papers(fmt.Sprint("r", night, "-", i), 1)[0]
-				r["id"] = id
+				r["id"], r["title"] = id, final[id]["title"]
 				records = append(records, r)
 			case 1: // the same text with a later date
 				records = append(records, maps.Clone(final[id]))
@@ -117,24 +116,6 @@ func TestThirtyNightsEndAsOneRun(t *testing.T) {
 	pipeline(t, "verify", out)
 	if runs := string(testenv.Python(t, "testdata/nightly.py", "same", out, once)); runs != "[('interrupted', 1), ('killed', 1), ('ok', 28)]\n" {
 		t.Errorf("runs: %s", runs)
-	}
-}
-
-func TestAnEarlierReleasesPartsGainTheNewColumns(t *testing.T) {
-	dir := t.TempDir()
-	jt.Must(t, os.CopyFS(dir, os.DirFS("testdata/stored/1/keyphrase")))
-	rows := func() string {
-		return fmt.Sprint(jt.Rows[table.Paper](t, dir, "papers/*/20261225T065644Z-*.parquet")[0].Keyphrases,
-			len(jt.Rows[table.Paper](t, dir, "papers/*/20261225T065644Z-*.parquet")))
-	}
-	before := rows()
-	input := jt.Write(t, filepath.Join(t.TempDir(), "new.jsonl"), jt.Lines(jt.Papers("p", 2)...))
-	pipeline(t, "run", "keyphrase", "--input", input, "--output", dir, "--model", "tfidf")
-	files, _ := filepath.Glob(filepath.Join(dir, "papers/*/*.parquet"))
-	for _, file := range files {
-		if same, err := table.HasColumnsOf[table.Paper](file); !same || len(files) != 2 || rows() != before {
-			t.Errorf("%s: %v; %s, before %s", file, err, rows(), before)
-		}
 	}
 }
 

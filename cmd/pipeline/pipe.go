@@ -13,6 +13,7 @@ import (
 	"paperpipe/internal/run/nightly"
 	"paperpipe/internal/run/stream"
 	"paperpipe/internal/storage/table"
+	"paperpipe/jobs"
 	"paperpipe/sinks/export"
 	"paperpipe/sinks/report"
 	"paperpipe/sources"
@@ -82,7 +83,7 @@ func printWhole(ctx context.Context, o nightly.Options, out io.Writer) (_ *repor
 		return nil, err
 	}
 	defer os.RemoveAll(o.Output)
-	result, err := nightly.Run(ctx, o)
+	result, err := jobs.Keyphrase(nightly.WithOptions(ctx, o), jobs.KeyphraseOptions{})
 	if err != nil {
 		return nil, err
 	}

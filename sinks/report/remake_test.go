@@ -15,6 +15,7 @@ import (
 	"paperpipe/internal/score"
 	"paperpipe/internal/storage/store"
 	"paperpipe/internal/storage/vfs/vfstest"
+	"paperpipe/jobs"
 	"paperpipe/sinks/report"
 )
 
@@ -29,7 +30,7 @@ func runKeyphrase(t *testing.T, prefixes ...string) string {
 	o.Model, o.SegmentRecords = "yake", 0
 	for _, prefix := range prefixes {
 		jt.Write(t, filepath.Join(inputs, prefix+".jsonl"), jt.Lines(jt.Papers(prefix, 6)...))
-		_, err := nightly.Run(t.Context(), o)
+		_, err := jobs.Keyphrase(nightly.WithOptions(t.Context(), o), jobs.KeyphraseOptions{})
 		jt.Must(t, err)
 	}
 	return o.Output

@@ -1,9 +1,10 @@
 package nightly
 
 import (
-	"maps"
+	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 	"time"
 
@@ -44,12 +45,12 @@ func TestADatedPaperWithKeywordsIsRevised(t *testing.T) {
 	dir, texts := t.TempDir(), jt.Papers("t", 2)
 	o := fullSize(t, dir)
 	for i, date := range []string{"2024-01-01", "2025-01-01"} {
-		r := maps.Clone(texts[i])
+		r := revision(texts[0], fmt.Sprint("It holds in ", i, " more."))
 		r["id"], r["updated"], r["keywords"] = "x", date, "graph"
 		drop(t, dir, date+".jsonl", r)
 		runJob(t, o)
 	}
-	if rows := jt.Rows[table.Paper](t, o.Output, "papers/*/*.parquet"); len(rows) != 1 || rows[0].Title != texts[1]["title"] {
+	if rows := jt.Rows[table.Paper](t, o.Output, "papers/*/*.parquet"); len(rows) != 1 || !strings.HasSuffix(rows[0].Abstract, "1 more.") {
 		t.Errorf("stored: %+v", rows)
 	}
 }

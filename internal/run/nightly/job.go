@@ -72,14 +72,14 @@ func With(ctx context.Context, o Options, phases func(*Job) error) (*report.Resu
 }
 
 func (j *Job) run(ctx context.Context, phases func(*Job) error) (_ *report.Result, err error) {
-	if err := j.o.Check(); err != nil {
+	if err := j.o.check(); err != nil {
 		return nil, run.UsageError{Err: err}
 	}
 	if j.Run, err = run.Start(ctx, "keyphrase", j.o.Options); err != nil {
 		return nil, err
 	}
 	defer j.close()
-	j.Metrics.RunID = j.Metrics.StartedAt.Format("20060102T150405Z-") + strings.ToLower(rand.Text()[:6])
+	j.Metrics.RunID = newRunID(j.Metrics.StartedAt)
 	j.Metrics.Phrases, j.Metrics.Table = &metrics.Phrases{}, &metrics.Table{}
 	numberOldInputs(j.Store.Manifest().Inputs)
 	j.next.Settings, j.next.Inputs = j.Store.Manifest().Settings, j.Store.Manifest().Inputs
@@ -102,6 +102,10 @@ func (j *Job) run(ctx context.Context, phases func(*Job) error) (_ *report.Resul
 		return j.endUnplanned()
 	}
 	return nil, j.fail(ctx, err)
+}
+
+func newRunID(started time.Time) string {
+	return started.Format("20060102T150405Z-") + strings.ToLower(rand.Text()[:6])
 }
 
 func (j *Job) close() {

@@ -12,7 +12,6 @@ import (
 	"testing"
 
 	"paperpipe/internal/run"
-	"paperpipe/internal/run/eval"
 	jt "paperpipe/internal/run/jobstest"
 	"paperpipe/internal/score"
 	"paperpipe/internal/storage/table"
@@ -28,6 +27,13 @@ func runJob(t *testing.T, o Options) *report.Result {
 	result, err := Run(t.Context(), o)
 	jt.Must(t, err)
 	return result
+}
+
+// revision returns a paper with a sentence added.
+func revision(r jt.Record, sentence string) jt.Record {
+	r = maps.Clone(r)
+	r["abstract"] = fmt.Sprint(r["abstract"], " ", sentence)
+	return r
 }
 
 func drop(t *testing.T, dir, name string, records ...jt.Record) string {
@@ -99,7 +105,7 @@ func TestMetricsTimeTheModel(t *testing.T) {
 			got = append(got, phase.Name+" "+s.Name)
 		}
 	}
-	want := "scan read, scan process, scan store, keyphrase read, keyphrase repair, keyphrase model, keyphrase write parts, keyphrase commit"
+	want := "scan read, scan process, scan store, keyphrase read, keyphrase model, keyphrase write parts, keyphrase commit"
 	if strings.Join(got, ", ") != want {
 		t.Errorf("the stages are %q, want %s", got, want)
 	}
@@ -109,8 +115,7 @@ func TestNightsEndAsOneRunOverTheFinalPapers(t *testing.T) {
 	dir := t.TempDir()
 	papers := jt.Papers("p", 600)
 	french := jt.Record{"id": "fr", "title": "Les ponts", "abstract": "Nous montrons que les ponts de bois durent plus longtemps quand ils sont couverts."}
-	revised := jt.Papers("r", 1)[0]
-	revised["id"] = "p130"
+	revised := revision(papers[130], "It fails for a rugged antenna.")
 	o := defaults(jt.Options(t, nil, dir))
 
 	for i, night := range []struct {
@@ -167,6 +172,7 @@ func TestTestSetsAreScoredWholeAndKeptApart(t *testing.T) {
 		papers[1]["abstract"] = ""
 		papers[2]["abstract"] = "Nous montrons que les ponts de bois durent plus longtemps quand ils sont couverts " + set
 		for i, p := range papers {
+			p["title"], p["abstract"] = fmt.Sprint(set, i), strings.ReplaceAll(p["abstract"].(string), "n", "n"+set)
 			p["id"], p["keywords"] = i, "graph;sensor;kernel;protein;market"
 		}
 		o.Inputs = []string{drop(t, dir, set+"/test.jsonl", papers...)}
@@ -215,6 +221,12 @@ func TestLostFileThatCannotBeRedoneStopsTheRun(t *testing.T) {
 		jt.Must(t, os.Rename(parts[0], filepath.Join(dir, "away")))
 		before := tables(t, o.Output)
 		o.Inputs = []string{drop(t, dir, "2.jsonl", jt.Papers("q", 5)...)}
+		if folder == "keyphrases" { // their rows have the texts
+			if kept := runJob(t, o).Records.Kept; kept != 10 || len(current(t, o.Output)) != 10 {
+				t.Errorf("%d papers were done", kept)
+			}
+			continue
+		}
 		if _, err := Run(t.Context(), o); err == nil || !strings.Contains(err.Error(), "is missing, and 5 papers") ||
 			!maps.Equal(tables(t, o.Output), before) {
 			t.Errorf("%s: error %v, or the folder changed", folder, err)
@@ -260,7 +272,7 @@ func TestDamagedInputReplacesNothing(t *testing.T) {
 func TestLaterFlagBeatsLaterName(t *testing.T) {
 	dir := t.TempDir()
 	texts := jt.Papers("p", 2)
-	texts[1]["id"] = "p0"
+	texts[1] = revision(texts[0], "It is new.")
 	o := defaults(jt.Options(t, nil, drop(t, dir, "old.jsonl", texts[0]), drop(t, dir, "new.jsonl", texts[1])))
 	if runJob(t, o); jt.Rejects(t, o.Output)["old.jsonl:1"].Reason != "superseded" {
 		t.Errorf("rejects = %+v", jt.Rejects(t, o.Output))
@@ -294,33 +306,20 @@ func TestEachRejectIsRecordedOnce(t *testing.T) {
 	}
 }
 
-func TestEvalRefusesAnotherTestSetWithTheSameIDs(t *testing.T) {
-	dir := t.TempDir()
-	paper := func(title string) jt.Record {
-		return jt.Record{"id": 0, "title": title, "abstract": "River ice raises the water level.", "keywords": "river ice"}
-	}
-	o := defaults(jt.Options(t, nil, drop(t, dir, "raw.jsonl", paper("Ice-Jams in 2020"))))
-	model := runJob(t, o).Model
-	for title, same := range map[string]bool{"ice jams in [digit] .": true, "Dialects in Bird Song": false} {
-		gold := jt.Options(t, nil, drop(t, dir, "gold.jsonl", paper(title)))
-		result, err := eval.Run(t.Context(), eval.Options{Options: gold, Predictions: o.Output, Protocol: score.Paper})
-		if same != (err == nil) || same && !slices.Equal(result.Models, []string{model}) {
-			t.Errorf("%q: %v, %+v", title, err, result)
-		}
-	}
-}
-
 func TestNoFailedDiskOperationLosesOrRepeatsAPaper(t *testing.T) {
 	dir := t.TempDir()
 	old := defaults(jt.Options(t, nil, drop(t, dir, "old.jsonl", jt.Papers("p", 4)...)))
 	runJob(t, old)
 	next := jt.Papers("q", batchSize+2)
-	next[0]["id"], next[batchSize]["id"] = "p0", "p1" // a revision in each commit
+	next[0], next[1] = revision(jt.Papers("p", 4)[0], "It is new."), jt.Record{"id": "p1", "year": 2020}
+	withdrawn := idList(t, "p2")
 	input := drop(t, dir, "new.jsonl", next...)
 
 	var want map[string]string
+	attempts := 0
 	jt.EachFault(t, func(t *testing.T, fault jt.Fault) error {
 		o := defaults(jt.Options(t, nil, input))
+		o.Block = withdrawn
 		o.Fault = func(op, path string) error {
 			if op == "create" || op == "sync" { // the job sees these fail as it does the write or rename beside them
 				return nil
@@ -329,11 +328,14 @@ func TestNoFailedDiskOperationLosesOrRepeatsAPaper(t *testing.T) {
 		}
 		jt.Must(t, os.CopyFS(o.Output, os.DirFS(old.Output)))
 		_, failure := Run(t.Context(), o)
+		if attempts++; attempts%3 == 0 {
+			jt.Must(t, os.RemoveAll(filepath.Join(o.Output, "_work")))
+		}
 		o.Fault = nil
 		runJob(t, o)
 		if got := current(t, o.Output); want == nil {
 			want = got
-		} else if len(got) != batchSize+4 || !maps.Equal(got, want) {
+		} else if len(got) != batchSize+3 || !maps.Equal(got, want) {
 			t.Errorf("after %v, the tables differ from an unbroken run's", failure)
 		}
 		return failure

@@ -1,6 +1,7 @@
 package nightly
 
 import (
+	"bytes"
 	"fmt"
 	"maps"
 	"math/rand/v2"
@@ -80,11 +81,17 @@ func TestANightLooksOnlyAtWhatSharesAnID(t *testing.T) {
 	}
 
 	drop(t, dir, "c.jsonl", append(jt.Papers("c", 2), jt.Papers("b", 1)...)...)
-	j := &job{o: o}
-	result, err := j.run(t.Context())
-	jt.Must(t, err)
-	if a, b := j.segments[0].joined, j.segments[1].joined; a || !b || counts(result) != "read 13 kept 2 skipped 11 rejected map[]" {
-		t.Errorf("looked at a: %v, at b: %v; %s", a, b, counts(result))
+	// The first night's staged files are garbled, which a look at them would show.
+	files, _ := filepath.Glob(filepath.Join(o.Output, "_work", "files", "*"))
+	garbled := 0
+	for _, file := range files {
+		if content, _ := os.ReadFile(file); bytes.Contains(content, []byte("a.jsonl")) {
+			jt.Write(t, file, make([]byte, len(content)))
+			garbled++
+		}
+	}
+	if got := counts(runJob(t, o)); garbled != 2 || got != "read 13 kept 2 skipped 11 rejected map[]" {
+		t.Errorf("%d files garbled; %s", garbled, got)
 	}
 }
 
@@ -92,7 +99,7 @@ func TestAStoredTextLearnsOfLaterDatesAndOfLosers(t *testing.T) {
 	texts, o := jt.Papers("t", 3), fullSize(t)
 	o.Keep = []string{"cited"}
 	night := func(text int, updated string, cited int) table.Paper {
-		r := maps.Clone(texts[text])
+		r := revision(texts[0], fmt.Sprint("It holds in ", text, " more."))
 		r["id"], r["updated"], r["cited"] = "x", updated, cited
 		o.Inputs = []string{drop(t, t.TempDir(), "in.jsonl", r)}
 		runJob(t, o)
@@ -105,8 +112,8 @@ func TestAStoredTextLearnsOfLaterDatesAndOfLosers(t *testing.T) {
 	if p := night(1, "2024-02-01", 3); p.TextHash != first.TextHash {
 		t.Error("a text dated between the two copies won")
 	}
-	if third := night(2, "", 4); third.TextHash == first.TextHash || night(1, "2024-02-01", 3).TextHash != third.TextHash {
-		t.Error("an undated new text lost, or a text that had lost came back")
+	if night(2, "", 4).TextHash != first.TextHash || night(1, "2024-04-01", 3).TextHash == first.TextHash {
+		t.Error("an undated text won, or a later one lost")
 	}
 }
 
@@ -125,8 +132,7 @@ func TestBackfillIsResumedAndRolledBack(t *testing.T) {
 		t.Fatalf("the resumed backfill: %s, %+v", counts(r), r.Table)
 	}
 
-	revised := jt.Papers("r", 1)[0]
-	revised["id"] = "p1"
+	revised := revision(papers[1], "It is new.")
 	o.Inputs, o.Block = []string{drop(t, t.TempDir(), "new.jsonl", revised)}, idList(t, "p0")
 	runJob(t, o)
 	kept := jt.Rows[table.Paper](t, o.Output, "undo/*/*/*.papers")
@@ -149,7 +155,7 @@ func TestSmallFilesAreMergedAndAGlobMeetsOnlyWholeOnes(t *testing.T) {
 	o, looks := fullSize(t, dir), 0
 	o.Workers, o.Fault = 1, func(op, _ string) error {
 		if op == "rename" || op == "remove" {
-			looks += len(jt.Rows[identityRow](t, o.Output, "papers/*/*.parquet")) + len(jt.Rows[table.Keyphrase](t, o.Output, "keyphrases/*/*.parquet"))
+			looks += len(jt.Rows[nameRow](t, o.Output, "papers/*/*.parquet")) + len(jt.Rows[table.Keyphrase](t, o.Output, "keyphrases/*/*.parquet"))
 		}
 		return nil
 	}

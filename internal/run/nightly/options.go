@@ -50,8 +50,8 @@ func OptionsIn(ctx context.Context) (o Options, found bool) {
 	return o, found
 }
 
-// Check finds the mistakes that need no file to see, and adds Keep to the field map.
-func (o *Options) Check() (err error) {
+// check finds the mistakes that need no file to see, and adds Keep to the field map.
+func (o *Options) check() (err error) {
 	if o.Language, err = stages.ParseLanguage(o.Language); err != nil {
 		return err
 	}

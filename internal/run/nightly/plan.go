@@ -153,7 +153,7 @@ func (j *Job) Plan(ctx context.Context, in *Input) (plan *Plan, err error) {
 func (j *Job) plan(ctx context.Context, in *Input) (p *Plan, err error) {
 	sorter := func() *spill.Sorter { return spill.New(j.TempDir(), j.SortMemory()/4) }
 	p = &Plan{
-		in: in, steps: j.o.Screen(), stale: map[int]bool{},
+		in: in, steps: j.o.screen(), stale: map[int]bool{},
 		fresh: sorter(), decided: sorter(), stored: sorter(), edits: sorter(), verdicts: sorter(),
 	}
 	j.closers = append(j.closers, p.close)

@@ -28,8 +28,8 @@ var scanKind = run.NewScanKind("keyphrase scan", func(s screening) (store.Key, [
 	}, []stages.Stage{s.stage()}
 })
 
-// Screen returns the stages that every paper passes before the model. Call Check first.
-func (o *Options) Screen() []stages.Stage {
+// screen returns the stages that every paper passes before the model.
+func (o *Options) screen() []stages.Stage {
 	all := []stages.Stage{o.screening().stage()}
 	for _, step := range o.Steps {
 		all = append(all, step.Run)

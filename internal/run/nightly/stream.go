@@ -2,14 +2,10 @@ package nightly
 
 import (
 	"context"
-	"crypto/rand"
-	"strings"
 
 	"paperpipe/internal/run"
 	"paperpipe/internal/run/stream"
-	"paperpipe/paper"
 	"paperpipe/sources"
-	"paperpipe/stages"
 )
 
 // OpenStream loads the model of a run that answers lines and stores nothing. The caller must Close the stream.
@@ -27,15 +23,9 @@ func OpenStream(ctx context.Context, o Options) (*stream.Stream, error) {
 		r.Close()
 		return nil, err
 	}
-	r.Metrics.RunID = r.Metrics.StartedAt.Format("20060102T150405Z-") + strings.ToLower(rand.Text()[:6])
-	repair := stages.Check(func(p *paper.Paper) (reason, detail string) {
-		if !p.Tokenised {
-			p.Title, p.Abstract = stages.RepairText(p.Title), stages.RepairText(p.Abstract)
-		}
-		return "", ""
-	})
+	r.Metrics.RunID = newRunID(r.Metrics.StartedAt)
 	return &stream.Stream{
 		Run: r, Model: model, Reading: sources.Options{Fields: o.Fields, Encoding: o.Encoding},
-		Screen: []stages.Stage{screen(o.Language), repair},
+		Screen: o.screen(),
 	}, nil
 }

@@ -77,7 +77,34 @@ func (d *folder) record(number int, c commit) error {
 	return d.writeFile(commitName(number, pending), encode(c))
 }
 
+// stage moves a commit's files and a copy of its record out of _work, so that once
+// any of its changes is made, the rest can be made even if _work is deleted.
+func (d *folder) stage(c commit) error {
+	if d.exists(stagedRecord) {
+		return nil
+	}
+	if err := d.mkdir(stagingDir); err != nil {
+		return err
+	}
+	for _, f := range slices.Concat(c.Add, c.Summaries) {
+		if d.exists(f.Work) {
+			if err := d.rename(f.Work, staged(f)); err != nil {
+				return err
+			}
+		}
+	}
+	if err := d.syncDir(stagingDir); err != nil {
+		return err
+	}
+	return d.writeFile(stagedRecord, encode(c))
+}
+
+func staged(f File) string { return stagingDir + "/" + path.Base(f.Work) }
+
 func (d *folder) apply(number int, c commit) error {
+	if err := d.stage(c); err != nil {
+		return err
+	}
 	touched := map[string]bool{".": true, filesDir: true}
 	move := func(files []File) error {
 		for _, f := range files {
@@ -85,8 +112,8 @@ func (d *folder) apply(number int, c commit) error {
 				return err
 			}
 			touched[path.Dir(f.Path)] = true
-			if d.exists(f.Work) {
-				if err := d.rename(f.Work, f.Path); err != nil {
+			if d.exists(staged(f)) {
+				if err := d.rename(staged(f), f.Path); err != nil {
 					return err
 				}
 			}
@@ -112,10 +139,23 @@ func (d *folder) apply(number int, c commit) error {
 			return err
 		}
 	}
+	if err := d.unstage(); err != nil {
+		return err
+	}
 	if err := d.rename(commitName(number, pending), commitName(number, applied)); err != nil {
 		return err
 	}
 	return d.syncDir(commitsDir)
+}
+
+func (d *folder) unstage() error {
+	if !d.exists(stagingDir) {
+		return nil
+	}
+	if err := d.do("remove", stagingDir, func() error { return os.RemoveAll(d.path(stagingDir)) }); err != nil {
+		return err
+	}
+	return d.syncDir(".")
 }
 
 func (d *folder) sweep(dir string, live map[string]bool) error {

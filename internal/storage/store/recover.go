@@ -15,7 +15,8 @@ import (
 // Unfinished reports whether a folder is in the middle of a commit.
 func Unfinished(dir string) bool {
 	_, unfinished, _ := lastCommit(dir)
-	return unfinished
+	staged, _ := vfs.Exists(vfs.Join(dir, stagedRecord))
+	return unfinished || staged
 }
 
 func lastCommit(dir string) (last int, unfinished bool, err error) {
@@ -74,8 +75,11 @@ func (s *Store) catchUp() error {
 // finishCommit finds the latest commit and applies it if a crash left it pending.
 func (s *Store) finishCommit() error {
 	last, unfinished, err := lastCommit(s.root)
-	if s.commits = last; err != nil || !unfinished {
+	if s.commits = last; err != nil {
 		return err
+	}
+	if !unfinished {
+		return s.finishStaged()
 	}
 	c, err := s.readCommit(commitName(last, pending))
 	if err != nil {
@@ -83,6 +87,30 @@ func (s *Store) finishCommit() error {
 	}
 	s.log.Info("finishing the commit of an interrupted run", "commit", last)
 	return s.medium.apply(last, c)
+}
+
+// finishStaged applies a commit whose record went with _work, or drops one that had changed nothing.
+func (s *Store) finishStaged() error {
+	d, onDisk := s.medium.(*folder)
+	if !onDisk {
+		return nil
+	}
+	if !d.exists(stagedRecord) {
+		return d.unstage()
+	}
+	c, err := s.readCommit(stagedRecord)
+	if err != nil {
+		return err
+	}
+	if manifest, _ := s.readOwnManifest(); manifest != nil {
+		c.Inherited = manifest.Files
+	}
+	s.commits++
+	s.log.Info("finishing the commit of an interrupted run")
+	if err := d.record(s.commits, c); err != nil {
+		return err
+	}
+	return d.apply(s.commits, c)
 }
 
 func (s *Store) readJSON(name string, value any) error {

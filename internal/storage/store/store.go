@@ -39,6 +39,9 @@ const (
 	receiptsDir = "_work/receipts"
 	commitsDir  = "_work/commits"
 	tempDir     = "_work/tmp"
+
+	stagingDir   = "_pipeline_commit" // on disk, while a commit is applied
+	stagedRecord = stagingDir + "/record.json"
 )
 
 // Options say how to open a folder.
