@@ -5,7 +5,7 @@ import (
 	"slices"
 )
 
-// A record is compared with this many papers, and this many records of each.
+// A record is compared with the latest so many papers, and records of each.
 // Past that only an equal DOI, title or abstract counts, so that a file in
 // which every record has the same id takes linear time.
 const compared = 16
@@ -85,8 +85,8 @@ func (g *groups) find(i int) (paper int, found bool) {
 		})
 	}
 	best := 0.0
-	for n, p := range g.all[:min(len(g.all), compared)] {
-		for _, m := range p.members[max(0, len(p.members)-compared):] {
+	for n := max(0, len(g.all)-compared); n < len(g.all); n++ {
+		for _, m := range g.all[n].members[max(0, len(g.all[n].members)-compared):] {
 			if score := resemblance(g.wordsOf(i), g.wordsOf(m)); score > best && fits(n) {
 				paper, best = n, score
 			}

@@ -26,8 +26,6 @@ const BlockedDetail = "its id is on the block list"
 type BlockList struct {
 	IDs map[string]bool // as they were listed
 
-	Files []store.File // to go once prep calls BlockListFiles
-
 	// How it differs from the list that the folder holds.
 	Added        []string
 	Lifted       bool
@@ -95,9 +93,7 @@ func (r *Run) BlockList(block, unblock []string) (BlockList, error) {
 	if len(b.IDs) > 0 {
 		r.Log.Info("keeping blocked ids out", "ids", len(b.IDs))
 	}
-	var err error
-	b.Files, err = r.BlockListFiles(b)
-	return b, err
+	return b, nil
 }
 
 func (b *BlockList) load(s *store.Store) error {

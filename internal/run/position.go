@@ -2,8 +2,6 @@ package run
 
 import (
 	"encoding/binary"
-
-	"paperpipe/internal/storage/spill"
 )
 
 // Position numbers a staged paper. Positions ascend in input order.
@@ -27,35 +25,3 @@ func (p Position) Append(record []byte) []byte {
 
 // PositionIn reads the position that a record starts with.
 func PositionIn(record []byte) Position { return Position(binary.BigEndian.Uint64(record)) }
-
-// Ruling is what a sort record says about one row of a segment.
-type Ruling struct {
-	Row    int
-	Fields []string
-}
-
-// BySegment takes records that hold a position and then fields, and calls visit
-// once for each of the segments, in order, with those on its rows.
-func BySegment(sorter *spill.Sorter, segments int, visit func(segment int, rulings []Ruling) error) error {
-	var rulings []Ruling
-	current := 0
-	advance := func(to int) error {
-		for ; current < to; current++ {
-			if err := visit(current, rulings); err != nil {
-				return err
-			}
-			rulings = nil
-		}
-		return nil
-	}
-	err := sorter.Each(func(record []byte) error {
-		at := PositionIn(record)
-		err := advance(at.Segment())
-		rulings = append(rulings, Ruling{at.Row(), spill.Fields(record[8:])})
-		return err
-	})
-	if err != nil {
-		return err
-	}
-	return advance(segments)
-}

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"slices"
 
@@ -108,6 +109,31 @@ func AppendGroup(record []byte, id string) []byte {
 	return append(record, hash[:]...)
 }
 
+// The records of one id are held in memory together.
+const mostOfOneID = 50_000
+
+// crowdedID is EachGroup's error for an id that has more.
+type crowdedID struct{ first []byte }
+
+func (crowdedID) Error() string {
+	return fmt.Sprintf("over %d records have the same id, so it names no paper; say where the ids are with --field id=KEY", mostOfOneID)
+}
+
+// NameCrowdedID adds the id and a file to that error, if the sort records end in positions.
+func (r *Run) NameCrowdedID(ctx context.Context, segments []*Segment, err error) error {
+	crowded, ok := errors.AsType[crowdedID](err)
+	if !ok {
+		return err
+	}
+	if at := PositionIn(crowded.first[len(crowded.first)-8:]); at.Segment() < len(segments) {
+		if keys, _ := r.RecordKeys(ctx, segments[at.Segment()]); at.Row() < len(keys) {
+			k := &keys[at.Row()]
+			err = fmt.Errorf("%s has the id %q: %w", Place(k.SourceFile, k.SourceLine), k.ID, err)
+		}
+	}
+	return UsageError{err}
+}
+
 // EachGroup calls visit with each run of sort records that start with the same
 // hash. They are valid until it returns.
 func EachGroup(ctx context.Context, sorter *spill.Sorter, visit func(records [][]byte) error) error {
@@ -119,6 +145,9 @@ func EachGroup(ctx context.Context, sorter *spill.Sorter, visit func(records [][
 				return err
 			}
 			data, group = data[:0], group[:0]
+		}
+		if len(group) == mostOfOneID {
+			return crowdedID{group[0]}
 		}
 		data = append(data, record...)
 		group = append(group, data[len(data)-len(record):])
@@ -140,7 +169,7 @@ func (r *Run) EachRepeat(ctx context.Context, segments []*Segment, steps []stage
 	defer wanted.Close()
 	defer byID.Close()
 	if err := r.findRepeats(ctx, segments, wanted); err != nil {
-		return err
+		return r.NameCrowdedID(ctx, segments, err)
 	}
 	var buffer []byte
 	err := r.EachRecord(ctx, segments, wanted, func(at Position, record *staged.Record, _ []byte) error {

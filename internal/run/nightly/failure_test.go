@@ -130,12 +130,12 @@ func TestAPaperThatEndsTheProcessCostsOneRun(t *testing.T) {
 	left := filepath.Join(t.TempDir(), "left")
 	o.wrap = hook(func(context.Context, []paper.Paper) error { return os.CopyFS(left, os.DirFS(o.Output)) })
 	runJob(t, o)
-	want := current(t, o.Output)
+	want := currentRows(t, o.Output)
 	delete(want, "p2")
 
 	o.Output, o.wrap, o.Helper = left, nil, []string{os.Args[0], "serve"}
 	if got := counts(runJob(t, o)); got != "read 6 kept 5 skipped 0 rejected map[model_failed:1]" ||
-		statuses(t, left) != "killed ok" || !maps.Equal(current(t, left), want) {
+		statuses(t, left) != "killed ok" || !maps.Equal(currentRows(t, left), want) {
 		t.Errorf("%s; runs: %s; or the tables differ", got, statuses(t, left))
 	}
 }
@@ -156,7 +156,7 @@ func TestDeadlineCommitsWhatIsDone(t *testing.T) {
 			return nil
 		})
 		if r := runJob(t, o); r.Records.Kept > 0 {
-			if counts(r) != "read 128 kept 128 skipped 0 rejected map[]" || *r.Backlog != 5 || len(r.Problems) != 1 || len(current(t, o.Output)) != batchSize {
+			if counts(r) != "read 128 kept 128 skipped 0 rejected map[]" || *r.Backlog != 5 || len(r.Problems) != 1 || len(currentRows(t, o.Output)) != batchSize {
 				t.Errorf("%s, backlog %d, %q", counts(r), *r.Backlog, r.Problems)
 			}
 			break

@@ -36,8 +36,8 @@ func TestAWithdrawalOutlivesAnEarlyDeadline(t *testing.T) {
 	if problems := runJob(t, late).Problems; len(problems) != 1 {
 		t.Fatalf("problems %q", problems)
 	}
-	if runJob(t, o); len(current(t, o.Output)) != 2 {
-		t.Errorf("stored: %v", current(t, o.Output))
+	if runJob(t, o); len(currentRows(t, o.Output)) != 2 {
+		t.Errorf("stored: %v", currentRows(t, o.Output))
 	}
 }
 
@@ -73,7 +73,7 @@ func TestTheGaugesFileIsCheckedFirstAndMayBeALink(t *testing.T) {
 	dir := t.TempDir()
 	o := fullSize(t, drop(t, dir, "in.jsonl", jt.Papers("p", 1)...))
 	o.Prometheus = dir
-	if _, err := Run(t.Context(), o); err == nil || len(current(t, o.Output)) > 0 {
+	if _, err := Run(t.Context(), o); err == nil || len(currentRows(t, o.Output)) > 0 {
 		t.Errorf("with a folder in the way: %v", err)
 	}
 	target := jt.Write(t, filepath.Join(dir, "target"), nil)

@@ -92,7 +92,7 @@ func (j *join) each(ctx context.Context, visit func(*group) error) error {
 		return err
 	}
 	if err := run.EachGroup(ctx, j.mentions, j.triage); err != nil {
-		return err
+		return j.NameCrowdedID(ctx, j.in.staged, err)
 	}
 	j.mentions.Close()
 	if err := j.loadTexts(ctx); err != nil {

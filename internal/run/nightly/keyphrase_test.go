@@ -40,9 +40,9 @@ func drop(t *testing.T, dir, name string, records ...jt.Record) string {
 	return jt.Write(t, filepath.Join(dir, name), jt.Lines(records...))
 }
 
-// current returns each paper's text hash and phrases, having checked that the
+// currentRows returns each paper's text hash and phrases, having checked that the
 // two tables agree and hold each paper once.
-func current(t *testing.T, dir string) map[string]string {
+func currentRows(t *testing.T, dir string) map[string]string {
 	t.Helper()
 	phrases := map[string][]string{}
 	for _, k := range jt.Rows[table.Keyphrase](t, dir, "keyphrases/*/*.parquet") {
@@ -139,7 +139,7 @@ func TestNightsEndAsOneRunOverTheFinalPapers(t *testing.T) {
 	papers[130] = revised
 	once := defaults(jt.Options(t, nil, drop(t, t.TempDir(), "all.jsonl", papers...)))
 	once.Workers = 1
-	if runJob(t, once); !maps.Equal(current(t, o.Output), current(t, once.Output)) {
+	if runJob(t, once); !maps.Equal(currentRows(t, o.Output), currentRows(t, once.Output)) {
 		t.Error("the tables differ from those of one run")
 	}
 	if rejects := jt.Rows[table.Reject](t, o.Output, "rejects/*.parquet"); len(rejects) != 2 {
@@ -159,7 +159,7 @@ func TestAnotherModelTakesOnlyNewPapersUnlessBackfilling(t *testing.T) {
 	if first, second := runJob(t, o).Records.Kept, runJob(t, o).Records.Kept; first != 20 || second != 0 {
 		t.Errorf("backfills kept %d and then %d", first, second)
 	}
-	if n := len(jt.Rows[table.Keyphrase](t, o.Output, "keyphrases/*/*.parquet")); n != 40 || len(current(t, o.Output)) != 20 {
+	if n := len(jt.Rows[table.Keyphrase](t, o.Output, "keyphrases/*/*.parquet")); n != 40 || len(currentRows(t, o.Output)) != 20 {
 		t.Errorf("%d phrases", n)
 	}
 }
@@ -180,7 +180,7 @@ func TestTestSetsAreScoredWholeAndKeptApart(t *testing.T) {
 			t.Errorf("%s: %s, %+v", set, counts(result), result.Scoring)
 		}
 	}
-	if n := len(current(t, o.Output)); n != 8 {
+	if n := len(currentRows(t, o.Output)); n != 8 {
 		t.Errorf("%d papers", n)
 	}
 }
@@ -192,7 +192,7 @@ func TestBlockedPapersLeaveAndStayOut(t *testing.T) {
 	o.Block = []string{jt.Write(t, filepath.Join(dir, "ids.txt"), []byte("p3\n"))}
 	for range 2 {
 		got := counts(runJob(t, o))
-		if papers := current(t, o.Output); len(papers) != 4 || papers["p3"] != "" || !strings.HasSuffix(got, "[blocked:1]") {
+		if papers := currentRows(t, o.Output); len(papers) != 4 || papers["p3"] != "" || !strings.HasSuffix(got, "[blocked:1]") {
 			t.Errorf("%s; %d papers", got, len(papers))
 		}
 		o.Block = nil
@@ -203,10 +203,10 @@ func TestDeletedFileIsMadeAgain(t *testing.T) {
 	for _, folder := range []string{"papers", "keyphrases"} {
 		o := defaults(jt.Options(t, nil, drop(t, t.TempDir(), "in.jsonl", jt.Papers("p", 300)...)))
 		runJob(t, o)
-		want := current(t, o.Output)
+		want := currentRows(t, o.Output)
 		parts, _ := filepath.Glob(filepath.Join(o.Output, folder, "*", "*.parquet"))
 		jt.Must(t, os.Remove(parts[1]))
-		if kept := runJob(t, o).Records.Kept; kept != batchSize || !maps.Equal(current(t, o.Output), want) {
+		if kept := runJob(t, o).Records.Kept; kept != batchSize || !maps.Equal(currentRows(t, o.Output), want) {
 			t.Errorf("a part of %s deleted: %d papers redone, or the tables differ", folder, kept)
 		}
 	}
@@ -222,7 +222,7 @@ func TestLostFileThatCannotBeRedoneStopsTheRun(t *testing.T) {
 		before := tables(t, o.Output)
 		o.Inputs = []string{drop(t, dir, "2.jsonl", jt.Papers("q", 5)...)}
 		if folder == "keyphrases" { // their rows have the texts
-			if kept := runJob(t, o).Records.Kept; kept != 10 || len(current(t, o.Output)) != 10 {
+			if kept := runJob(t, o).Records.Kept; kept != 10 || len(currentRows(t, o.Output)) != 10 {
 				t.Errorf("%d papers were done", kept)
 			}
 			continue
@@ -232,7 +232,7 @@ func TestLostFileThatCannotBeRedoneStopsTheRun(t *testing.T) {
 			t.Errorf("%s: error %v, or the folder changed", folder, err)
 		}
 		jt.Must(t, os.Rename(filepath.Join(dir, "away"), parts[0]))
-		if runJob(t, o); len(current(t, o.Output)) != 10 {
+		if runJob(t, o); len(currentRows(t, o.Output)) != 10 {
 			t.Errorf("%s: papers were lost", folder)
 		}
 	}
@@ -246,7 +246,7 @@ func TestManifestIsRebuiltAfterWorkWasDeleted(t *testing.T) {
 		runJob(t, o)
 		jt.Must(t, os.RemoveAll(filepath.Join(o.Output, lost)))
 	}
-	if got := counts(runJob(t, o)); got != "read 6 kept 0 skipped 6 rejected map[]" || len(current(t, o.Output)) != 6 {
+	if got := counts(runJob(t, o)); got != "read 6 kept 0 skipped 6 rejected map[]" || len(currentRows(t, o.Output)) != 6 {
 		t.Error(got)
 	}
 }
@@ -256,7 +256,7 @@ func TestDamagedInputReplacesNothing(t *testing.T) {
 	papers := jt.Papers("p", 50)
 	o := defaults(jt.Options(t, nil, drop(t, dir, "in.jsonl.gz", papers...)))
 	runJob(t, o)
-	want := current(t, o.Output)
+	want := currentRows(t, o.Output)
 
 	papers[7]["title"] = "Garbled by a flipped bit"
 	content, _ := os.ReadFile(drop(t, dir, "in.jsonl.gz", papers...))
@@ -264,7 +264,7 @@ func TestDamagedInputReplacesNothing(t *testing.T) {
 	jt.Must(t, os.WriteFile(o.Inputs[0], content, 0o666))
 	result := runJob(t, o)
 	if !strings.HasSuffix(counts(result), "[damaged_input:1]") || !strings.Contains(result.Problems[0], "may be garbled") ||
-		!maps.Equal(current(t, o.Output), want) {
+		!maps.Equal(currentRows(t, o.Output), want) {
 		t.Errorf("%s, problems %q, or the tables changed", counts(result), result.Problems)
 	}
 }
@@ -333,7 +333,7 @@ func TestNoFailedDiskOperationLosesOrRepeatsAPaper(t *testing.T) {
 		}
 		o.Fault = nil
 		runJob(t, o)
-		if got := current(t, o.Output); want == nil {
+		if got := currentRows(t, o.Output); want == nil {
 			want = got
 		} else if len(got) != batchSize+3 || !maps.Equal(got, want) {
 			t.Errorf("after %v, the tables differ from an unbroken run's", failure)
@@ -345,14 +345,14 @@ func TestNoFailedDiskOperationLosesOrRepeatsAPaper(t *testing.T) {
 func TestOddDocumentsGetAStatus(t *testing.T) {
 	book := strings.Repeat("The glacier sensor of the valley sends a frost warning to the farm. ", 40_000)
 	o := defaults(jt.Options(t, nil, drop(t, t.TempDir(), "in.jsonl",
-		jt.Record{"id": "empty", "title": "", "abstract": ""}, jt.Record{"id": "symbols", "title": "", "abstract": "%%% ### ???"},
+		jt.Record{"id": "empty", "title": "", "abstract": ""}, jt.Record{"id": "stopwords", "title": "", "abstract": "It is so, and it was so."},
 		jt.Record{"id": "word", "title": "", "abstract": "Glaciers"}, jt.Record{"id": "book", "title": "A Book", "abstract": book})))
 	o.Language, o.Model = "any", "builtin"
 	if got := counts(runJob(t, o)); got != "read 4 kept 3 skipped 0 rejected map[no_abstract:1]" {
 		t.Error(got)
 	}
 	for _, p := range jt.Rows[table.Paper](t, o.Output, "papers/*/*.parquet") {
-		if (p.Status == "no_phrases") != (p.ID == "symbols") || p.InputTruncated != (p.ID == "book") {
+		if (p.Status == "no_phrases") != (p.ID == "stopwords") || p.InputTruncated != (p.ID == "book") {
 			t.Errorf("%s: status %s, input_truncated %v", p.ID, p.Status, p.InputTruncated)
 		}
 	}

@@ -79,7 +79,7 @@ func TestSelectAddsAbsentPhrases(t *testing.T) {
 	if p := firstPaper(t, dir); !slices.Equal(absent, want) || !strings.HasPrefix(p.Model, "select@") || p.RawOutput != nil {
 		t.Errorf("%s gives the absent phrases %q, want %q", p.Model, absent, want)
 	}
-	if same, _ := mustWith(t, ModelOptions{Model: folder}); !maps.Equal(current(t, same), current(t, dir)) || firstPaper(t, same).Model != firstPaper(t, dir).Model {
+	if same, _ := mustWith(t, ModelOptions{Model: folder}); !maps.Equal(currentRows(t, same), currentRows(t, dir)) || firstPaper(t, same).Model != firstPaper(t, dir).Model {
 		t.Error("--model differs from --select")
 	}
 	if two, _ := mustWith(t, ModelOptions{Model: folder, TopK: new(2)}); len(firstPaper(t, two).Keyphrases) != 2 {
@@ -121,7 +121,7 @@ func TestSelectWithANeuralModel(t *testing.T) {
 	moved := filepath.Join(t.TempDir(), "moved")
 	jt.Must(t, os.Rename(tagger, moved))
 	refused(t, ModelOptions{Model: folder}, false, "give its new place to --model")
-	if again, log := mustWith(t, ModelOptions{Model: moved, Select: folder}); strings.Contains(log, "tuned with") || !maps.Equal(current(t, again), current(t, dir)) {
+	if again, log := mustWith(t, ModelOptions{Model: moved, Select: folder}); strings.Contains(log, "tuned with") || !maps.Equal(currentRows(t, again), currentRows(t, dir)) {
 		t.Errorf("the same model in another place is not taken for it:\n%s", log)
 	}
 	if _, log := mustWith(t, ModelOptions{Model: modeltest.Folder(t, "tagger-bert"), Select: folder}); !strings.Contains(log, "tuned with another model") {

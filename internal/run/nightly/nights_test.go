@@ -27,7 +27,7 @@ func idList(t *testing.T, ids ...string) []string {
 }
 
 func lineage(t *testing.T, dir string) map[string]string {
-	rows := current(t, dir)
+	rows := currentRows(t, dir)
 	for _, p := range jt.Rows[table.Paper](t, dir, "papers/*/*.parquet") {
 		rows[p.ID] += fmt.Sprint(p.Updated, p.Supersedes)
 	}
@@ -122,7 +122,7 @@ func TestBackfillIsResumedAndRolledBack(t *testing.T) {
 	o := fullSize(t, drop(t, t.TempDir(), "in.jsonl", papers...))
 	o.SegmentRecords = 1
 	runJob(t, o)
-	want := current(t, o.Output)
+	want := currentRows(t, o.Output)
 
 	// The old input is gone, so the texts come from the table.
 	o.Inputs, o.TopK, o.Backfill = []string{t.TempDir()}, new(1), true
@@ -140,11 +140,11 @@ func TestBackfillIsResumedAndRolledBack(t *testing.T) {
 		t.Errorf("undo/ has %d papers, or the withdrawn one", len(kept))
 	}
 	delete(want, "p0")
-	want["p1"] = current(t, o.Output)["p1"]
+	want["p1"] = currentRows(t, o.Output)["p1"]
 
 	o.TopK, o.Backfill, o.Rollback = nil, false, true
 	for _, back := range []int64{int64(len(papers)) - 2, 0} {
-		if r := runJob(t, o); r.Table.RolledBack != back || r.Records.Kept != 0 || r.Table.OnOtherModel != 1 || !maps.Equal(current(t, o.Output), want) {
+		if r := runJob(t, o); r.Table.RolledBack != back || r.Records.Kept != 0 || r.Table.OnOtherModel != 1 || !maps.Equal(currentRows(t, o.Output), want) {
 			t.Errorf("rollback: %s, %+v, or the tables differ", counts(r), r.Table)
 		}
 	}
@@ -170,7 +170,7 @@ func TestSmallFilesAreMergedAndAGlobMeetsOnlyWholeOnes(t *testing.T) {
 	runJob(t, once)
 	days, _ := filepath.Glob(filepath.Join(o.Output, "papers", "*")) // two, if midnight came
 	files, _ := filepath.Glob(filepath.Join(o.Output, "*", "run_date=*", "*"))
-	if len(days) == 1 && len(files) != 2 || looks == 0 || !maps.Equal(current(t, o.Output), current(t, once.Output)) {
+	if len(days) == 1 && len(files) != 2 || looks == 0 || !maps.Equal(currentRows(t, o.Output), currentRows(t, once.Output)) {
 		t.Errorf("files %q, or the tables differ", files)
 	}
 }

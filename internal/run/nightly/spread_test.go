@@ -21,7 +21,7 @@ func TestWorkersAndABucketGiveALocalRunsRows(t *testing.T) {
 		change(&spread)
 		before := workers.Tasks("keyphrase model")
 		want, got := runJob(t, local), runJob(t, spread)
-		if counts(got) != counts(want) || !maps.Equal(current(t, vfstest.Download(t, spread.Output)), current(t, local.Output)) {
+		if counts(got) != counts(want) || !maps.Equal(currentRows(t, vfstest.Download(t, spread.Output)), currentRows(t, local.Output)) {
 			t.Errorf("%s: %s, and locally %s; or the rows differ", name, counts(got), counts(want))
 		}
 		if n := workers.Tasks("keyphrase model") - before; n != tasks {

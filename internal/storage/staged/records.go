@@ -14,8 +14,6 @@ type Key struct {
 	DOI, PMID, ArxivID string
 	Hash               [16]byte          // of its text as staged
 	Raw                [sha256.Size]byte // identity.TextHash of its text as read
-	Updated            string
-	Labelled           bool
 	Deletion           bool
 
 	// For its reject.
@@ -28,7 +26,7 @@ type Key struct {
 // KeyOf returns a paper's key, less Raw.
 func KeyOf(p *paper.Paper) Key {
 	k := Key{
-		ID: p.ID, Scheme: p.Scheme, DOI: p.DOI, PMID: p.PMID, ArxivID: p.ArxivID, Updated: p.Updated, Labelled: p.Labelled,
+		ID: p.ID, Scheme: p.Scheme, DOI: p.DOI, PMID: p.PMID, ArxivID: p.ArxivID,
 		Hash: xxh3.HashString128Seed(p.Abstract, xxh3.HashString(p.Title)).Bytes(),
 		Year: p.Year, SourceFile: p.SourceFile, SourceLine: p.SourceLine,
 	}
@@ -36,11 +34,6 @@ func KeyOf(p *paper.Paper) Key {
 		k.FieldOfStudy = p.Fields[0]
 	}
 	return k
-}
-
-// TextHash returns the SHA-256 of the title, a NUL and the abstract.
-func TextHash(p *paper.Paper) [sha256.Size]byte {
-	return sha256.Sum256([]byte(p.Title + "\x00" + p.Abstract))
 }
 
 // Record is a paper, an update without an abstract, or a deletion.
@@ -136,10 +129,10 @@ var (
 	}}
 	Records = Codec[Record]{recordFields}
 	Keys    = Codec[Key]{func(c *cursor, k *Key) {
-		c.strings(&k.ID, &k.Scheme, &k.DOI, &k.PMID, &k.ArxivID, &k.Updated, &k.FieldOfStudy, &k.SourceFile)
+		c.strings(&k.ID, &k.Scheme, &k.DOI, &k.PMID, &k.ArxivID, &k.FieldOfStudy, &k.SourceFile)
 		c.fixed(k.Hash[:])
 		c.fixed(k.Raw[:])
-		c.bools(&k.Labelled, &k.Deletion)
+		c.bools(&k.Deletion)
 		integer(c, &k.Year)
 		integer(c, &k.SourceLine)
 	}}

@@ -12,17 +12,25 @@ import (
 	"paperpipe/paper"
 )
 
+// emptyToNil changes the lists of a record, where empty and nil are stored alike.
+func emptyToNil(record reflect.Value) {
+	for _, described := range reflect.VisibleFields(record.Type()) {
+		switch field := record.FieldByIndex(described.Index); {
+		case field.Kind() == reflect.Slice && field.Len() == 0:
+			field.SetZero()
+		case field.Kind() == reflect.Pointer && !field.IsNil():
+			emptyToNil(field.Elem())
+		}
+	}
+}
+
 // roundTrip fills every field at random, so a field that a codec forgets fails it.
 func roundTrip[T any](t *testing.T, codec Codec[T]) {
 	rng := rand.New(rand.NewSource(1))
 	records := make([]T, 50)
 	for i := range records {
 		value, _ := quick.Value(reflect.TypeFor[T](), rng)
-		for _, described := range reflect.VisibleFields(value.Type()) {
-			if field := value.FieldByIndex(described.Index); field.Kind() == reflect.Slice && field.Len() == 0 {
-				field.SetZero() // empty and nil are stored alike
-			}
-		}
+		emptyToNil(value)
 		records[i] = value.Interface().(T)
 	}
 	path := filepath.Join(t.TempDir(), "blocks")

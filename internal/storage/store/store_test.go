@@ -8,6 +8,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"paperpipe/internal/storage/vfs"
 )
 
 var testOptions = Options{Job: "prep", Log: slog.New(slog.DiscardHandler)}
@@ -102,6 +104,9 @@ func TestFilesAreDurableBeforeARecordNamesThem(t *testing.T) {
 	var ops []string
 	o := testOptions
 	o.Fault = func(op, path string) error {
+		if strings.HasPrefix(path, stagingDir) {
+			path = "staging"
+		}
 		if parts := strings.Split(path, "/"); op == "sync" || op == "rename" {
 			ops = append(ops, op+" "+strings.Join(parts[:min(len(parts), 2)], "/"))
 		}
@@ -113,7 +118,8 @@ func TestFilesAreDurableBeforeARecordNamesThem(t *testing.T) {
 		"sync _work/tmp", "rename _work/receipts", "sync _work/receipts",
 		"sync _work/tmp", "rename _work/files", "sync _work/files", // the manifest
 		"sync _work/tmp", "rename _work/commits", "sync _work/commits",
-		"rename a", "rename manifest.json", "sync .", "sync _work/files",
+		"sync .", "rename staging", "rename staging", "sync staging", "sync _work/tmp", "rename staging", "sync staging",
+		"rename a", "rename manifest.json", "sync .", "sync _work/files", "sync .",
 		"rename _work/commits", "sync _work/commits", // marked as applied
 	}, "; ")
 	if got := strings.Join(ops, "; "); !strings.HasSuffix(got, want) {
@@ -121,11 +127,12 @@ func TestFilesAreDurableBeforeARecordNamesThem(t *testing.T) {
 	}
 }
 
-func TestDigestTrustsOnlyASettledSizeAndTime(t *testing.T) {
-	dir, out := t.TempDir(), t.TempDir()
-	digestOf := func(text string, modified time.Time) string {
+func TestDigestNoticesNewContentOfTheSameSizeAndTime(t *testing.T) {
+	dir, out, then := t.TempDir(), t.TempDir(), time.Now().Add(-time.Hour)
+	digestOf := func(text string) string {
 		put(t, dir, "in", text)
-		must(t, os.Chtimes(filepath.Join(dir, "in"), modified, modified))
+		must(t, os.Chtimes(filepath.Join(dir, "in"), then, then))
+		time.Sleep(2 * settleTime)
 		s, err := Open(out, testOptions)
 		must(t, err)
 		defer s.Close()
@@ -133,15 +140,13 @@ func TestDigestTrustsOnlyASettledSizeAndTime(t *testing.T) {
 		must(t, err)
 		return sum
 	}
-	old, recent := time.Now().Add(-time.Hour), time.Now().Add(time.Hour)
-	first := digestOf("one", old)
-	if digestOf("two", old) != first {
-		t.Error("a file of the same size and time was read again")
+	if digestOf("one") == digestOf("two") {
+		t.Error("the new content went unnoticed")
 	}
-	if digestOf("two", old.Add(time.Second)) == first {
-		t.Error("a new time went unnoticed")
-	}
-	if before := digestOf("one", recent); digestOf("two", recent) == before {
-		t.Error("the time of a file that had just changed was trusted")
+	s, err := Open(out, testOptions)
+	must(t, err)
+	defer s.Close()
+	if !s.KnowsDigest(vfs.Info{Path: filepath.Join(dir, "in")}) {
+		t.Error("a file that has not changed must be read again")
 	}
 }
