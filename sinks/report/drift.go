@@ -67,8 +67,8 @@ func Warnings(n metrics.Nightly) (sentences []string) {
 // tableSection lists the stored papers, and whatever else the run did to them.
 func tableSection(t *metrics.Table) section {
 	s := section{"Stored papers", [][]string{nil, {"in all", humanize.Comma(t.Papers)}}}
-	names := []string{"on another model", "withdrawn", "given a later date", "rolled back", "small files merged"}
-	for i, n := range []int64{t.OnOtherModel, t.Withdrawn, t.Refreshed, t.RolledBack, t.FilesMerged} {
+	names := []string{"on another model", "withdrawn or deleted", "given new metadata", "moved to history/", "rolled back", "small files merged"}
+	for i, n := range []int64{t.OnOtherModel, t.Withdrawn, t.Refreshed, t.Retired, t.RolledBack, t.FilesMerged} {
 		if n > 0 {
 			s.Rows = append(s.Rows, []string{names[i], humanize.Comma(n)})
 		}
