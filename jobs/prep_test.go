@@ -89,6 +89,7 @@ func TestEveryRecordIsAccountedFor(t *testing.T) {
 
 func TestMetricsTimeEveryStage(t *testing.T) {
 	o := smallPrep(jt.Options(t, nil, twoFiles(t)))
+	o.Workers = 1 // or some stages of write would start under vocab
 	var got []string
 	for _, phase := range runPrep(t, o).Phases {
 		for _, s := range phase.Stages {

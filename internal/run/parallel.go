@@ -24,6 +24,14 @@ func (r *Run) TaskWorkers() int { return r.StageWorkers(r.atOnce) }
 
 func (o Options) tasksAtOnce() int { return max(1, min(o.Workers, int(o.Memory/taskMemory))) }
 
+// SpareTasks returns how many tasks this process can run beside one, if it does tasks at all.
+func (r *Run) SpareTasks() int {
+	if r.Distributed() {
+		return 0
+	}
+	return r.tasksAtOnce() - 1
+}
+
 // Parallel runs n tasks, as many at once as workers and memory allow, besides as many that are Committing.
 func (r *Run) Parallel(ctx context.Context, n int, task func(ctx context.Context, i, workers int) error) error {
 	atOnce := max(1, min(n, r.tasksAtOnce()))

@@ -42,7 +42,8 @@ type Corpus struct {
 	rules    Rules
 	segments []*run.Segment
 	decision decision
-	given    []Selection // held-out splits that do not come from the input
+	early    map[string]written // by path; see writeEarly
+	given    []Selection        // held-out splits that do not come from the input
 }
 
 // Cleaning is what prep's scan depends on.

@@ -42,7 +42,7 @@ type verdictBlock struct {
 
 // Decide makes the choices that need the whole corpus. It fails if they leave nothing to replace a corpus with.
 func Decide(ctx context.Context, r *run.Run, scanned Scanned, rules Rules) (*Corpus, error) {
-	c := &Corpus{run: r, scanned: scanned, segments: run.Segments(scanned.Inputs), rules: rules}
+	c := &Corpus{run: r, scanned: scanned, segments: run.Segments(scanned.Inputs), rules: rules, early: map[string]written{}}
 	if err := r.Phase("decide", 0, func(*progress.Meter) error { return c.decide(ctx) }); err != nil {
 		return nil, err
 	}

@@ -1,6 +1,7 @@
 package corpus
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -13,10 +14,12 @@ import (
 
 	"paperpipe/internal/run"
 	"paperpipe/internal/run/progress"
+	"paperpipe/internal/storage/staged"
 	"paperpipe/internal/storage/store"
 	"paperpipe/internal/storage/vfs"
 	"paperpipe/internal/tokenizer"
 	"paperpipe/paper"
+	"paperpipe/pipeline"
 	"paperpipe/train/bpe"
 )
 
@@ -81,12 +84,14 @@ func (c *Corpus) train(ctx context.Context, size int, allASCII bool) (*bpe.Model
 	if err != nil {
 		return nil, err
 	}
-	defer c.run.Times.Since("learn merges", time.Now())
+	wait, start := c.writeEarly(ctx), time.Now()
 	for i := 1; i < len(tallies); i++ {
 		tallies[0].Merge(tallies[i])
 		tallies[i] = nil
 	}
-	return bpe.Train(ctx, tallies[0], size, alphabet)
+	model, err := bpe.Train(ctx, tallies[0], size, alphabet)
+	c.run.Times.Since("learn merges", start)
+	return model, cmp.Or(err, wait())
 }
 
 // countWords tallies a sample that depends on the ids and the seed alone.
@@ -132,17 +137,32 @@ func (c *Corpus) alphabet(ctx context.Context, allASCII bool) ([]rune, error) {
 	if allASCII {
 		return slices.Sorted(maps.Keys(seen)), nil
 	}
-	err := c.run.Staged(c.segments, c.run.StageWorkers(1), nil).Each(ctx, func(rows run.Rows) error {
-		for i := range rows.Papers {
-			for _, text := range []string{rows.Papers[i].Title, rows.Papers[i].Abstract} {
-				for _, r := range text {
-					if r >= utf8.RuneSelf {
-						seen[r] = true
-					}
+	workers := c.run.StageWorkers(1)
+	err := pipeline.Map(c.run.Staged(c.segments, workers, nil), workers, func(_ context.Context, rows run.Rows) (map[rune]bool, error) {
+		return beyondASCII(rows.Papers), nil
+	}).Each(ctx, func(found map[rune]bool) error { maps.Copy(seen, found); return nil })
+	for i := 0; i < len(c.segments) && err == nil; i++ { // a title may come from an update
+		var verdicts []staged.Verdict
+		verdicts, err = c.verdicts(i)
+		for _, v := range verdicts {
+			if v.Merged != nil {
+				maps.Copy(seen, beyondASCII([]paper.Paper{*v.Merged}))
+			}
+		}
+	}
+	return slices.Sorted(maps.Keys(seen)), err
+}
+
+func beyondASCII(papers []paper.Paper) map[rune]bool {
+	found := map[rune]bool{}
+	for i := range papers {
+		for _, text := range []string{papers[i].Title, papers[i].Abstract} {
+			for _, r := range text {
+				if r >= utf8.RuneSelf {
+					found[r] = true
 				}
 			}
 		}
-		return nil
-	})
-	return slices.Sorted(maps.Keys(seen)), err
+	}
+	return found
 }

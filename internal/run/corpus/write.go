@@ -89,6 +89,10 @@ func Write(ctx context.Context, r *run.Run, c *Corpus, e Encoding) ([]store.File
 		return writeKind.Run(ctx, r, run.Tasks[writing, shardTask, written]{
 			Count: len(shards),
 			Do: func(ctx context.Context, i, workers int) error {
+				if w, done := c.early[shards[i].path]; done {
+					collect(shards[i], w, meter.Reuse)
+					return nil
+				}
 				w, reused, err := c.writeShard(ctx, shards[i], workers)
 				if err == nil {
 					collect(shards[i], w, func(rows int64) {
