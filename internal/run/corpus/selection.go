@@ -126,22 +126,29 @@ func (c *Corpus) gather(ctx context.Context, t *store.Task, splits []string) (er
 			return err
 		}
 	}
-	return timing.Map(c.run.Times, "hold out", c.blocks(0, len(c.segments)), c.run.StageWorkers(1), func(_ context.Context, b block) (bySplit []staged.Block, _ error) {
-		if !slices.ContainsFunc(b.verdicts, func(v staged.Verdict) bool { return v.Split != "" }) {
-			return nil, nil
+	segments := pipeline.From(func(_ context.Context, emit func(int) error) (err error) {
+		for i := 0; i < len(c.segments) && err == nil; i++ {
+			err = emit(i)
 		}
-		papers, release, err := staged.Papers.Borrow(b.data)
-		if err != nil {
-			return nil, err
-		}
-		defer release()
-		for _, split := range splits {
-			bySplit = append(bySplit, staged.Papers.Encode(b.pick(nil, papers, split)))
-		}
-		return bySplit, nil
-	}).Each(ctx, func(bySplit []staged.Block) error {
-		for i, b := range bySplit {
-			if _, err := files[i].Write(b); err != nil {
+		return err
+	})
+	// A segment to each worker, so that reading is parallel too.
+	return timing.Map(c.run.Times, "hold out", segments, c.run.StageWorkers(1), func(ctx context.Context, i int) ([][]byte, error) {
+		bySplit := make([][]byte, len(splits))
+		return bySplit, c.eachBlock(ctx, i, func(b block) error {
+			if !slices.ContainsFunc(b.verdicts, func(v staged.Verdict) bool { return v.Split != "" }) {
+				return nil
+			}
+			papers, release, err := staged.Papers.Borrow(b.data)
+			defer release()
+			for n, split := range splits {
+				bySplit[n] = append(bySplit[n], staged.Papers.Encode(b.pick(nil, papers, split))...)
+			}
+			return err
+		})
+	}).Each(ctx, func(bySplit [][]byte) error {
+		for i, blocks := range bySplit {
+			if _, err := files[i].Write(blocks); err != nil {
 				return err
 			}
 		}
@@ -151,24 +158,25 @@ func (c *Corpus) gather(ctx context.Context, t *store.Task, splits []string) (er
 
 // blocks streams a range of segments.
 func (c *Corpus) blocks(from, to int) pipeline.Stream[block] {
-	return timing.From(c.run.Times, "read", func(ctx context.Context, emit func(block) error) error {
-		for i := from; i < to; i++ {
-			verdicts, err := c.verdicts(i) // those not yet reached
-			if err != nil {
-				return err
-			}
-			row := 0
-			err = staged.Blocks(ctx, c.run.Store.Path(c.segments[i].Papers), func(data staged.Block) error {
-				b := block{data: data, first: row}
-				row += data.Len()
-				n, _ := slices.BinarySearchFunc(verdicts, row, func(v staged.Verdict, row int) int { return v.Row - row })
-				b.verdicts, verdicts = verdicts[:n], verdicts[n:]
-				return emit(b)
-			})
-			if err != nil {
-				return err
-			}
+	return timing.From(c.run.Times, "read", func(ctx context.Context, emit func(block) error) (err error) {
+		for i := from; i < to && err == nil; i++ {
+			err = c.eachBlock(ctx, i, emit)
 		}
-		return nil
+		return err
+	})
+}
+
+func (c *Corpus) eachBlock(ctx context.Context, segment int, visit func(block) error) error {
+	verdicts, err := c.verdicts(segment) // those not yet reached
+	if err != nil {
+		return err
+	}
+	row := 0
+	return staged.Blocks(ctx, c.run.Store.Path(c.segments[segment].Papers), func(data staged.Block) error {
+		b := block{data: data, first: row}
+		row += data.Len()
+		n, _ := slices.BinarySearchFunc(verdicts, row, func(v staged.Verdict, row int) int { return v.Row - row })
+		b.verdicts, verdicts = verdicts[:n], verdicts[n:]
+		return visit(b)
 	})
 }

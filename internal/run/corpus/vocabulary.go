@@ -109,7 +109,7 @@ func (c *Corpus) countWords(ctx context.Context) ([]*bpe.Counts, error) {
 	for range workers {
 		tallies <- bpe.NewCounts()
 	}
-	err := through(c.Training(), "count", workers, func(_ context.Context, papers []paper.Paper) (struct{}, error) {
+	count := func(_ context.Context, papers []paper.Paper) (struct{}, error) {
 		counts := <-tallies
 		defer func() { tallies <- counts }()
 		for i := range papers {
@@ -119,7 +119,10 @@ func (c *Corpus) countWords(ctx context.Context) ([]*bpe.Counts, error) {
 			}
 		}
 		return struct{}{}, nil
-	}).Each(ctx, func(struct{}) error { return nil })
+	}
+	err := c.run.Parallel(ctx, len(c.segments), func(ctx context.Context, i, workers int) error {
+		return through(c.training(i, i+1), "count", workers, count).Each(ctx, func(struct{}) error { return nil })
+	})
 
 	all := make([]*bpe.Counts, workers)
 	for i := range all {
