@@ -1,6 +1,7 @@
 package train
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -101,7 +102,7 @@ func (c *checker) trainingSpeed(ctx context.Context, o Options, target float64) 
 		}
 	}
 	if _, err := Run(ctx, o); !errors.Is(err, trainer.ErrStopped) {
-		return "", err
+		return "", cmp.Or(err, errors.New("the trainer did not stop when asked to"))
 	}
 	plain, err := c.peer(ctx, "plain_loop", job)
 	if err != nil {

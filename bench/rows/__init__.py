@@ -18,6 +18,7 @@ GROUPS: dict[str, Callable[[Setting], list[Row]]] = {
     "scale-near": scale.near_dedup,
     "splits": splits.rows,
     "feed": feed.rows,
+    "finetune": finetune.rows,
     "builtin": extract.rows,
     "nightly": nightly.rows,
     "pubmed": feeds.rows,

@@ -3,6 +3,7 @@ package main
 import (
 	"encoding/json"
 	"fmt"
+	"maps"
 	"math/rand/v2"
 	"os"
 	"os/exec"
@@ -87,7 +88,7 @@ func TestEveryFamilyLearnsAndIsServedAsPyTorchWould(t *testing.T) {
 
 	unseen := topicalPapers("test", 12)
 	test := jt.Write(t, w.path("test.jsonl"), jt.Lines(unseen...))
-	served, folders := map[string][][]string{}, []string{}
+	served := map[string]string{}
 	for _, args := range [][]string{
 		{"scibart", "--input", w.path("examples"), "--base", w.path("pretrained"), "steps=200"},
 		{"t5", "tokenizer=" + modeltest.Folder(t, "t5"), "prompt={abstract}", "steps=300"},
@@ -107,24 +108,9 @@ func TestEveryFamilyLearnsAndIsServedAsPyTorchWould(t *testing.T) {
 			t.Errorf("%s has an F1 of %.2f for present phrases and %.2f for absent ones, at a loss of %v",
 				recipe, present, absent, readMetrics(t, w.path(recipe)).Learning.ValidLoss)
 		}
-		for _, p := range jt.Rows[table.Paper](t, out, "papers/*/*.parquet") {
-			served[recipe] = append(served[recipe], p.Keyphrases)
-		}
-		folders = append(folders, w.path(recipe))
+		served[w.path(recipe)] = out
 	}
-
-	var texts [][2]any
-	for _, p := range unseen {
-		texts = append(texts, [2]any{p["title"].(string) + " .", p["abstract"]})
-	}
-	encoded, _ := json.Marshal(texts)
-	var want map[string][][]string
-	jt.Must(t, json.Unmarshal(testenv.Python(t, append([]string{"-B", "testdata/predict.py", jt.Write(t, w.path("texts.json"), encoded)}, folders...)...), &want))
-	for recipe, got := range served {
-		if !slices.EqualFunc(got, want[recipe], slices.Equal) {
-			t.Errorf("%s: Go gives %q and PyTorch %q", recipe, got, want[recipe])
-		}
-	}
+	w.compareWithPyTorch(t, unseen, served)
 
 	card, err := os.ReadFile(w.path("scibart/README.md"))
 	jt.Must(t, err)
@@ -138,6 +124,27 @@ func TestEveryFamilyLearnsAndIsServedAsPyTorchWould(t *testing.T) {
 	}
 	fails(t, exitUsage, "another tokenizer than that of bert-g", w.train("bert-g", "mixed", "--input", w.path("examples"), "--base", w.path("bert-g")))
 	fails(t, exitUsage, `has model_type "bart", and recipe bert-g takes`, w.train("bert-g", "mixed", "--base", w.path("scibart")))
+}
+
+// compareWithPyTorch takes the output of keyphrase for each model's folder.
+func (w workshop) compareWithPyTorch(t *testing.T, papers []jt.Record, served map[string]string) {
+	var texts [][2]any
+	for _, p := range papers {
+		texts = append(texts, [2]any{p["title"].(string) + " .", p["abstract"]})
+	}
+	encoded, _ := json.Marshal(texts)
+	script := slices.AppendSeq([]string{"-B", "testdata/predict.py", jt.Write(t, w.path("texts.json"), encoded)}, maps.Keys(served))
+	var want map[string][][]string
+	jt.Must(t, json.Unmarshal(testenv.Python(t, script...), &want))
+	for folder, out := range served {
+		var got [][]string
+		for _, p := range jt.Rows[table.Paper](t, out, "papers/*/*.parquet") {
+			got = append(got, p.Keyphrases)
+		}
+		if name := filepath.Base(folder); !slices.EqualFunc(got, want[name], slices.Equal) {
+			t.Errorf("%s: Go gives %q and PyTorch %q", name, got, want[name])
+		}
+	}
 }
 
 // fails runs the command, which must end with this code and message.

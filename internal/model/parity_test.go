@@ -19,7 +19,7 @@ import (
 	"paperpipe/paper"
 )
 
-var fullParity = flag.Bool("parity", false, "compare with transformers on 100 abstracts of flan-t5-small and 20 of bart-large-cnn, and on full-size encoders")
+var fullParity = flag.Bool("parity", false, "compare with transformers on 100 abstracts of flan-t5-small and 20 each of bart-large-cnn, bart-base and t5-base, and on full-size encoders")
 
 // answer is what transformers wrote for one prompt.
 type answer struct {
@@ -142,7 +142,8 @@ func TestPublishedModelsMatchTransformers(t *testing.T) {
 	targets := []target{{"google/flan-t5-small", "summarize: {title}. {abstract}", defaultOutputTokens, 6, 6}}
 	if *fullParity {
 		targets[0].papers, targets[0].atLeast = 100, 99
-		targets = append(targets, target{"facebook/bart-large-cnn", "{title}. {abstract}", 0, 20, 20})
+		targets = append(targets, target{"facebook/bart-large-cnn", "{title}. {abstract}", 0, 20, 20},
+			target{"facebook/bart-base", "{title}. {abstract}", 40, 20, 20}, target{"google-t5/t5-base", "summarize: {title}. {abstract}", 40, 20, 20})
 	}
 	for _, target := range targets {
 		t.Run(target.model, func(t *testing.T) {

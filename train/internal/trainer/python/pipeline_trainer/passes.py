@@ -66,6 +66,7 @@ class Passes:
         self, batches: list[MicroBatch], run: Callable[[MicroBatch], Tensor], reset: Callable[[], object]
     ) -> Tensor:
         """Calls reset, and sums run over the pieces. Out of memory, it halves them and starts again."""
+        training = self.learner.training
         while True:
             reset()
             summed = torch.zeros(1, dtype=torch.float64, device=self.device.place)
@@ -80,6 +81,7 @@ class Passes:
                     raise TrainingError(
                         "out of memory with one row at a time; free the GPU, or lower max_source_tokens"
                     ) from error
+            self.learner.train(training)  # SetTrans may have been stopped while it had dropout off
             release_memory()  # only now that the error is gone can its tensors be freed
             self.most_positions = (piece.rows + 1) // 2 * piece.width
             self.warn(f"out of memory with {piece.rows} rows at a time; going on with half as many")
