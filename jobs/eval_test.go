@@ -116,3 +116,22 @@ func TestEachGoldFileAndFieldIsScored(t *testing.T) {
 		}
 	}
 }
+
+func TestAFolderServesAnotherEditionOfItsPapers(t *testing.T) {
+	record := func(title string) string {
+		return string(jt.Lines(jt.Record{"id": 0, "title": title, "abstract": "River ice raises the water level.", "keywords": "river ice", "field": "Geology"}))
+	}
+	raw := evalOptions(t, record("Ice-Jams in 2020"), "")
+	own, err := jobs.Keyphrase(t.Context(), jobs.KeyphraseOptions{Input: raw.Gold, Output: raw.Output, Options: raw.Options})
+	jt.Must(t, err)
+	if len(own.ScoresByField) != 1 || own.ScoresByField[0].Name != "Geology" || len(own.ScoresByFile) != 1 {
+		t.Errorf("keyphrase scores its own run by %+v and %+v", own.ScoresByField, own.ScoresByFile)
+	}
+	for title, same := range map[string]bool{"ice jams in [digit] .": true, "Dialects in Bird Song": false} {
+		o := evalOptions(t, record(title), "")
+		o.Predictions = raw.Output
+		if result, err := jobs.Eval(t.Context(), o); same != (err == nil) || same && !slices.Equal(result.Models, []string{own.Model}) {
+			t.Errorf("%q: %v, %+v", title, err, result)
+		}
+	}
+}

@@ -1,4 +1,4 @@
-// Package eval scores anyone's predictions against labelled documents.
+// Package eval has the phases that score anyone's predictions against labelled documents.
 //
 //	read gold -> pair with predictions -> normalise, score -> totals, table
 package eval
@@ -8,42 +8,10 @@ import (
 	"fmt"
 
 	"paperpipe/internal/run"
-	"paperpipe/internal/score"
 	"paperpipe/paper"
 	"paperpipe/pipeline"
-	"paperpipe/sinks/report"
 	"paperpipe/sources"
 )
-
-// Options are eval's settings. Inputs is the gold, and Output may be empty.
-type Options struct {
-	run.Options
-	Predictions string
-	Protocol    score.Protocol
-}
-
-// Run runs eval.
-func Run(ctx context.Context, o Options) (*report.Result, error) {
-	predictions, err := Load(o.Predictions, o.Console.Logger())
-	if err != nil {
-		return nil, fmt.Errorf("--predictions: %w", err)
-	}
-	r, err := run.Start(ctx, "eval", o.Options)
-	if err != nil {
-		return nil, err
-	}
-	defer r.Close()
-	files, err := Score(ctx, r, o.Protocol, Gold(r), predictions)
-	if err != nil {
-		return nil, err
-	}
-	documents := int64(r.Metrics.Statistics.Documents)
-	if err := predictions.Finish(r.Log, documents == r.Limit); err != nil {
-		return nil, err
-	}
-	r.Metrics.Records.Read, r.Metrics.Records.Kept = documents, documents
-	return r.FinishWith(files, map[string]any{"protocol": o.Protocol, "limit": r.Limit, "field": r.Fields})
-}
 
 // Gold reads the run's inputs, and fails on a record that is unreadable or has no labels.
 func Gold(r *run.Run) pipeline.Stream[[]paper.Paper] {

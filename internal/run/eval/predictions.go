@@ -40,7 +40,7 @@ func Load(path string, log *slog.Logger) (Predictions, error) {
 	if err != nil || manifest.Job != "keyphrase" {
 		return nil, run.Usagef("%s is a folder, but not the output of `pipeline run keyphrase`; name a file in it", vfs.Display(path))
 	}
-	return LoadFolder(path, manifest.Files, nil)
+	return loadFolder(path, manifest.Files)
 }
 
 // inTurn is predictions without ids, one for each gold document in order.
@@ -174,9 +174,8 @@ func (p *byID) Finish(log *slog.Logger, limited bool) error {
 	return nil
 }
 
-// LoadFolder reads the phrases in a keyphrase output. If want is not nil, only
-// papers whose text hash it holds are loaded.
-func LoadFolder(dir string, files []store.File, want map[string]bool) (Predictions, error) {
+// loadFolder reads the phrases in a keyphrase output.
+func loadFolder(dir string, files []store.File) (Predictions, error) {
 	type row struct {
 		ID         string   `parquet:"id"`
 		SourceID   string   `parquet:"source_id"`
@@ -192,10 +191,8 @@ func LoadFolder(dir string, files []store.File, want map[string]bool) (Predictio
 		}
 		err := table.Read(f.In(dir), func(rows []row) error {
 			for _, r := range rows {
-				if want == nil || want[r.TextHash] {
-					p.ids[r.ID] = &prediction{id: r.SourceID, phrases: r.Keyphrases, title: r.Title, model: r.Model}
-					p.texts[r.TextHash] = append(p.texts[r.TextHash], p.ids[r.ID])
-				}
+				p.ids[r.ID] = &prediction{id: r.SourceID, phrases: r.Keyphrases, title: r.Title, model: r.Model}
+				p.texts[r.TextHash] = append(p.texts[r.TextHash], p.ids[r.ID])
 			}
 			return nil
 		})
