@@ -15,7 +15,6 @@ from compare import Row, Run, Setting
 
 STORED = 5_000_000
 NEW = 10_000
-REVISED = 1_000
 FILES = 50
 MODEL = "tfidf"  # the less the model costs, the more the stored papers show
 
@@ -61,9 +60,7 @@ def rows(setting: Setting) -> list[Row]:
         write_short(short, range(stored, stored + len(texts)), "lattice")
         costs.append(keyphrase("a night of one-word papers", drops, full)[1])
         costs.append(keyphrase("that into an empty folder", short, setting.scratch / "short")[1])
-        write_short(drops / "revised.jsonl", range(0, stored, max(1, stored // REVISED)), "sensor")
-        costs.append(keyphrase("scattered revisions", drops, full)[1])
-        return "; ".join([kept, *costs, f"revised {metrics(full)['kept']:,}"])
+        return "; ".join([kept, *costs])
 
     return [
         Row(

@@ -5,15 +5,19 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
+	"paperpipe/internal/phrase"
 	jt "paperpipe/internal/run/jobstest"
+	"paperpipe/internal/run/metrics"
 	"paperpipe/internal/storage/table"
 )
 
-// Each folder under testdata/stored was written by a release, from the papers.jsonl
-// beside it, and must never be edited. Its keyphrase run was cut off in mid-commit.
+// Each folder under testdata/stored was written by a release, from the inputs
+// beside it, and must never be edited. Its keyphrase output has seen a revision,
+// a withdrawal and a backfill from tfidf, and its last run was cut off in mid-commit.
 func TestWhatEarlierReleasesStoredStillOpens(t *testing.T) {
 	releases, err := filepath.Glob("testdata/stored/*")
 	if err != nil || len(releases) == 0 {
@@ -41,13 +45,52 @@ func TestWhatEarlierReleasesStoredStillOpens(t *testing.T) {
 			t.Errorf("%s: prep into its folder gives %+v", release, records)
 		}
 
-		pipeline(t, "run", "keyphrase", "--input", input, "--output", phrases)
-		if m := readMetrics(t, phrases); m.Records.Skipped != 3 || m.Scores["present"]["@M"].Recall == 0 {
-			t.Errorf("%s: keyphrase into its folder gives %+v and %v", release, m.Records, m.Scores["present"])
-		}
-		pipeline(t, "verify", phrases)
+		checkStoredKeyphrases(t, dir)
 		if out := pipeline(t, "inspect", phrases, "--id", "sample-01"); !strings.Contains(out, "sensor networks") {
 			t.Errorf("%s: %s", release, out)
 		}
 	}
+}
+
+func checkStoredKeyphrases(t *testing.T, dir string) {
+	out := dir + "/keyphrase"
+	night := func(flags ...string) metrics.Metrics {
+		pipeline(t, append([]string{"run", "keyphrase", "--input", dir + "/papers.jsonl", "--input", dir + "/drops", "--output", out}, flags...)...)
+		pipeline(t, "verify", out)
+		return readMetrics(t, out)
+	}
+	rows := func() (all []string) {
+		for _, p := range jt.Rows[table.Paper](t, out, "papers/*/*.parquet") {
+			all = append(all, fmt.Sprint(p.ID, p.Title, p.Abstract, p.Keyphrases, p.RunID, p.TextHash))
+		}
+		return all
+	}
+	checkStems := func() {
+		for _, k := range jt.Rows[table.Keyphrase](t, out, "keyphrases/*/*.parquet") {
+			if k.Phrase == "mosses" && k.Stem != phrase.Key("moss") || strings.Contains(k.Stem, " ") {
+				t.Errorf("%q has the stem %q", k.Phrase, k.Stem)
+			}
+		}
+	}
+	before := rows()
+	m := night()
+	if got := fmt.Sprint(m.Records); !slices.Equal(rows(), before) || len(before) != 7 || m.Records.Skipped != 7 || m.Scores["present"]["@M"].Recall == 0 {
+		t.Errorf("the same command gives %s and the rows\n%q, which were\n%q", got, rows(), before)
+	}
+	checkStems()
+	files, _ := filepath.Glob(out + "/rejects/*.parquet")
+	for _, file := range files {
+		if version, err := table.VersionOf(file); version != table.Version {
+			t.Errorf("%s has version %d, %v", file, version, err)
+		}
+	}
+
+	jt.Write(t, dir+"/drops/week-c.jsonl", jt.Lines(jt.Record{"doi": "10.5555/REEF", "abstract": "Warm water has bleached a third of the corals in the lagoon."}))
+	if m = night(); m.Phrases.PapersReplaced != 1 || m.Table.Papers != 7 {
+		t.Errorf("a revision of the paper that was stored under a hash gives %+v", m.Table)
+	}
+	if m = night("--model", "tfidf", "--rollback"); m.Table.RolledBack != 6 || m.Records.Kept != 0 {
+		t.Errorf("rolling back the old backfill gives %+v", m.Table)
+	}
+	checkStems()
 }

@@ -13,7 +13,8 @@ import duckdb
 def same(one: str, other: str) -> None:
     """Compares plain globs, but for the columns that say when and from where a row was made."""
     varying = {
-        "papers": "run_id, run_date, processed_at, source_file, source_line, supersedes",
+        "papers": "run_id, run_date, processed_at, source_file, source_line, supersedes, "
+        "arrivals, text_arrival",
         "keyphrases": "run_id, run_date",
     }
     for table, columns in varying.items():
