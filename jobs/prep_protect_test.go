@@ -94,7 +94,7 @@ func TestAFileThatIsMostlyRejectedWarnsAmongGoodOldOnes(t *testing.T) {
 	bad := jt.Papers("b", 3)
 	bad[0]["abstract"], bad[1]["abstract"] = nil, nil
 	jt.Write(t, dir+"/b.jsonl", jt.Lines(bad...))
-	if runPrep(t, o); !strings.Contains(log.String(), "2 of 3 new records were rejected (no_abstract 2)") {
+	if runPrep(t, o); !strings.Contains(log.String(), "2 of 3 new records were rejected: no_abstract 2") {
 		t.Errorf("the log is:\n%s", &log)
 	}
 }

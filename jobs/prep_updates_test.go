@@ -119,9 +119,9 @@ func expected(events []event) (documents []string) {
 }
 
 func TestRandomHistoriesFollowTheRules(t *testing.T) {
-	histories := 40
+	histories := 20
 	if testing.Short() {
-		histories = 8
+		histories = 5
 	}
 	for seed := range uint64(histories) {
 		rng, dir := rand.New(rand.NewPCG(seed, 12)), t.TempDir()

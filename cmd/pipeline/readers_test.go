@@ -53,6 +53,36 @@ func TestATrainingTeamCanLoadACorpus(t *testing.T) {
 	testenv.Python(t, append([]string{"testdata/load_corpus.py", dir + "/cache"}, corpora...)...)
 }
 
+func TestThePrepPageRuns(t *testing.T) {
+	printed, _ := runManual(t, "prep.md")
+	if all := strings.Join(printed, ""); !strings.Contains(all, "rejected as no_abstract") || !strings.Contains(all, "rejected: blocked") {
+		t.Errorf("the examples printed:\n%s", all)
+	}
+}
+
+func TestInspectFindsAPaperByAnyOfItsIDs(t *testing.T) {
+	dir, papers := t.TempDir(), jt.Papers("p", 3)
+	papers[0]["doi"], papers[0]["pmid"], papers[0]["arxiv_id"] = "10.5555/Moss", "4711", "2101.00001v2"
+	papers[1]["doi"], papers[1]["abstract"] = "10.5555/bare", nil
+	input := jt.Write(t, dir+"/a.jsonl", jt.Lines(papers...))
+	pipeline(t, "run", "prep", "--input", input, "--output", dir+"/corpus", "--vocab-size", "100")
+	for id, want := range map[string]string{
+		"https://doi.org/10.5555/moss": "p0 (", "4711": "p0 (", "PMID:4711": "p0 (", "arXiv:2101.00001": "p0 (", "10.5555/BARE": "p1 (",
+	} {
+		if got := pipeline(t, "inspect", dir+"/corpus", "--id", id); !strings.HasPrefix(got, want) || strings.Count(got, ") was ") != 1 {
+			t.Errorf("--id %s: %s", id, got)
+		}
+	}
+	for range 2 {
+		pipeline(t, "run", "keyphrase", "--input", input, "--output", dir+"/phrases", "--model", "tfidf")
+		papers[0]["abstract"] = papers[0]["abstract"].(string) + " We add a proof."
+		jt.Write(t, input, jt.Lines(papers...))
+	}
+	if got := pipeline(t, "inspect", dir+"/phrases", "--id", "4711"); !strings.Contains(got, "was replaced") || !strings.Contains(got, ") was keyphrased") {
+		t.Errorf("a revised paper: %s", got)
+	}
+}
+
 func TestPrepOnRealCorpora(t *testing.T) {
 	needsReferences(t)
 	for input, records := range map[string]int64{"train/acm": 75_876, "s2orc/2020/metadata_sample.jsonl.gz": 1000} {

@@ -14,8 +14,8 @@ type spellings map[string]string
 
 func spellingsOf(segments []*run.Segment) spellings {
 	first, s := map[string]string{}, spellings{}
-	for range segments {
-		for _, name := range run.FieldNames(nil) {
+	for _, segment := range segments {
+		for _, name := range segment.Fields {
 			if usual, seen := first[strings.ToLower(name)]; !seen {
 				first[strings.ToLower(name)] = name
 			} else if usual != name {

@@ -2,7 +2,6 @@ package corpus
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"math"
 	"slices"
@@ -108,12 +107,12 @@ func (f *funnel) warn(r *run.Run, inputs []run.Scanned) {
 		r.Log.Warn("the input differs from the last run's: documents may move between splits, " +
 			"and the vocabulary may change unless --tokenizer fixes it")
 	}
-	which := "new records"
-	if n.Read == 0 || len(before) == 0 {
-		n, which = r.Metrics.Records, "records"
+	if n.Read == 0 { // with nothing new, it answers for all
+		n.Add(r.Metrics.Records)
 	}
-	// Updates and deletions have done what they came for.
-	if lost := n.TotalRejected() - n.Rejected[reasonMerged] - n.Rejected[reasonReplaced] - n.Rejected[paper.Deleted]; 2*lost > n.Read {
-		r.Log.Warn(fmt.Sprintf("%d of %d %s were rejected (%s); see rejects/", n.TotalRejected(), n.Read, which, n.Why()))
+	for _, reason := range []string{reasonMerged, reasonReplaced} { // these updates and outdated texts are no loss
+		n.Read -= n.Rejected[reason]
+		delete(n.Rejected, reason)
 	}
+	r.WarnIfMostlyRejected(n)
 }

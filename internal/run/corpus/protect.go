@@ -25,24 +25,23 @@ func Protect(ctx context.Context, r *run.Run, s Scanned, rules Rules) error {
 	if rules.replace {
 		return nil
 	}
-	scanned := s.Inputs
-	read := map[string]int64{}
-	for _, in := range scanned {
-		read[in.SHA256] = max(read[in.SHA256], in.Records, 1)
+	byDigest, byName := map[string]int64{}, map[string]int64{} // the records read
+	for _, in := range s.Inputs {
+		byDigest[in.SHA256], byName[in.Name] = max(byDigest[in.SHA256], in.Records), in.Records
 	}
 	before := r.Store.Manifest()
 	var intact, causes []string
 	for _, old := range before.Inputs {
-		i := slices.IndexFunc(scanned, func(in run.Scanned) bool { return in.Name == old.Name })
-		switch records := read[old.SHA256]; {
-		case records > 0 && (r.Limit == 0 || records >= old.Records):
+		now, given := byName[old.Name]
+		switch records, same := byDigest[old.SHA256]; {
+		case same && (r.Limit == 0 || records >= old.Records):
 			intact = append(intact, old.Name)
 		case r.Limit > 0 && r.Metrics.Records.Read >= r.Limit:
 			causes = append(causes, fmt.Sprint("--limit stops at ", r.Limit, " records"))
-		case i < 0:
+		case !given:
 			causes = append(causes, "--input no longer has "+old.Name)
 		default:
-			causes = append(causes, fmt.Sprintf("%s has changed, from %d records to %d", old.Name, old.Records, scanned[i].Records))
+			causes = append(causes, fmt.Sprintf("%s has changed, from %d records to %d", old.Name, old.Records, now))
 		}
 	}
 	if causes = slices.Compact(causes); len(causes) == 0 {
@@ -50,7 +49,7 @@ func Protect(ctx context.Context, r *run.Run, s Scanned, rules Rules) error {
 	}
 	var lost loss
 	err := r.Phase("compare", 0, func(*progress.Meter) (err error) {
-		lost, err = findLoss(ctx, r, run.Segments(scanned), intact, rules.Blocked)
+		lost, err = findLoss(ctx, r, run.Segments(s.Inputs), intact, rules.Blocked)
 		return err
 	})
 	if err != nil || lost.count == 0 {
