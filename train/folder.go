@@ -17,6 +17,7 @@ import (
 	"paperpipe/internal/run/progress"
 	"paperpipe/internal/score"
 	"paperpipe/internal/storage/store"
+	"paperpipe/jobs"
 	"paperpipe/train/internal/example"
 	"paperpipe/train/internal/feed"
 	"paperpipe/train/internal/trainer"
@@ -166,7 +167,7 @@ func (n *neural) score(ctx context.Context) (scoring metrics.Scoring, papers int
 	for _, f := range n.shards.Files("documents/split=valid/") {
 		o.Inputs = append(o.Inputs, f.In(n.pinned()))
 	}
-	result, err := nightly.Run(ctx, o)
+	result, err := jobs.Keyphrase(nightly.WithOptions(ctx, o), jobs.KeyphraseOptions{})
 	if err != nil {
 		return scoring, 0, err
 	}

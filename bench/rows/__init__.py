@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from compare import Row, Setting
-from rows import concepts, extract, feed, feeds, keyphrase, nightly, prep, scale, splits, stream, subwords
+from rows import concepts, extract, feed, feeds, finetune, keyphrase, nightly, prep, scale, splits, stream, subwords
 
 GROUPS: dict[str, Callable[[Setting], list[Row]]] = {
     "prep-whole": prep.whole,
