@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"paperpipe/paper"
+	"paperpipe/stages/internal/corpustest"
 )
 
 const (
@@ -112,6 +113,17 @@ func TestCleaningTwiceEqualsCleaningOnce(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	for range 3000 {
 		checkCleaningTwice(t, "Leeches", randomText(random, debris))
+	}
+}
+
+func TestCorpusCleanedTwice(t *testing.T) {
+	stages := []Stage{Repair(), Language("en"), Clean(CleanOptions{ASCII: true})}
+	for _, row := range corpustest.Rows(t, "fields/valid.jsonl.gz") {
+		for _, p := range apply(t, paper.Paper{Title: row.Title, Abstract: row.Abstract}, stages...).Papers {
+			if twice := apply(t, p, stages...); len(twice.Papers) == 0 || twice.Papers[0].Title != p.Title || twice.Papers[0].Abstract != p.Abstract {
+				t.Errorf("%q changes again: %+v", p.Title, twice.Changes)
+			}
+		}
 	}
 }
 

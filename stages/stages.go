@@ -67,12 +67,15 @@ func Clean(o CleanOptions) Stage {
 
 func (o CleanOptions) clean(p *paper.Paper, log *text.Log) (reason, detail string) {
 	titleOnly := o.AllowNoAbstract && p.Abstract == ""
-	if title, abstract := text.Strip(p.Title, o.StripPhones), text.Strip(p.Abstract, o.StripPhones); title != p.Title || abstract != p.Abstract {
-		p.Title, p.Abstract = title, abstract
+	title, abstract := p.Title, p.Abstract
+	if p.Title, p.Abstract = text.Strip(title, o.StripPhones), text.Strip(abstract, o.StripPhones); p.Title != title || p.Abstract != abstract {
 		log.Count("address")
 	}
 	if o.ASCII {
 		fold(p, log)
+	}
+	if !p.Tokenised {
+		p.Title, p.Abstract = o.repairAgain(title, p.Title, log), o.repairAgain(abstract, p.Abstract, log)
 	}
 	if titleOnly {
 		return "", ""
@@ -92,6 +95,18 @@ func (o CleanOptions) clean(p *paper.Paper, log *text.Log) (reason, detail strin
 		}
 	}
 	return "", ""
+}
+
+// repairAgain mends what cleaning has uncovered, such as a word split at a hyphen that was not ASCII.
+func (o CleanOptions) repairAgain(before, cleaned string, log *text.Log) string {
+	if cleaned == before {
+		return cleaned
+	}
+	mended := text.MendWords(cleaned, log)
+	if mended == cleaned {
+		return cleaned
+	}
+	return text.Strip(mended, o.StripPhones)
 }
 
 // fold spares a foreign paper in a script that has no ASCII spelling here, which it would erase.

@@ -23,12 +23,15 @@ func findCopyright(s string, starts []int) span {
 	for _, i := range starts {
 		try(i)
 	}
+	signs := 0
 	// The sentence before a sign or "Published by" has often lost its full stop.
 	for _, sign := range [...]string{"©", "("} {
 		for i := range positions(s[from:], sign[len(sign)-1]) {
 			if i += from + 1 - len(sign); i >= 0 && (sign != "(" || at(s, i+2) == ')') && signLength(s[i:]) > 0 {
-				try(wordsBeforeSign(s, i))
-				try(i)
+				if signs++; signs <= 8 || len(s)-i < 150 { // a text may mark a product's name again and again
+					try(wordsBeforeSign(s, i))
+					try(i)
+				}
 			}
 		}
 	}

@@ -12,7 +12,7 @@ type cues struct{ placeholder, withdrawal, site, list, code bool }
 var (
 	placeholderCues = phrases("abstract|summary|synopsis|description|resum|résum|zusammenfassung|abstrak|available|unavailable")
 	withdrawalCues  = phrases("withdr|retract|removed|regrets|above article|following article")
-	siteCues        = phrases(`cookie|javascript|browser|your a|your b|your c|your i|your l|your p|your s|you a|you c|you d|you h|you m|you n|you w|
+	siteCues        = phrases(`cookie|javascript|your a|your b|your c|your i|your l|your p|your s|you a|you c|you d|you h|you m|you n|you w|
 		please|sign in|log in|login|subscri|this site|this web|access denied|skip to`)
 	listCues  = phrases("preface|contents:|foreword|chapter 1|1. intro|acknowledgement|acknowledgment")
 	cueFilter = newPrefixFilter(5, placeholderCues, withdrawalCues, siteCues, listCues)
@@ -21,11 +21,16 @@ var (
 const (
 	cueBytes       = 192 // of a text's start are read
 	maxPlaceholder = 500
+	maxEmptyValue  = 24 // "N/A" and the like need no cue
 )
 
+// padding makes a short text as long as spaceMask and the filter need.
+var padding = strings.Repeat("~", 80)
+
 func findCues(s string) (found cues) {
-	if len(s) < 72 {
-		return cues{true, true, true, true, true}
+	found.placeholder = len(s) <= maxEmptyValue
+	if len(s) < len(padding) {
+		s += padding[len(s):]
 	}
 	words, capitals := 0, 0
 	visit := func(i int) {

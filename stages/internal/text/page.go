@@ -7,23 +7,24 @@ import (
 
 // isWebPage reports whether most of s is a site talking to its visitor.
 func isWebPage(s string) bool {
-	site := 0
-	for i := 0; i < len(s); {
+	for i, other := 0, 0; i < len(s); {
 		end := sentenceEnd(s, i)
-		if isSiteSentence(s[i:end]) {
-			site += end - i
+		if !isSiteSentence(s[i:end]) {
+			if other += end - i; other*5 > len(s)*2 {
+				return false
+			}
 		}
 		i = end
 	}
-	return site*5 >= len(s)*3
+	return true
 }
 
 // isSiteSentence reports whether a sentence addresses the reader about cookies, the browser or access.
 // A paper about these things speaks of users, not to them.
 func isSiteSentence(sentence string) bool {
 	lower := strings.ToLower(sentence)
+	lower = strings.ReplaceAll(lower, "your site", "your") // advice to its owner
 	words := lowerCaseWords(lower)
-	lower = strings.ReplaceAll(lower, "your site", "") // advice to its owner
 	addressed := countIn(words, readerWords) > 0 || containsAny(lower, siteVoices) || prefixIn(lower, siteCommands) > 0
 	return addressed && containsAny(lower, siteTerms) && countIn(words, researchWords) == 0
 }

@@ -40,7 +40,11 @@ func repairOnce(s string, intact func(string) bool, log *Log) string {
 		s = log.Edit(kindCharacter, bare, mendCharacters(bare))
 		s = norm.NFC.String(log.Edit(kindLineBreak, s, unwrap(s)))
 	}
-	s = squeeze(s)
+	return MendWords(squeeze(s), log)
+}
+
+// MendWords is the last step of Repair: it joins split words and puts back lost spaces.
+func MendWords(s string, log *Log) string {
 	s = log.Edit(kindSplitWord, s, joinSplitWords(s))
 	if !mayLackSpaces(s) {
 		return s

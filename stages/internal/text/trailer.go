@@ -53,7 +53,7 @@ func isKeywordLine(s string, i int) bool {
 // publisherLine returns the start of the DOI, journal reference or editor's note that ends s, or len(s).
 func publisherLine(s string, starts []int) int {
 	from := max(0, len(s)-160)
-	if end := s[max(0, len(s)-12):]; skip(end, 0, func(c byte) bool { return !isDigit(c) }) < len(end) {
+	if end := s[max(0, len(s)-12):]; skip(end, 0, func(c byte) bool { return !isDigit(c) }) < len(end) || strings.HasSuffix(end, ".org") {
 		for i := range afterStops(s[from:]) {
 			if i > 0 && isReference(s, from+i) {
 				return from + i
