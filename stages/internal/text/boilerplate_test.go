@@ -37,7 +37,7 @@ func TestCutAfterAnAbstract(t *testing.T) {
 		" © 2024 Marsh Inc. All rights are reserved, including those for text and data mining.",
 		" © 2019 by the authors. Licensee Marsh, Basel, Switzerland.", " Copyright © 2018 Sociedad de Sanguijuelas. Publicado por Marsh, S.L.U. Todos los derechos reservados.",
 		" Keywords: leech, cold, E. coli, weight loss.", " KEY WORDS: leech; cold", " Index Terms—Leech, cold.", " Keywords: leech, cold © 2020 Marsh Ltd",
-		" DOI: 10.1000/182", " (Leech Res. 2010;41:22-28.)", " J Leech Biol 12(3): 45-50, 2009. (c) 2009 Marsh, Inc.", " Communicated by Anna B. Reed.",
+		" (Am J Leech Res. 2010;8:45-49) (C) 2010 Elsevier Inc.", " DOI: 10.1000/182", " (Leech Res. 2010;41:22-28.)", " J Leech Biol 12(3): 45-50, 2009. (c) 2009 Marsh, Inc.", " Communicated by Anna B. Reed.",
 		" Graphical abstract: [Figure not available: see fulltext.]", " [GRAPHICS] .", " View Full-Text", " Download : Download high-res image (99KB)Download : Download full-size image",
 	} {
 		if got := cutAbstract(body + end); got != body {

@@ -156,7 +156,7 @@ func copyrightEnd(s string, i int) int {
 func startsImprint(s string) bool {
 	for i := range min(len(s), 7) {
 		if yearAt(s, i) {
-			return true
+			return oneOf(at(s, i+4), " ,.")
 		}
 		if isLower(s[i]) && s[i] != 'c' {
 			break

@@ -91,6 +91,9 @@ func (r *renderer) close(after string) {
 	if e.name == "math" || e.name == "inline-formula" {
 		content = spaceFormula(string(r.out[max(0, e.start-longestWord):e.start]), content, after)
 	}
+	if content == "" && isDigit(previous) && isDigit(at(after, 0)) {
+		content = " " // it held a point or a sign that was lost: two numbers must not become one
+	}
 	r.out = append(r.out[:e.start], content...)
 	if len(r.open) > 0 {
 		parent := &r.open[len(r.open)-1]

@@ -76,7 +76,8 @@ func isCompound(head, tail string) bool {
 	if english.IsWord(head + tail) { // "short-term" may be found without its hyphen, but "shortage" has none
 		return compoundHeads[head] && compoundTails[tail]
 	}
-	return compoundHeads[head] || (compoundTails[tail] || participle) && len(head) >= 4 && english.IsWord(head)
+	plural := strings.HasSuffix(head, "s") && !oneOf(at(head, len(head)-2), "siu") // then the hyphen is a dash before a list
+	return compoundHeads[head] || (compoundTails[tail] || participle && !plural) && len(head) >= 4 && english.IsWord(head)
 }
 
 // splitAtSoftHyphen reports whether the space after a soft hyphen is inside a word.

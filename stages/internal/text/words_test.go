@@ -10,7 +10,7 @@ func TestRepairSplitWords(t *testing.T) {
 		{"the cell- cycle and cell-cycle genes", "the cell-cycle and cell-cycle genes"},
 		{"inflam\u00ad mation and immuno\u00ad histochemistry, a word\u00ad between", "inflammation and immunohistochemistry, a word between"},
 		{"pre- and post-operative, two- to threefold, low- versus high-dose, pre- intra- and post-war, Ein- und Ausgang"},
-		{"Cl- ions, Br- ion, ER- tumours, CD4- cells, lacZ- mutants, 5- fluorouracil, x- y, three causes- cost, time"},
+		{"Cl- ions, Br- ion, ER- tumours, CD4- cells, lacZ- mutants, 5- fluorouracil, x- y, three causes- cost, time, two areas- urbanized and rural"},
 	})
 }
 
@@ -40,6 +40,7 @@ func TestRepairKeepsTextAroundMarkup(t *testing.T) {
 	check(t, Repair, [][2]string{
 		{"decay of<math><mi>B</mi></math>mesons, the<math><mi>n</mi></math>th", "decay of B mesons, the nth"},
 		{"CO<math><msub><mrow/><mn>2</mn></msub></math> at 5 <math><mi>μ</mi></math>mol", "CO2 at 5 μmol"},
+		{"11<bold></bold>16 pmol", "11 16 pmol"},
 		{"Attackers put code between <script> and </script> tags."},
 		{"A page may open <script> before it checks the input, and never reach </script>. We test this."},
 		{"We block payloads such as <script>alert(1)</script> in forms."},
