@@ -112,6 +112,7 @@ func TestOurOwnOutput(t *testing.T) {
 	equal(t, unplaced(clean(t, output.write(t))), want)
 
 	delete(output, "documents/split=train/a.parquet")
+	output["history/a.parquet"] = parqueted([]table.Paper{{ID: "1", Abstract: "Replaced"}})
 	output["papers/run_date=2020-01-01/a.parquet"] = parqueted([]table.Paper{{ID: "1", Abstract: "A", Keyphrases: []string{"a"}}})
 	equal(t, unplaced(clean(t, output.write(t))), []paper.Paper{{ID: "1", Abstract: "A"}})
 }

@@ -129,7 +129,11 @@ SAMPLES = [
     ("**/*taln*", "taln-ls2n", each(labelled)),
     ("**/?ptimes*.jsonl", "KPTimes", each(labelled)),
     ("feeds/crossref/*", "Crossref works", crossref),
-    ("feeds/csv/scopus.csv", "Scopus export", export("EID,Title,Abstract,Author Keywords,DOI,Source title,Year")),
+    (
+        "feeds/csv/scopus.csv",
+        "Scopus export",
+        export("EID,Title,Abstract,Author Keywords,DOI,Source title,Year"),
+    ),
     (
         "feeds/wos/tab-delimited.txt",
         "Web of Science export",

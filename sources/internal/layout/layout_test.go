@@ -99,6 +99,8 @@ var examples = []struct {
 	{"titles and abstracts", `{"id":"N/A","pmid":7,"doi":"10.1/x","abstract":"A","version":"v3"}`, paper.Paper{ID: "7", PMID: "7", DOI: "10.1/x", Abstract: "A", Version: 3}},
 	{"titles and abstracts", `{"title":"T","type":"journal article","year":"2,004"}`, paper.Paper{Title: "T", Year: 2004}},
 	{"keyphrase papers", `{"id":"1","abstract":"A","keyphrases":["a"],"text_hash":"f","labelled":true}`, paper.Paper{ID: "1", Abstract: "A"}},
+	{"keyphrase papers", `{"id":"1","source_id":"1","id_scheme":"s2","abstract":"A","keyphrases":[],"text_hash":"f"}`, paper.Paper{ID: "1", Scheme: "s2", Abstract: "A"}},
+	{"keyphrase papers", `{"id":"a:1","source_id":"1","id_scheme":"s2","abstract":"A","keyphrases":[],"text_hash":"f"}`, paper.Paper{ID: "a:1", Abstract: "A"}},
 	{"prep documents", `{"id":"1","abstract":"A","keywords":[],"labelled":false,"tokenised":false,"news":true}`, paper.Paper{ID: "1", Abstract: "A", News: true}},
 	{"titles and abstracts", `{"title":"T","abstract":null,"text":"the whole paper"}`, paper.Paper{Title: "T"}},
 	{"titles and abstracts", `{"id":"1","title":"T"}`, paper.Paper{ID: "1", Title: "T"}},

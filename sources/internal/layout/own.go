@@ -22,11 +22,13 @@ var ownDocuments = &layout{
 // ownPapers is the table that keyphrase writes. Its keyphrases are predictions.
 var ownPapers = &layout{
 	name:    "keyphrase papers",
-	keys:    []string{"text_hash"},
+	keys:    []string{"text_hash", "source_id"},
 	matches: func(r Record) bool { return r.has("text_hash", "keyphrases", "abstract") },
 	columns: map[field][]string{goldField: nil},
 	read: func(r Record, p *paper.Paper) error {
-		p.Scheme = r.Get("id_scheme").Text()
+		if r.Get("source_id").Text() == p.ID { // the scheme is that of the source's id
+			p.Scheme = r.Get("id_scheme").Text()
+		}
 		p.Tokenised = isTrue(r, "tokenised")
 		p.News = isTrue(r, "news")
 		return nil
