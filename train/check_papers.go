@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"math/rand/v2"
 	"os"
+	"slices"
 	"strings"
 
 	"paperpipe/paper"
@@ -44,6 +45,8 @@ func randomPapers(n, length, vocabulary int) (papers []labelledPaper) {
 			words[i] += string([]byte{"bcdfghklmnprstvz"[rng.IntN(16)], "aeiou"[rng.IntN(5)]})
 		}
 	}
+	// With these, prep takes the text for English at once.
+	words = append(words, slices.Repeat(strings.Fields("the of and with that is"), vocabulary/12)...)
 	for range n {
 		p := labelledPaper{Title: drawWords(rng, words, length/16), Abstract: drawWords(rng, words, length/2+rng.IntN(length))}
 		for range 5 {

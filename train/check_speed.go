@@ -28,7 +28,7 @@ type speedSize struct {
 var (
 	// The recipes have BART-base's shape.
 	gpuSize = speedSize{
-		papers: 16_000, words: 120, vocabulary: 30_000, network: "compile=always", pretrainSteps: 24, tuneSteps: 200, pretrainBatch: 256,
+		papers: 16_000, words: 140, vocabulary: 30_000, network: "compile=always", pretrainSteps: 24, tuneSteps: 200, pretrainBatch: 256,
 		precision: "fp16", decoded: 2048, outputTokens: 32, peerBatches: []int{64, 256, 512},
 	}
 	cpuSize = speedSize{

@@ -3,7 +3,21 @@
 from collections.abc import Callable
 
 from compare import Row, Setting
-from rows import concepts, extract, feed, feeds, finetune, keyphrase, nightly, prep, scale, splits, stream, subwords
+from rows import (
+    concepts,
+    extract,
+    feed,
+    feeds,
+    finetune,
+    keyphrase,
+    nightly,
+    prep,
+    revisions,
+    scale,
+    splits,
+    stream,
+    subwords,
+)
 
 GROUPS: dict[str, Callable[[Setting], list[Row]]] = {
     "prep-whole": prep.whole,
@@ -21,6 +35,7 @@ GROUPS: dict[str, Callable[[Setting], list[Row]]] = {
     "finetune": finetune.rows,
     "builtin": extract.rows,
     "nightly": nightly.rows,
+    "revisions": revisions.rows,
     "pubmed": feeds.rows,
     "stream": stream.rows,
     "concepts": concepts.rows,
