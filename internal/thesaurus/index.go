@@ -62,7 +62,8 @@ func indexOf(list []concept) index {
 // eachSpelling visits a label as it stands and as a paper would write it.
 func eachSpelling(label string, of tier, visit func(string, tier)) {
 	visit(label, of)
-	if parts := strings.Split(label, ", "); len(parts) > 1 {
+	if strings.Contains(label, ", ") {
+		parts := strings.Split(label, ", ")
 		if strings.Contains(parts[0], " ") { // "technology assessment" for "Technology Assessment, Biomedical"
 			visit(parts[0], partial)
 		}
@@ -86,7 +87,10 @@ func (x index) add(words []word, f form) {
 	for i := range words {
 		key += words[i].key
 		f.pauses = f.pauses || i > 0 && words[i].pause()
-		if _, known := x[key]; !known && i > 0 {
+		if i == 0 || i == len(words)-1 {
+			continue
+		}
+		if _, known := x[key]; !known {
 			x[key] = nil
 		}
 	}

@@ -71,7 +71,8 @@ func (t *Thesaurus) evidence(title, abstract string, phrases []phrase.Candidate)
 	words := appendWords(make([]word, 0, (len(title)+len(abstract))/6+4), title)
 	titleWords := len(words)
 	words = appendWords(words, abstract)
-	mentions := withAcronyms(t.forms.appendMentions(nil, words), words)
+	forms := t.forms()
+	mentions := withAcronyms(forms.appendMentions(nil, words), words)
 
 	found := map[int32]*evidence{}
 	var outer mention // of those so far, the first that reaches furthest
@@ -96,7 +97,7 @@ func (t *Thesaurus) evidence(title, abstract string, phrases []phrase.Candidate)
 	}
 	for rank, p := range phrases[:min(maxPhrases, len(phrases))] {
 		words = appendWords(words[:0], p.Text)
-		mentions = t.forms.appendMentions(mentions[:0], words)
+		mentions = forms.appendMentions(mentions[:0], words)
 		for _, m := range mentions {
 			weight := 4 / float64(rank+4)
 			if e := found[m.concept]; e != nil && m.to-m.from == len(words) {

@@ -12,6 +12,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"golang.org/x/text/unicode/norm"
 
@@ -33,7 +34,7 @@ const (
 // Thesaurus is a vocabulary with an index of its labels. It is safe for concurrent use.
 type Thesaurus struct {
 	concepts []concept
-	forms    index
+	forms    func() index              // waits until it is built
 	share    func(word string) float64 // of all papers, that hold it
 	digest   string
 }
@@ -107,12 +108,14 @@ func Load(path string) (*Thesaurus, error) {
 	if len(found.byID) == 0 {
 		return nil, fmt.Errorf("%s: it has no concept with a label", vfs.Display(path))
 	}
+	list := found.sorted()
+	forms := sync.OnceValue(func() index { return indexOf(list) })
+	go forms() // while the caller loads its model and reads its papers
 	share, shareDigest, err := extract.WordShares()
 	if err != nil {
 		return nil, err
 	}
-	list := found.sorted()
-	return &Thesaurus{concepts: list, forms: indexOf(list), share: share, digest: digestOf(list, shareDigest)}, nil
+	return &Thesaurus{concepts: list, forms: forms, share: share, digest: digestOf(list, shareDigest)}, nil
 }
 
 var (

@@ -182,7 +182,7 @@ func FuzzThesaurus(f *testing.F) {
 			return
 		}
 		list := found.sorted()
-		th := &Thesaurus{concepts: list, forms: indexOf(list), share: func(string) float64 { return 0 }}
+		th := &Thesaurus{concepts: list, forms: func() index { return indexOf(list) }, share: func(string) float64 { return 0 }}
 		for _, m := range th.Rank("", content, nil, nil) {
 			if m.Label == "" || !(m.Score >= 0 && m.Score <= 1) {
 				t.Errorf("%+v", m)
