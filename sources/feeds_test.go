@@ -143,6 +143,8 @@ func TestBadFeedRecordCostsOnlyItself(t *testing.T) {
 		{"references.ris", "ER  - \n", "", "302 2-s2.0-42 4", "ER line is missing"},
 		{"references.bib", "{M", "{{M", "2401.00001 2-s2.0-42 WOS:000000000000001 4", "braces"},
 		{"references.bib", "@article{ WOS", "@article WOS", "10.5555/a_b 2401.00001 2-s2.0-42 17", "after its type"},
+		{"references.bib", `"Soil"`, "\"S\xf6il\"", "10.5555/a_b 2401.00001 2-s2.0-42 WOS:000000000000001 2", "--encoding"},
+		{"references.bib", "2004,", "2004", "2401.00001 2-s2.0-42 WOS:000000000000001 4", "comma"},
 		{"references.bib", "year = 2004", "year 2004", "2401.00001 2-s2.0-42 WOS:000000000000001 4", "line 7"},
 	} {
 		b := must(readFeed(t, Options{}, strings.Replace(feedSample(c.name), c.old, c.new, 1)))

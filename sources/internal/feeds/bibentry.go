@@ -149,6 +149,9 @@ func (b *bibParser) value() (string, error) {
 			if end < 0 {
 				end = len(b.rest)
 			}
+			if strings.ContainsAny(b.rest[:end], `="{`) {
+				return "", b.fault("a comma is missing after a value")
+			}
 			piece := b.macros.expand(strings.TrimSpace(b.rest[:end]), b.Line)
 			if b.expanded += len(piece); b.expanded > maxExpansion {
 				return "", tooMany("bytes from @string definitions", maxExpansion)

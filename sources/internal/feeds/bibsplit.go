@@ -3,6 +3,7 @@ package feeds
 import (
 	"regexp"
 	"strings"
+	"unicode/utf8"
 )
 
 // bibSplitter ends an entry at its closing bracket or, if its braces do not balance, at a line that starts another.
@@ -30,7 +31,7 @@ func (s *bibSplitter) next() (Record, error) {
 		case err != nil:
 			return Record{}, cutOff(err, "the end of the last entry")
 		case kind == "comment", kind == "preamble":
-		case kind == "string" && r.Fault == nil:
+		case kind == "string" && r.Fault == nil && utf8.ValidString(r.Text): // else it is rejected like an entry
 			if r.Fault = s.macros.define(r); r.Fault != nil {
 				return r, nil
 			}
