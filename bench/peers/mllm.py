@@ -12,6 +12,7 @@ import sys
 import time
 from importlib import import_module
 from pathlib import Path
+from typing import Any
 
 PROJECT = """[mesh]
 name=mesh
@@ -24,7 +25,7 @@ vocab=mesh
 
 def main(vocabulary: str, train: str, texts: str, output: str) -> None:
     # Annif would download NLTK's sentence model. The untrained splitter stands in for it.
-    nltk = import_module("nltk")
+    nltk: Any = import_module("nltk")
     nltk.download = lambda name: True
     nltk.tokenize.sent_tokenize = lambda text, language="": nltk.PunktSentenceTokenizer().tokenize(text)
 

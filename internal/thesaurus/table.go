@@ -43,10 +43,10 @@ func columnsOf(first []string) (columns, error) {
 	switch {
 	case c.label >= 0 && c.id < 0 && (c.label == 0 || len(c.synonyms) > 0):
 		c.id = c.label
-	case c.id < 0:
+	case c.id < 0, c.label < 0 && len(c.synonyms) == 0 && (c.id > 0 || len(first) == 1): // "Genetic Code" is a label
 		return columns{label: min(1, len(first)-1)}, nil
 	case c.label < 0 && len(first) == 2 && len(c.synonyms) == 0:
-		c.label = 1 - c.id
+		c.label = 1
 	case c.label < 0:
 		return c, errors.New("the header names no column of labels; call one `label`")
 	}

@@ -127,6 +127,14 @@ func TestALabelIsItsOwnIDInAList(t *testing.T) {
 	}
 }
 
+func TestALabelThatLooksLikeAColumnsNameIsNoHeader(t *testing.T) {
+	for _, content := range []string{"1\tGenetic Code\n2\tZinc\n", "1\tNames\n2\tZinc\n", "Genetic Code\nZinc\n"} {
+		if got := load(t, "a.tsv", content).concepts; len(got) != 2 || got[1].label != "Zinc" {
+			t.Errorf("%q gives %q", content, got)
+		}
+	}
+}
+
 func TestABadFileNamesItsLineAndCause(t *testing.T) {
 	const prefix = "@prefix s: <" + skosNS + "> .\n"
 	for want, content := range map[string]string{
