@@ -79,6 +79,7 @@ func Prep(ctx context.Context, o PrepOptions) (*Summary, error) {
 	if err != nil {
 		return nil, err
 	}
+	corpus.Erase(r, decided)
 	return corpus.Publish(r, decided, files, o.settings(r, tokenizer))
 }
 

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"io/fs"
 	"maps"
 	"math/rand/v2"
 	"os"
@@ -207,6 +208,34 @@ func TestLaterChecksSeeAPaperAsItsUpdatesLeaveIt(t *testing.T) {
 	}
 	if strings.Count(log.String(), "have the id of an unrelated") != 1 {
 		t.Errorf("the log is:\n%s", &log)
+	}
+}
+
+func TestErasedTextLeavesTheWholeFolder(t *testing.T) {
+	dir, papers := t.TempDir(), jt.Papers("p", 3)
+	papers[0]["title"] = "Qxjwzvky blocked"
+	papers[1]["id"], papers[1]["title"] = "10.5555/gone", "Zkqvjxwy deleted"
+	jt.Write(t, dir+"/in/a.jsonl", jt.Lines(papers[0], papers[2]))
+	jt.Write(t, dir+"/in/b.jsonl", jt.Lines(papers[1]))
+	o := smallPrep(jt.Options(t, nil, dir+"/in"))
+	o.Steps = []stages.Step{deletions}
+	traces := func() (n int) {
+		jt.Must(t, fs.WalkDir(os.DirFS(o.Output), ".", func(name string, _ fs.DirEntry, err error) error {
+			content, _ := os.ReadFile(filepath.Join(o.Output, name))
+			n += bytes.Count(content, []byte("Qxjwzvky")) + bytes.Count(content, []byte("Zkqvjxwy"))
+			return err
+		}))
+		return n
+	}
+	if runPrep(t, o); traces() < 2 {
+		t.Fatal("the search cannot see the staged text")
+	}
+	jt.Write(t, dir+"/in/c.jsonl", jt.Lines(event{id: "10.5555/gone", edition: 1, deletion: true}.record()))
+	o.Block = []string{jt.Write(t, dir+"/ids.txt", []byte("p0\n"))}
+	for _, scans := range []int{-1, 2} { // a rerun scans the two files, and reuses the rest
+		if result := runPrep(t, o); traces() > 0 || result.Records.Kept != 1 || scans >= 0 && result.Tasks.Run != scans {
+			t.Errorf("%d traces; %+v, %+v", traces(), result.Records, result.Tasks)
+		}
 	}
 }
 

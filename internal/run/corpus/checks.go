@@ -19,8 +19,20 @@ func (d *decider) blockedIDs(ctx context.Context) error {
 	if len(d.rules.Blocked.IDs) == 0 {
 		return nil
 	}
+	for n, s := range d.segments {
+		updates, err := d.Updates(ctx, s)
+		if err != nil {
+			return err
+		}
+		for i := range updates {
+			if !updates[i].Deletion && d.rules.Blocked.Has(new(updates[i].Key())) {
+				d.result.Erased[n] = true
+			}
+		}
+	}
 	return d.EachKey(ctx, d.segments, func(at run.Position, k *staged.Key) error {
 		if d.rules.Blocked.Has(k) {
+			d.result.Erased[at.Segment()] = true
 			return d.reject(at, "blocked", run.BlockedDetail)
 		}
 		return nil

@@ -24,6 +24,7 @@ type decision struct {
 	Kept      int64            `json:"kept"`
 	Apart     int64            `json:"apart"`               // the papers that got a qualified id
 	Unmatched []string         `json:"unmatched,omitempty"` // the block lists that matched nothing
+	Erased    map[int]bool     `json:"erased,omitempty"`    // the segments with text of a blocked or deleted paper
 	Reordered bool             `json:"reordered"`           // whether records that share an id came in another order than they are given
 
 	file      store.File
@@ -96,6 +97,9 @@ func (c *Corpus) decide(ctx context.Context) error {
 	}
 	return err
 }
+
+// Erase sees to it that the text of blocked and deleted papers leaves _work too, when the corpus is published.
+func Erase(r *run.Run, c *Corpus) { r.ForgetSegments(c.scanned.Inputs, c.decision.Erased) }
 
 // check runs the checks in order. Each sees only the papers that those before it kept.
 func (d *decider) check(ctx context.Context, inputs []run.Scanned) error {

@@ -36,7 +36,7 @@ func newDecider(c *Corpus) *decider {
 	sorter := func() *spill.Sorter { return spill.New(r.TempDir(), r.SortMemory()/3) }
 	return &decider{
 		Run: r, segments: segments, rules: c.rules, steps: c.scanned.steps,
-		result:  decision{Kept: run.Kept(segments), Rejected: map[string]int64{}},
+		result:  decision{Kept: run.Kept(segments), Rejected: map[string]int64{}, Erased: map[int]bool{}},
 		dropped: newMarks(segments), retitled: newMarks(segments), verdicts: sorter(), changes: sorter(), twinned: sorter(),
 	}
 }

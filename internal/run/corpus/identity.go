@@ -76,9 +76,9 @@ func (g group) place(i int) string {
 // resolve decides on the records of one paper. One becomes its document, with the values of all.
 func (d *decider) resolve(g group, p identity.Resolved) error {
 	blocked := func(i int) bool { return !d.isUpdate(g.at[i]) && d.dropped.has(g.at[i]) } // the only check so far
-	rejectAll := func(records []int, reason, detail string) (err error) {
+	erase := func(records []int, reason, detail string) (err error) {
 		for _, i := range records {
-			if err == nil && !d.isUpdate(g.at[i]) && !blocked(i) {
+			if d.result.Erased[g.at[i].Segment()] = true; err == nil && !d.isUpdate(g.at[i]) && !blocked(i) {
 				err = d.reject(g.at[i], reason, detail)
 			}
 		}
@@ -86,7 +86,7 @@ func (d *decider) resolve(g group, p identity.Resolved) error {
 	}
 	isBlocked := slices.ContainsFunc(p.Standing, blocked) || slices.ContainsFunc(p.Erased, blocked)
 	if len(p.Erased) > 0 {
-		if err := rejectAll(p.Erased, paper.Deleted, "its provider deleted it in "+g.place(slices.Max(p.Deletions))); err != nil {
+		if err := erase(p.Erased, paper.Deleted, "its provider deleted it in "+g.place(slices.Max(p.Deletions))); err != nil {
 			return err
 		}
 	}
@@ -95,7 +95,7 @@ func (d *decider) resolve(g group, p identity.Resolved) error {
 	}
 	merged := p.Merge(g.records)
 	if isBlocked || d.rules.Blocked.Match(new(staged.KeyOf(&merged)), p.ID) != "" {
-		return rejectAll(p.Standing, "blocked", run.BlockedDetail)
+		return erase(p.Standing, "blocked", run.BlockedDetail)
 	}
 	if p.Apart {
 		d.result.Apart++
