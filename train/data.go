@@ -65,7 +65,13 @@ func (n *neural) makeExamples(ctx context.Context) error {
 	} else if o.Tokenizer == "" {
 		return run.Usagef("recipe %s has neither a base nor a tokenizer; give --base, or --set tokenizer=NAME", r.Name)
 	}
-	o.Output = n.work("examples")
+	earlier, err := n.earlierExamples()
+	if err != nil {
+		return err
+	}
+	if o.Output = n.work("examples"); earlier != nil {
+		o.Output = n.work("examples-now")
+	}
 	result, err := Examples(ctx, o)
 	if err != nil {
 		return err
@@ -74,7 +80,9 @@ func (n *neural) makeExamples(ctx context.Context) error {
 		return fmt.Errorf("%s; mend the input or, to train on the rest, give --input the output of `pipeline run examples`", result.Problems[0])
 	}
 	n.Metrics.Records, n.ownsData = result.Records, true
-	n.shards, err = feed.OpenShards(o.Output)
+	if n.shards, err = feed.OpenShards(o.Output); err == nil && earlier != nil && sameOrigin(earlier, n.shards) {
+		n.shards = earlier
+	}
 	return err
 }
 

@@ -4,6 +4,7 @@ package main
 
 import (
 	"bytes"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -190,6 +191,30 @@ func TestBadInputStopsBeforeTraining(t *testing.T) {
 	shards, _ := filepath.Glob(w.path("examples/examples/split=train/*.parquet"))
 	jt.Must(t, os.Truncate(shards[0], 100))
 	fails(t, exitFailed, filepath.Base(shards[0])+" has 100 bytes", w.train("bart", "out", "--input", w.path("examples")))
+}
+
+func TestATrainingKeepsTheExamplesThatAnotherBuildMade(t *testing.T) {
+	w := newWorkshop(t)
+	args := w.train("bart", "out", "--python", standIn(t, "echo it came to training >&2; exit 1"))
+	fails(t, exitFailed, "it came to training", args)
+	jt.Write(t, w.path("out/_work/train/checkpoints/last.pt"), nil)
+	jt.Must(t, os.Remove(w.path("out/_work/train/examples-build")))
+	digest := func() []byte {
+		content, err := os.ReadFile(w.path("train.jsonl"))
+		jt.Must(t, err)
+		return fmt.Appendf(nil, "%x", sha256.Sum256(content))
+	}
+	before := digest()
+	jt.Write(t, w.path("train.jsonl"), jt.Lines(topicalPapers("other", 200)...))
+	fails(t, exitUsage, "the shards changed", args)
+
+	// Now it is as if that build had made its different examples of these same papers.
+	path := w.path("out/_work/train/examples/manifest.json")
+	manifest, err := os.ReadFile(path)
+	jt.Must(t, err)
+	jt.Write(t, path, bytes.ReplaceAll(manifest, before, digest()))
+	fails(t, exitFailed, "it came to training", args)
+	fails(t, exitUsage, "prompt was", append(args, "--set", "prompt={abstract}"))
 }
 
 func TestShardsMayBeRemadeDuringATraining(t *testing.T) {
