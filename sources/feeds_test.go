@@ -206,6 +206,12 @@ func TestServerErrorsInFeeds(t *testing.T) {
 	says(t, err, "bad id")
 }
 
+func TestNoteAboveTaggedText(t *testing.T) {
+	for _, name := range []string{"medline.nbib", "wos.txt", "references.ris", "references.bib"} {
+		equal(t, unplaced(must(readFeed(t, Options{}, "Search of 3 May\n\n"+feedSample(name))).Papers), feedPapers[name])
+	}
+}
+
 func TestDocumentsAreNotFeeds(t *testing.T) {
 	for _, text := range []string{
 		"PT scans of the knee\nER visits fell after the scans.\n",

@@ -13,6 +13,9 @@ import (
 // maxFields bounds the fields of a record of tagged text or BibTeX.
 const maxFields = 1 << 18
 
+// longestPreamble bounds the bytes before the first record of tagged text.
+const longestPreamble = 4096
+
 // A tagReader cuts a line that starts a field into its tag and the rest. For any other line the tag is empty.
 type tagReader func(line string) (tag, rest string)
 
@@ -110,7 +113,6 @@ func isBlank(line string) bool { return strings.Trim(line, whitespace) == "" }
 
 // firstTags returns the first n tags of head. Exports may start with a few lines about themselves; JSON and markup are not such.
 func firstTags(head string, n int, cut tagReader) (tags []string) {
-	const longestPreamble = 4096
 	if strings.ContainsAny(head[:min(len(head), 1)], "{[<") {
 		return nil
 	}

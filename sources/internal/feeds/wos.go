@@ -2,6 +2,7 @@ package feeds
 
 import (
 	"regexp"
+	"strings"
 
 	"paperpipe/paper"
 )
@@ -15,11 +16,12 @@ func wosTag(line string) (tag, rest string) {
 	return tag, rest
 }
 
-// wosStart matches the file's header or, where that was cut away, a first record's type and next tag.
-var wosStart = regexp.MustCompile(`^\s*(FN[ \xa0].*\s+(VR[ \xa0]\d|PT[ \xa0][A-Z]\s)|PT[ \xa0][A-Z]\s*\n[A-Z][A-Z\d][ \xa0])`)
+// wosStart matches the file's header or, where that is cut away or altered, a first record's type and next tag.
+var wosStart = regexp.MustCompile(`(?m)^(FN[ \xa0].*\s+(VR[ \xa0]\d|PT[ \xa0][A-Z]\s)|PT[ \xa0][A-Z]\s*\n[A-Z][A-Z\d][ \xa0])`)
 
 func detectWebOfScience(head string) *Feed {
-	if !wosStart.MatchString(head[:min(len(head), 1024)]) {
+	head = head[:min(len(head), longestPreamble)]
+	if !strings.Contains(head, "PT") && !strings.Contains(head, "VR") || !wosStart.MatchString(head) {
 		return nil
 	}
 	return &Feed{
