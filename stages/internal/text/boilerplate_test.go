@@ -69,7 +69,7 @@ func TestCutLeavesTheAuthorsText(t *testing.T) {
 		"Data were coded in NVivo© 2020 and checked by hand.", "Copyright protection of such data is weak.", "FUNDING: Marsh Pharma Inc.", "Funding Wellcome Trust, Marsh Ltd.",
 		"The data are released under a Creative Commons licence.", "This work is a first step.", "Trial registration: NCT01234567.", "PROSPERO 2019 CRD42019123456.",
 		"Keywords were leech, cold and weight.", "We searched with the keywords: leech, cold.", "Keywords: leech and cold were searched. Ten trials were found in all.",
-		"Readers want to read more", "2019 was the coldest year.", "Odds Ratio 2.1 (95% CI 1.2: 3-4) in 2010.", "Level of evidence: IV.", "Data are at doi:10.1000/182.",
+		"Readers want to read more", "2019 was the coldest year.", "It extends a paper by Reed. 2016. Cold Leeches. In Leech Days. ACM.", "Odds Ratio 2.1 (95% CI 1.2: 3-4) in 2010.", "Level of evidence: IV.", "Data are at doi:10.1000/182.",
 	} {
 		if got := cutAbstract(body + " " + s); got != body+" "+s {
 			t.Errorf("%q: got %q", s, got)

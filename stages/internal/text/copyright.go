@@ -145,7 +145,8 @@ func copyrightEnd(s string, i int) int {
 	}
 	end := noticeEnd(s, i)
 	imprint := prefixIn(opening, imprintStarts) > 0 // or else only a year, which can also start a sentence
-	if licence || end < len(s) || proseWords(first) > 1 || !imprint && proseWords(first) > 0 || !namesPublisher(s[i:]) ||
+	if licence || end < len(s) || proseWords(first) > 1 ||
+		!imprint && (proseWords(first) > 0 || !containsAny(first, publisherNames) && !isLicence(s[i:])) || !namesPublisher(s[i:]) ||
 		!startsSentence(s, i) && !containsAny(first, publisherNames) {
 		return 0
 	}
