@@ -92,7 +92,7 @@ func (b *bibParser) fields() (fs fields, err error) {
 		return nil, errors.New("the entry has no brackets")
 	}
 	b.rest = b.Text[start+1 : len(b.Text)-1]
-	if key, rest, _ := strings.Cut(b.rest, ","); b.keyed && !(strings.Contains(key, "=") && strings.ContainsAny(key, `{"`)) {
+	if key, rest, _ := strings.Cut(b.rest, ","); b.keyed && (!strings.Contains(key, "=") || !strings.ContainsAny(key, `{"`)) {
 		// Scopus builds keys from names, commas and all.
 		for next, after, ok := strings.Cut(rest, ","); ok && !strings.ContainsAny(next, "={\n"); next, after, ok = strings.Cut(rest, ",") {
 			rest = after

@@ -33,7 +33,7 @@ func (s *bibSplitter) next() (Record, error) {
 		case kind == "comment", kind == "preamble":
 		case kind == "string" && r.Fault == nil && utf8.ValidString(r.Text): // else it is rejected like an entry
 			if r.Fault = s.macros.define(r); r.Fault != nil {
-				return r, nil
+				return r, nil //nolint:nilerr // the fault is the record's alone
 			}
 		default:
 			return r, nil

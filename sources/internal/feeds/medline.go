@@ -67,7 +67,7 @@ func (s *medlineSplitter) next() (Record, error) {
 			return Record{}, cutOff(err, "the last record's SO line")
 		case err != nil, open && tag == s.opener:
 			s.lastComplete = complete
-			return s.take(), nil
+			return s.take(), nil //nolint:nilerr // the end of the file ends the last record
 		case !open:
 			s.drop()
 			open = tag != ""
