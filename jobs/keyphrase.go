@@ -94,9 +94,3 @@ func (o KeyphraseOptions) resolveAll(ctx context.Context) nightly.Options {
 		Block: o.Withdraw, Unblock: o.Unblock, Backfill: o.Backfill, Rollback: o.Rollback, Deadline: o.Deadline, Prometheus: o.Prometheus,
 	}
 }
-
-func init() {
-	nightly.Run = func(ctx context.Context, o nightly.Options) (*Summary, error) {
-		return Keyphrase(nightly.WithOptions(ctx, o), KeyphraseOptions{})
-	}
-}

@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"slices"
 
+	"golang.org/x/sync/errgroup"
+
 	"paperpipe/internal/storage/store"
 	"paperpipe/internal/storage/table"
 	"paperpipe/internal/storage/vfs"
@@ -145,4 +147,40 @@ func (j *Job) readJSON(path string, value any) error {
 		return fmt.Errorf("%s: %w", path, err)
 	}
 	return nil
+}
+
+// writers run several calls of write at once.
+type writers struct {
+	job   *Job
+	group errgroup.Group
+	tasks []*store.Task
+}
+
+func (j *Job) newWriters() *writers {
+	w := &writers{job: j}
+	w.group.SetLimit(j.Workers + 1) // one waits for the disk
+	return w
+}
+
+// start has fill, which must change nothing of the job, run on another goroutine.
+func (w *writers) start(fill func(*store.Task) error) {
+	task := w.job.newTask()
+	w.tasks = append(w.tasks, task)
+	w.group.Go(func() error {
+		defer task.Discard()
+		if err := fill(task); err != nil {
+			return err
+		}
+		return task.Seal()
+	})
+}
+
+// wait adds their files to the next commit, in the order in which they were started.
+func (w *writers) wait() error {
+	err := w.group.Wait()
+	for i := 0; i < len(w.tasks) && err == nil; i++ {
+		w.job.put(w.tasks[i].Files()...)
+	}
+	w.tasks = nil
+	return err
 }

@@ -17,8 +17,12 @@ import (
 	jt "paperpipe/internal/run/jobstest"
 	"paperpipe/internal/storage/table"
 	"paperpipe/paper"
+	"paperpipe/sinks/report"
 	"paperpipe/stages/keyphrase"
 )
+
+// Run is jobs.Keyphrase; see wiring_test.go.
+var Run func(context.Context, Options) (*report.Result, error)
 
 func TestMain(m *testing.M) {
 	if slices.Contains(os.Args, "serve") {

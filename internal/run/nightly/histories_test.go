@@ -103,6 +103,10 @@ func file(rng *rand.Rand, records []record) []byte {
 		columns[7], columns[8] = columns[8], columns[7]
 	}
 	lines := []string{strings.Join(columns, ",")}
+	// A file with plain "keywords" is a test set, which keeps even a paper without an abstract.
+	if rng.IntN(2) == 0 || slices.ContainsFunc(records, func(r record) bool { return r.abstract == "" }) {
+		lines[0] = strings.Replace(lines[0], "keywords", "author_keywords", 1)
+	}
 	for i, r := range records {
 		values := map[string]string{
 			"id": r.id, "title": r.title, "abstract": r.abstract, "venue": r.venue, "updated": r.date, "keywords": r.keywords,

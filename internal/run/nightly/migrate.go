@@ -56,19 +56,23 @@ func (j *Job) Migrate(ctx context.Context, in *Input) error {
 	return j.Phase("migrate", 0, func(*progress.Meter) error {
 		j.Log.Info("bringing the stored tables to this release's format", "files", len(old))
 		m, err := j.newMigration(ctx, in, old)
+		if err != nil {
+			return err
+		}
+		files := j.newWriters()
 		for _, p := range j.parts(current, undo) {
-			if old[p.papers()] && err == nil {
-				err = m.part(ctx, p)
+			if old[p.papers()] {
+				files.start(func(task *store.Task) error { return m.part(ctx, task, p) })
 			}
 		}
 		for path := range old {
-			if strings.HasPrefix(path, "rejects/") && err == nil {
-				err = j.write(func(task *store.Task) error {
+			if strings.HasPrefix(path, "rejects/") {
+				files.start(func(task *store.Task) error {
 					return run.WriteTable(task, path, func(write func([]table.Reject) error) error { return table.Read(j.path(path), write) })
 				})
 			}
 		}
-		if err != nil {
+		if err := files.wait(); err != nil {
 			return err
 		}
 		return j.commit()
@@ -152,16 +156,14 @@ func (m *migration) upgrade(row *table.Paper) {
 
 func isSemanticScholar(in store.Input) bool { return strings.HasPrefix(in.Layout, "Semantic Scholar") }
 
-func (m *migration) part(ctx context.Context, p part) error {
+func (m *migration) part(ctx context.Context, task *store.Task, p part) error {
 	loss, err := m.loss(p.phrases())
 	if err != nil {
 		return err
 	}
 	if loss != "" { // its papers will be redone
-		return m.write(func(task *store.Task) error {
-			return run.WriteTable(task, p.papers(), func(write func([]table.Paper) error) error {
-				return copyRows(m.path(p.papers()), write, func(row *table.Paper) bool { m.upgrade(row); return true })
-			})
+		return run.WriteTable(task, p.papers(), func(write func([]table.Paper) error) error {
+			return copyRows(m.path(p.papers()), write, func(row *table.Paper) bool { m.upgrade(row); return true })
 		})
 	}
 	errStop := errors.New("no more rows are wanted")
@@ -177,7 +179,7 @@ func (m *migration) part(ctx context.Context, p part) error {
 		})
 	})
 	defer stop()
-	return m.writePart(p, false, func(w *partWriter) error {
+	return fillPart(task, p, false, func(w *partWriter) error {
 		return table.Read(m.path(p.papers()), func(rows []table.Paper) error {
 			var stored []table.Keyphrase
 			for i := range rows {

@@ -8,7 +8,6 @@ import (
 	"paperpipe/internal/run"
 	"paperpipe/internal/score"
 	"paperpipe/internal/storage/store"
-	"paperpipe/sinks/report"
 	"paperpipe/sources"
 	"paperpipe/stages"
 )
@@ -90,6 +89,3 @@ func (o *Options) manifestSettings(model string) map[string]any {
 	}
 	return settings
 }
-
-// Run is jobs.Keyphrase, for callers that have yet to call that.
-var Run func(context.Context, Options) (*report.Result, error)

@@ -138,16 +138,18 @@ func (w *partWriter) close() (err error) {
 
 // writePart adds a new part to the next commit.
 func (j *Job) writePart(p part, withConcepts bool, fill func(*partWriter) error) error {
-	return j.write(func(task *store.Task) error {
-		w, err := createPart(task, p, withConcepts)
-		if err == nil {
-			err = fill(w)
-		}
-		if err != nil {
-			return err
-		}
-		return w.close()
-	})
+	return j.write(func(task *store.Task) error { return fillPart(task, p, withConcepts, fill) })
+}
+
+func fillPart(task *store.Task, p part, withConcepts bool, fill func(*partWriter) error) error {
+	w, err := createPart(task, p, withConcepts)
+	if err == nil {
+		err = fill(w)
+	}
+	if err != nil {
+		return err
+	}
+	return w.close()
 }
 
 // copyPart writes the papers of a part for which keep, which may change them, is true, and their rows of the other tables.

@@ -42,6 +42,7 @@ func (e editsByPart) apply(ctx context.Context, j *Job) error {
 // rewriter adds edited parts to the next commit, each at most once, and one part of history with the rows that they lose.
 type rewriter struct {
 	*Job
+	files   *writers
 	task    *store.Task
 	history *partWriter // nil until it has a row
 
@@ -51,15 +52,19 @@ type rewriter struct {
 
 func (j *Job) newRewriter() *rewriter {
 	sorter := spill.New(j.TempDir(), min(j.SortMemory()/4, ledgerMemory))
-	return &rewriter{Job: j, task: j.newTask(), sorter: sorter, gained: ledger.NewBuilder(sorter)}
+	return &rewriter{Job: j, files: j.newWriters(), task: j.newTask(), sorter: sorter, gained: ledger.NewBuilder(sorter)}
 }
 
 func (w *rewriter) discard() {
+	_ = w.files.group.Wait() // only an earlier error leaves one unseen
 	w.task.Discard()
 	w.sorter.Close()
 }
 
 func (w *rewriter) close(ctx context.Context) error {
+	if err := w.files.wait(); err != nil {
+		return err
+	}
 	if w.gained.Entries() > 0 {
 		if err := w.writeLedger(ctx, w.gained); err != nil {
 			return err
@@ -122,16 +127,19 @@ func (w *rewriter) edit(p part, changes edits) error {
 		w.removePart(p)
 		return nil
 	}
-	return w.write(func(task *store.Task) error {
-		err := editFile(w.Job, task, p.papers(), numbers, func(i int) *table.Paper { return updated[numbers[i]] })
-		if err != nil || dropped == 0 || lost || p.kind() == history {
-			return err
-		}
+	w.files.start(func(task *store.Task) error {
+		return editFile(w.Job, task, p.papers(), numbers, func(i int) *table.Paper { return updated[numbers[i]] })
+	})
+	if dropped == 0 || lost || p.kind() == history {
+		return nil
+	}
+	w.files.start(func(task *store.Task) error {
 		if err := dropRows[table.Keyphrase](w.Job, task, p.phrases(), changes); err != nil || !w.has(p.concepts()) {
 			return err
 		}
 		return dropRows[table.Concept](w.Job, task, p.concepts(), changes)
 	})
+	return nil
 }
 
 // takeRows returns the updated ones of some rows, and keeps those that lose a value in the history.
@@ -229,5 +237,8 @@ func editFile[Row any](j *Job, task *store.Task, path string, numbers []int64, w
 	if err == nil {
 		file.Rows, err = table.Edit(file, j.path(path), numbers, with)
 	}
-	return err
+	if err != nil {
+		return fmt.Errorf("rewrite %s: %w", path, err)
+	}
+	return nil
 }

@@ -35,21 +35,32 @@ func (j *Job) Score(ctx context.Context, in *Input) error {
 		return err
 	}
 	// Scores are taken on the text as it was read, which is not staged.
+	errNoGold := errors.New("no labelled paper is stored")
 	gold := pipeline.From(func(ctx context.Context, emit func([]paper.Paper) error) error {
+		documents := 0
 		for i, file := range in.scanned {
 			if !slices.ContainsFunc(file.Segments, scored) {
 				continue
 			}
 			err := sources.ReadInputs(j.Sources[i:i+1], file.Records, 1).Each(ctx, func(b paper.Batch) error {
-				return emit(slices.DeleteFunc(b.Papers, func(p paper.Paper) bool { return !p.Labelled || stored.of[textOf(&p)] == nil }))
+				papers := slices.DeleteFunc(b.Papers, func(p paper.Paper) bool { return !p.Labelled || stored.of[textOf(&p)] == nil })
+				documents += len(papers)
+				return emit(papers)
 			})
 			if _, damaged := errors.AsType[*sources.DamageError](err); err != nil && !damaged {
 				return err
 			}
 		}
+		if documents == 0 {
+			return errNoGold
+		}
 		return nil
 	})
 	files, err := eval.Score(ctx, j.Run, j.o.Protocol, gold, stored)
+	if errors.Is(err, errNoGold) {
+		j.remove(eval.ScoresFile)
+		return nil
+	}
 	j.put(files...)
 	return err
 }

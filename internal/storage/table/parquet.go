@@ -24,7 +24,7 @@ const (
 	// A row group is built in memory, and readers load one at a time.
 	rowGroupBytes = 16 << 20
 	// Edit encodes a page of each column again for each row, so the tables that it is for have small ones.
-	editedPageBytes = 24 << 10
+	editedPageBytes = 16 << 10
 )
 
 var codec = &zstd.Codec{Level: zstd.SpeedFastest}
