@@ -15,6 +15,7 @@ import (
 	"time"
 
 	jt "paperpipe/internal/run/jobstest"
+	"paperpipe/internal/storage/table"
 	"paperpipe/internal/testenv"
 )
 
@@ -116,6 +117,25 @@ func TestThirtyNightsEndAsOneRun(t *testing.T) {
 	pipeline(t, "verify", out)
 	if runs := string(testenv.Python(t, "testdata/nightly.py", "same", out, once)); runs != "[('interrupted', 1), ('killed', 1), ('ok', 28)]\n" {
 		t.Errorf("runs: %s", runs)
+	}
+}
+
+func TestViewsFindTheirFolderAndARowCanBePutBack(t *testing.T) {
+	needsReferences(t)
+	script, page := filepath.Join(testenv.Root(), "cmd/pipeline/testdata/nightly.py"), manualPage("nightly.md")
+	t.Chdir(t.TempDir())
+	const out = "year=2026/o'[*]"
+	paper := jt.Papers("p", 2)[1]
+	first := paper["abstract"]
+	for _, more := range []string{"", " It is new."} {
+		paper["year"], paper["abstract"] = 1999, fmt.Sprint(first, more)
+		pipeline(t, "run", "keyphrase", "--input", jt.Write(t, "in.jsonl", jt.Lines(paper)), "--output", out)
+	}
+	testenv.Python(t, script, "views", out, page)
+	pipeline(t, "run", "keyphrase", "--input", "drops", "--output", out)
+	jt.Must(t, os.Rename(out, "plain"))
+	if rows := jt.Rows[table.Paper](t, "plain", "papers/*/*.parquet"); len(rows) != 1 || rows[0].Abstract != first {
+		t.Errorf("after putting the row back: %+v", rows)
 	}
 }
 

@@ -1,9 +1,10 @@
-"""Checks keyphrase outputs in DuckDB: `same ONE OTHER`, or `docs PAGE...` beside a folder called phrases."""
+"""Checks keyphrase outputs in DuckDB: `same ONE OTHER`, `docs PAGE...` beside phrases/, or `views FOLDER PAGE`."""
 
 import csv
 import json
 import re
 import sys
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -54,5 +55,28 @@ def docs(*pages: str) -> None:
     assert db.execute("select count(*) from papers").fetchall() == [(8,)]
 
 
+def views(folder: str, page: str) -> None:
+    """Takes a folder with one paper from 1999, which has been revised once, and puts its first text back."""
+
+    def connect(path: Path) -> duckdb.DuckDBPyConnection:
+        return duckdb.connect().execute((path / "views.sql").read_text())
+
+    out = Path(folder)
+    assert connect(out).execute("select year from paper_phrases limit 1").fetchall() == [(1999,)]
+    Path("drops").mkdir()
+    connect(out).execute(re.findall(r"```sql\n(.*?)```", Path(page).read_text(), re.DOTALL)[0])
+    moved = out.rename(out.with_name("it's [moved]"))
+    assert connect(moved).execute("select count(*) from history").fetchall() == [(1,)]
+    far = moved.rename(Path("drops") / "far")
+    try:
+        connect(far)
+    except duckdb.Error as error:
+        assert "pipeline_output" in str(error), error
+    else:
+        raise AssertionError("views that cannot find their folder gave no error")
+    far.rename(out)
+
+
 if __name__ == "__main__":
-    (same if sys.argv[1] == "same" else docs)(*sys.argv[2:])
+    modes: dict[str, Callable[..., None]] = {"same": same, "docs": docs, "views": views}
+    modes[sys.argv[1]](*sys.argv[2:])
