@@ -29,7 +29,7 @@ class CRF(nn.Module):
         spare = (1 << (words - 1).bit_length()) - (words - 1)
         moves = torch.cat([moves, stay.expand(rows, spare, count, count)], 1)
         while moves.shape[1] > 1:
-            first, second = moves.unflatten(1, (-1, 2)).unbind(2)
+            first, second = torch.unflatten(moves, 1, (-1, 2)).unbind(2)
             moves = (first[..., None] + second[:, :, None]).logsumexp(3)
         paths = (self.start + emissions[:, 0])[:, :, None] + moves[:, 0] + self.end
         return ((paths.logsumexp((1, 2)) - gold) * real[:, 0]).sum()

@@ -29,7 +29,7 @@ class Device:
     def gains_from_bf16(self, model: nn.Module) -> bool:
         """Goes by the hardware's features and never by a timing, so that a resumed run chooses the same."""
         if self.is_gpu:
-            return torch.cuda.is_bf16_supported(including_emulation=False)
+            return bool(torch.cuda.is_bf16_supported(including_emulation=False))
         width = max(min(layer.weight.shape) for layer in model.modules() if isinstance(layer, nn.Linear))
         # Every CPU with AMX has this too.
         return width >= LEAST_BF16_WIDTH and bool(torch.cpu.get_capabilities().get("avx512_bf16"))

@@ -17,7 +17,8 @@ class Gradients:
         sizes = [p.numel() + -p.numel() % ALIGNMENT for p in learning]
         self.flat = learning[0].new_zeros(sum(sizes))
         self.parts = [
-            part[: p.numel()].view_as(p) for p, part in zip(learning, self.flat.split(sizes), strict=True)
+            part[: p.numel()].view_as(p)
+            for p, part in zip(learning, torch.split(self.flat, sizes), strict=True)
         ]
         for parameter, part in zip(learning, self.parts, strict=True):
             parameter.grad = part
