@@ -1,4 +1,4 @@
-"""Quality beside speed, for choosing a model. It prints the table of docs/choosing.md.
+"""Quality beside speed, for choosing a model. It prints the table of docs/extractors.md.
 
 Usage: quality.py [--model NAME]... [--limit N] [--precision P]
 """
@@ -23,6 +23,11 @@ SETS = {
     "Krapivin": "krapivin",
     "NUS": "nus",
     "SemEval": "semeval",
+}
+RAW_SETS = {
+    "All fields": DATA / "fields/test.jsonl.gz",
+    "New topics": DATA / "fields/test-topics.jsonl.gz",
+    "News": DATA / "fields/test-news.jsonl.gz",
 }
 PURE_GO = [
     "builtin",
@@ -107,21 +112,21 @@ def row(*cells: str) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--model", action="append", help="what --model takes; by default those in pure Go")
-    parser.add_argument("--limit", type=int, help="the first papers of each set only")
+    parser.add_argument("--limit", type=int, help="the first papers of each tokenised set only")
     parser.add_argument("--precision", help="of neural models")
     parser.add_argument("--binary", type=Path, default=ROOT / "bin/pipeline")
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
-        sets = copy_sets(list(SETS), args.limit, Path(folder))
-        row("Model", *SETS, "KP20k, absent", "Papers per CPU second")
-        print("|---" * (len(SETS) + 3) + "|")
+        sets = ({} if args.limit else RAW_SETS) | copy_sets(list(SETS), args.limit, Path(folder))
+        row("Model", *sets, "KP20k, absent", "Papers per CPU second")
+        print("|---" * (len(sets) + 3) + "|")
         for model in args.model or PURE_GO:
             flags = ["--workers", "1", *enough_phrases(model)]
             flags += ["--precision", args.precision] if args.precision else []
             result = measure(args.binary, model, sets, Path(folder), flags)
             # A neural model chooses how many phrases to give, so its F1@M means something too.
             cuts = ["@5"] if model in PURE_GO + ON_AN_ENCODER else ["@5", "@M"]
-            cells = [*((name, "present") for name in SETS), ("KP20k", "absent")]
+            cells = [*((name, "present") for name in sets), ("KP20k", "absent")]
             scores = [" / ".join(f"{result.f1(name, kind, cut):.1f}" for cut in cuts) for name, kind in cells]
             speed = float(f"{result.papers / result.cpu_seconds:.2g}")
             row(f"`{model}`", *scores, f"{speed:,g}")

@@ -1,4 +1,4 @@
-"""What each source of --select adds on KP20k, with bootstrap intervals: the table of docs/select.md.
+"""What each source of --select adds on KP20k, with bootstrap intervals.
 
 Usage: selection.py [--base MODEL]... [--work FOLDER]
 """
@@ -18,7 +18,12 @@ import quality
 from corpus import DATA
 
 RESAMPLES = 2000
-TRAINING = ["train/acm", "train/kp20k_small/train_src.txt.gz", "train/kp20k_valid_taln_sample.jsonl.gz"]
+TRAINING = [
+    "fields/train",
+    "train/acm",
+    "train/kp20k_small/train_src.txt.gz",
+    "train/kp20k_valid_taln_sample.jsonl.gz",
+]
 # The built-in ranker has not learned from these, and a --base must not have either.
 VALIDATION = "train/kp20k_small/valid_src.txt.gz"
 TESTS = ["benchmarks/*/test_src.txt*", "benchmarks/*/*.jsonl*", "benchmarks/kp20k/first1000"]

@@ -137,7 +137,7 @@ func TestBuiltinOffersTerms(t *testing.T) {
 			}
 		}
 	}
-	if len(builtinWeights) > 4_000_000 {
+	if len(builtinWeights) > 8_000_000 {
 		t.Errorf("the embedded weights take %d bytes", len(builtinWeights))
 	}
 }

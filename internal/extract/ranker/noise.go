@@ -1,6 +1,8 @@
 package ranker
 
 import (
+	"slices"
+
 	"paperpipe/internal/extract/document"
 )
 
@@ -10,6 +12,8 @@ func (a *analysis) isNoise(i int) bool {
 	s := a.best[i]
 	first, last := &a.Tokens[s.From], &a.Tokens[s.To-1]
 	switch {
+	case s.Len() == 1 && !slices.ContainsFunc(p.Spans, func(s document.Span) bool { return !a.opensLongerName(s) }):
+		return true
 	case s.Len() == 1:
 		return units[first.Lower] || vague[first.Lower] && p.First() >= a.TitleLen
 	case known.gold > 0:
@@ -31,6 +35,13 @@ var (
 	vague = document.WordSet(`paper papers article author authors note letter talk remark remarks contribution contributions
 		description dependence consequence consequences developments scheme approach result results existence presence`)
 )
+
+// opensLongerName is true for "Biotechnology" in running text's "Center for Biotechnology Information".
+func (a *analysis) opensLongerName(s document.Span) bool {
+	after := a.After(s)
+	return shapeOf(a.Document, s.From) == capitalised && after.Kind == document.Content && after.Joint == document.Apart &&
+		shapeOf(a.Document, s.To) == capitalised
+}
 
 // headlineClause is true for "Knicks Helps Russia". The tagger often takes a title's noun for a verb, so the labels must agree.
 func (a *analysis) headlineClause(s document.Span) bool {
