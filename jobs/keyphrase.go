@@ -22,13 +22,20 @@ type KeyphraseOptions struct {
 	Steps []stages.Step
 	Options
 
-	Model      string // a built-in model's name, a folder or a hub name
-	TopK       *int
-	MinScore   *float64
-	Vocabulary string
-	Exclude    string
-	Precision  string
-	Device     string
+	Model       string // a built-in model's name, a folder or a hub name
+	Select      string
+	Encoder     string
+	Frequencies []string
+	TopK        *int
+	MinScore    *float64
+	Vocabulary  string
+	Exclude     string
+
+	Precision       string
+	Device          string
+	Batch           int
+	Prompt          string
+	MaxOutputTokens int
 
 	Language        string
 	KeepBoilerplate bool
@@ -39,6 +46,7 @@ type KeyphraseOptions struct {
 	Backfill, Rollback bool
 	Deadline           time.Time
 	Prometheus         string
+	Protocol           string
 }
 
 // Keyphrase gives papers their keyphrases, and adds to the output what it lacks, as `pipeline run keyphrase` does.
@@ -66,13 +74,13 @@ func Keyphrase(ctx context.Context, o KeyphraseOptions) (*Summary, error) {
 		if err != nil {
 			return err
 		}
-		if err := j.Amend(ctx, plan); err != nil {
+		if err := j.EditStored(ctx, plan); err != nil {
 			return err
 		}
 		if err := j.Keyphrase(ctx, plan, model); err != nil {
 			return err
 		}
-		if err := j.Tidy(ctx, input); err != nil {
+		if err := j.Compact(ctx, input); err != nil {
 			return err
 		}
 		return j.Score(ctx, input)
@@ -85,10 +93,14 @@ func (o KeyphraseOptions) resolveAll(ctx context.Context) nightly.Options {
 		return parsed
 	}
 	return nightly.Options{
-		Options: o.resolve(ctx, o.Input, o.Output), Steps: o.Steps, Protocol: score.Paper,
+		Options: o.resolve(ctx, o.Input, o.Output), Steps: o.Steps, Protocol: score.Protocol(cmp.Or(o.Protocol, string(score.Paper))),
 		ModelOptions: nightly.ModelOptions{
 			Model: cmp.Or(o.Model, "builtin"), TopK: o.TopK, MinScore: o.MinScore, Vocabulary: o.Vocabulary, Exclude: o.Exclude,
-			Generator: model.Options{Precision: cmp.Or(o.Precision, "fp32"), Device: cmp.Or(o.Device, "cpu")},
+			Select: o.Select, Encoder: o.Encoder, Frequencies: o.Frequencies,
+			Generator: model.Options{
+				Precision: cmp.Or(o.Precision, "fp32"), Device: cmp.Or(o.Device, "cpu"),
+				Batch: o.Batch, Prompt: o.Prompt, MaxOutputTokens: o.MaxOutputTokens,
+			},
 		},
 		Language: cmp.Or(o.Language, "en"), KeepBoilerplate: o.KeepBoilerplate, KeepTitleOnly: o.KeepTitleOnly, Keep: o.Keep,
 		Block: o.Withdraw, Unblock: o.Unblock, Backfill: o.Backfill, Rollback: o.Rollback, Deadline: o.Deadline, Prometheus: o.Prometheus,

@@ -50,7 +50,7 @@ func Prep(ctx context.Context, o PrepOptions) (*Summary, error) {
 		return nil, err
 	}
 	defer r.Close()
-	rules, err := corpus.OpenRules(ctx, r, o.filters(), corpus.OnePercent)
+	rules, err := corpus.OpenRules(ctx, r, o.filters(), corpus.HoldOutOnePercent)
 	if err != nil {
 		return nil, err
 	}
@@ -63,7 +63,7 @@ func Prep(ctx context.Context, o PrepOptions) (*Summary, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := corpus.Protect(ctx, r, scanned, rules); err != nil {
+	if err := corpus.RefuseLostDocuments(ctx, r, scanned, rules); err != nil {
 		return nil, err
 	}
 	decided, err := corpus.Decide(ctx, r, scanned, rules)
@@ -79,7 +79,7 @@ func Prep(ctx context.Context, o PrepOptions) (*Summary, error) {
 	if err != nil {
 		return nil, err
 	}
-	corpus.Erase(r, decided)
+	corpus.PurgeRemovedText(r, decided)
 	return corpus.Publish(r, decided, files, o.settings(r, tokenizer))
 }
 
@@ -117,10 +117,8 @@ func (o *PrepOptions) settings(r *run.Run, t *corpus.Tokenizer) map[string]any {
 		"min-words": o.MinWords, "max-words": o.MaxWords, "max-noise": o.MaxNoise,
 		"vocab-size": o.VocabSize, "tokenizer": t.Digest, "shard-format": o.ShardFormat, "seed": r.Seed,
 	}
-	var steps []string
-	for _, step := range o.Steps {
-		steps = append(steps, step.Name+" "+step.Version)
-		settings["steps"] = steps
+	if len(o.Steps) > 0 {
+		settings["steps"] = run.StepNames(o.Steps)
 	}
 	return settings
 }

@@ -145,7 +145,7 @@ func TestSplitsTakeTheSmallestIDHashes(t *testing.T) {
 			}
 		}
 	}
-	if corpus.OnePercent(99)[0].Size != 0 || corpus.OnePercent(170_000_000)[0].Size != 10_000 {
+	if corpus.HoldOutOnePercent(99)[0].Size != 0 || corpus.HoldOutOnePercent(170_000_000)[0].Size != 10_000 {
 		t.Error("a split is 1% of the corpus, and 10,000 at most")
 	}
 }

@@ -54,11 +54,11 @@ type origin struct {
 	mapped             *layout.FieldMap // the paths of the field map that the first records have
 }
 
-func (o *origin) half() layout.Half {
+func (o *origin) joinRole() layout.JoinRole {
 	if o == nil || o.layout == nil {
 		return layout.NoJoin
 	}
-	return o.layout.Half()
+	return o.layout.JoinRole()
 }
 
 // decode returns the record's paper, with no id if the record has none.

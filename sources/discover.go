@@ -102,18 +102,18 @@ func (s *settings) checkFieldMap(units []*unit) error {
 	return nil
 }
 
-// gather makes one Input of all the halves of a join, one of the documents
+// gather makes one Input of all the files of a join, one of the documents
 // under each input, and one of every other unit.
 func (s *settings) gather(units []*unit) (found []*Input) {
-	halves := map[layout.Half]bool{}
+	roles := map[layout.JoinRole]bool{}
 	for _, u := range units {
-		halves[u.first.half()] = true
+		roles[u.first.joinRole()] = true
 	}
 	var shards []*unit
 	texts := map[int][]*unit{}
 	for _, u := range units {
 		switch {
-		case u.first.half() != layout.NoJoin && !u.isArchive && halves[layout.Papers] && halves[layout.Abstracts]:
+		case u.first.joinRole() != layout.NoJoin && !u.isArchive && roles[layout.Papers] && roles[layout.Abstracts]:
 			shards = append(shards, u)
 		case u.first != nil && u.first.kind == documents && !u.isArchive:
 			texts[u.group] = append(texts[u.group], u)
@@ -131,7 +131,7 @@ func (s *settings) gather(units []*unit) (found []*Input) {
 		in.Name, in.joined = name, true
 		in.Layout, in.Records = "Semantic Scholar papers and abstracts, joined on corpusid", 0
 		for _, u := range shards {
-			if u.first.half() == layout.Abstracts {
+			if u.first.joinRole() == layout.Abstracts {
 				in.Abstracts = append(in.Abstracts, s.input(u))
 			}
 		}

@@ -43,7 +43,7 @@ type join struct {
 
 // add sorts a row by id, then in the order read.
 func (j *join) add(f frame) error {
-	if f.from.half() == layout.NoJoin || j.probing {
+	if f.from.joinRole() == layout.NoJoin || j.probing {
 		return j.emit(f)
 	}
 	p, err := f.decode(&j.scratch)
@@ -56,7 +56,7 @@ func (j *join) add(f frame) error {
 		}
 	}
 	b := append(binary.AppendUvarint(j.buffer[:0], uint64(len(p.ID))), p.ID...)
-	b = append(binary.BigEndian.AppendUint64(b, j.added), byte(f.from.half()))
+	b = append(binary.BigEndian.AppendUint64(b, j.added), byte(f.from.joinRole()))
 	j.buffer = append(b, staged.Papers.Encode([]paper.Paper{p})...)
 	return cmp.Or(j.sorter.Add(j.buffer), j.ctx.Err())
 }
@@ -74,7 +74,7 @@ func (j *join) collect(record []byte) error {
 		}
 	}
 	row[0].Scheme = paper.SchemeSemanticScholar
-	j.rows = append(j.rows, identity.Record{Paper: row[0], Deletion: layout.Half(record[0]) == layout.Deletions})
+	j.rows = append(j.rows, identity.Record{Paper: row[0], Deletion: layout.JoinRole(record[0]) == layout.Deletions})
 	if len(j.rows) == maxJoinedRows {
 		return j.flush()
 	}

@@ -124,7 +124,7 @@ func (s *scanner) detect(from *origin, next framer) (framer, error) {
 		from.kind, from.labelled, from.mapped = kind(from.layout.Name), from.layout.Labelled, &from.layout.Mapped
 		from.fullText = from.layout.FullText
 	}
-	if from.half() == layout.Deletions && !namesDeletions(from.name, vfs.Display(s.location)) {
+	if from.joinRole() == layout.Deletions && !namesDeletions(from.name, vfs.Display(s.location)) {
 		err = errors.New("it lists corpus ids and no papers; if they are deletions, put the file in a folder named deletes, or give it to --withdraw")
 	}
 	return func() (frame, error) {

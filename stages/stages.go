@@ -29,9 +29,6 @@ type Step struct {
 // Version changes whenever the same paper would be cleaned, filtered or matched differently.
 const Version = text.Version*1e4 + language.Version*1e2 + dedup.Version
 
-// RepairText mends one text as Repair does, and cuts nothing from it.
-func RepairText(s string) string { return text.Repair(s) }
-
 // ParseLanguage checks a code for Language, and returns its usual spelling.
 func ParseLanguage(code string) (string, error) { return language.Parse(code) }
 

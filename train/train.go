@@ -15,10 +15,10 @@ import (
 	"paperpipe/internal/model"
 	"paperpipe/internal/run"
 	"paperpipe/sinks/report"
+	"paperpipe/train/internal/selection"
 	"paperpipe/train/internal/study"
 	"paperpipe/train/internal/study/design"
 	"paperpipe/train/internal/trainer"
-	"paperpipe/train/selection"
 )
 
 // Options are train's settings; see the flags of the same names.
@@ -40,6 +40,9 @@ type Options struct {
 	watch   func(trainer.Job, trainer.Event)
 }
 
+// Select is the recipe of a selector.
+const Select = selection.Recipe
+
 // The latest versions of the stored formats.
 const (
 	CheckpointVersion = trainer.CheckpointVersion
@@ -57,7 +60,7 @@ func Run(ctx context.Context, o Options) (*report.Result, error) {
 	switch o.Recipe {
 	case Ranker:
 		return runRanker(ctx, o)
-	case selection.Recipe:
+	case Select:
 		return selection.Run(ctx, selection.Options{
 			Options: o.Options, Valid: o.Valid, Decontaminate: o.Decontaminate, Base: o.Base, Ranker: o.Ranker,
 			Generator: model.Options{Runtime: o.Runtime},

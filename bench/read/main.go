@@ -40,11 +40,13 @@ func run(ctx context.Context, path, output string) error {
 	}
 	defer file.Close()
 	out := bufio.NewWriter(file)
+	repair := stages.TextOptions{KeepBoilerplate: true, AllowNoAbstract: true}.Repair()
 	err = sources.EachChunk(ctx, inputs[0], 0, func(chunk sources.Chunk, _ int64) error {
-		for _, p := range chunk.Decode().Papers {
-			fmt.Fprintf(out, "%s\t%s\t%s\n", p.ID, stages.RepairText(p.Title), stages.RepairText(p.Abstract))
+		batch, err := repair(ctx, chunk.Decode())
+		for _, p := range batch.Papers {
+			fmt.Fprintf(out, "%s\t%s\t%s\n", p.ID, p.Title, p.Abstract)
 		}
-		return nil
+		return err
 	})
 	return errors.Join(err, out.Flush())
 }

@@ -35,7 +35,9 @@ def rows(setting: Setting) -> list[Row]:
         before = cpu_seconds()
         common = ["--input", papers, "--output", output, "--language", "any", "--workers", setting.workers]
         usage = process.run([binary, "run", "keyphrase", *map(str, common), "--model", MODEL])
-        cost = f"{usage.seconds:.2f} s, {cpu_seconds() - before:.2f} s of CPU, {usage.peak_bytes / 1e6:.0f} MB"
+        cost = (
+            f"{usage.seconds:.2f} s, {cpu_seconds() - before:.2f} s of CPU, {usage.peak_bytes / 1e6:.0f} MB"
+        )
         print(f"revisions: {what}, {output.name}: {cost}", file=sys.stderr)
         return Run(usage, usage.seconds)
 
@@ -64,7 +66,9 @@ def rows(setting: Setting) -> list[Row]:
 
             def run(_: Path) -> Run:
                 night = next(nights)
-                result = keyphrase(work, binary, write(setting.scratch / f"{papers}-{night}.jsonl", night), output)
+                result = keyphrase(
+                    work, binary, write(setting.scratch / f"{papers}-{night}.jsonl", night), output
+                )
                 table = json.loads((output / "metrics.json").read_text())["table"]
                 done[output] = f"{metrics(output)['kept']:,} kept, {table['papers']:,} stored"
                 return result
@@ -73,7 +77,15 @@ def rows(setting: Setting) -> list[Row]:
 
         ours, theirs = side(setting.binary, new), side(baseline, old)
         title = f"{work} on {len(ids):,} stored papers"
-        return Row(title, f"the baseline's {work}", papers, target, ours, theirs, lambda *_: f"{done[new]} / {done[old]}")
+        return Row(
+            title,
+            f"the baseline's {work}",
+            papers,
+            target,
+            ours,
+            theirs,
+            lambda *_: f"{done[new]} / {done[old]}",
+        )
 
     return [
         row("scattered revisions", len(ids) // ONE_IN, 5, write_revisions),
@@ -95,7 +107,9 @@ def multiply(folder: Path, papers: int) -> list[str]:
         for first in range(0, copies, in_part):
             table = pa.concat_tables(renamed(sample, n) for n in range(first, min(first + in_part, copies)))
             part = path.with_name(f"seed-{first:05}.parquet")
-            pq.write_table(table, part, compression="zstd", use_dictionary=["model", "run_id"], row_group_size=size)
+            pq.write_table(
+                table, part, compression="zstd", use_dictionary=["model", "run_id"], row_group_size=size
+            )
             digest = hashlib.sha256(part.read_bytes()).hexdigest()
             entry = {"rows": len(table), "bytes": part.stat().st_size, "sha256": digest}
             files.append({"path": part.relative_to(folder).as_posix(), **entry})

@@ -9,7 +9,6 @@ import (
 	"paperpipe/internal/run"
 	"paperpipe/sinks/report"
 	"paperpipe/train"
-	"paperpipe/train/selection"
 )
 
 // neuralFlags are those that only a recipe with PyTorch has a use for.
@@ -53,7 +52,7 @@ pre-training the output of 'run prep'. A stopped run resumes from its last check
 		switch o.Recipe {
 		case train.Ranker:
 			unused = append([]string{"ranker", "base", "valid"}, neuralFlags...)
-		case selection.Recipe:
+		case train.Select:
 			unused = neuralFlags
 		}
 		if i := slices.IndexFunc(unused, flags.Changed); i >= 0 {

@@ -106,7 +106,7 @@ func fieldFlag(cmd *cobra.Command, fields *map[string]string) {
 			return errors.New("must be NAME=PATH")
 		}
 		if strings.HasPrefix(name, sources.ExtraPrefix) {
-			return errors.New("extra values are chosen with keyphrase's --keep")
+			return errors.New("extra values are chosen with --keep")
 		}
 		(*fields)[name] = path
 		return sources.Options{Fields: *fields}.Validate()

@@ -26,7 +26,7 @@ func signalInModel(t *testing.T, signal os.Signal, args ...string) int {
 	jt.Must(t, err)
 	jt.Must(t, cmd.Start())
 	for lines := bufio.NewScanner(stderr); lines.Scan(); {
-		if strings.Contains(lines.Text(), "amend done") {
+		if strings.Contains(lines.Text(), "edit done") {
 			jt.Must(t, cmd.Process.Signal(signal))
 		}
 	}

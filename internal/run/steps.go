@@ -40,3 +40,11 @@ func accounted(step stages.Step) stages.Stage {
 		return b, nil
 	}
 }
+
+// StepNames returns each step's name and version, for a manifest or a digest.
+func StepNames(steps []stages.Step) (names []string) {
+	for _, step := range steps {
+		names = append(names, step.Name+" "+step.Version)
+	}
+	return names
+}

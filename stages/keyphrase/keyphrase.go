@@ -23,6 +23,7 @@ type Model struct {
 	cut       cutOff
 	thesaurus *thesaurus.Thesaurus // nil without Options.Vocabulary
 	name      string
+	language  string // see Options
 }
 
 // Concept is an entry of Options.Vocabulary that a paper is about.
@@ -62,7 +63,7 @@ func Open(ctx context.Context, o Options) (*Model, error) {
 		return nil, err
 	}
 	o = o.withDefaults()
-	var m Model
+	m := Model{language: o.Language}
 	var excluded thesaurus.StopList
 	var err error
 	if o.Vocabulary != "" {
@@ -93,15 +94,14 @@ func Open(ctx context.Context, o Options) (*Model, error) {
 // the cut-off, and the content of the thesaurus and the stop list.
 func (m *Model) Name() string { return m.name }
 
-// Reads reports whether the model can be given a language, named as in paper.Paper.Lang.
-// It is false only if the model is known to be for English and the language is known to be another.
-func (m *Model) Reads(lang string) bool {
-	return lang == "en" || lang == "" || lang == "und" || !m.predictor.englishOnly()
+// reads is false only if the model is known to be for English, and the language to be another that the user has not chosen.
+func (m *Model) reads(lang string) bool {
+	return lang == "en" || lang == m.language || lang == "" || lang == "und" || !m.predictor.englishOnly()
 }
 
 // skips is false for a benchmark's papers, which are scored whatever language they seem to be in.
 func (m *Model) skips(p paper.Paper) bool {
-	return !m.Reads(p.Lang) && (!p.Labelled || p.AuthorKeywords)
+	return !m.reads(p.Lang) && (!p.Labelled || p.AuthorKeywords)
 }
 
 // Workers returns how many calls of Predict are worth making at once, of those that the machine could.

@@ -30,6 +30,7 @@ type Options struct {
 	MinScore    *float64
 	Vocabulary  string // the path of a thesaurus, which gives each Result its Concepts
 	Exclude     string // the path of a file of phrases never to offer, one a line
+	Language    string // the code of a language to give even to a model for English
 
 	Precision       string
 	Device          string

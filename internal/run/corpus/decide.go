@@ -98,8 +98,8 @@ func (c *Corpus) decide(ctx context.Context) error {
 	return err
 }
 
-// Erase sees to it that the text of blocked and deleted papers leaves _work too, when the corpus is published.
-func Erase(r *run.Run, c *Corpus) { r.ForgetSegments(c.scanned.Inputs, c.decision.Erased) }
+// PurgeRemovedText has the text of blocked and deleted papers removed from _work when the corpus is published.
+func PurgeRemovedText(r *run.Run, c *Corpus) { r.ForgetSegments(c.scanned.Inputs, c.decision.Erased) }
 
 // check runs the checks in order. Each sees only the papers that those before it kept.
 func (d *decider) check(ctx context.Context, inputs []run.Scanned) error {

@@ -19,9 +19,9 @@ import (
 	"paperpipe/internal/storage/vfs"
 )
 
-// Protect refuses a run that would drop documents of the existing corpus because
+// RefuseLostDocuments refuses a run that would drop documents of the existing corpus because
 // their records are no longer read. A record that is read and rejected is no such loss.
-func Protect(ctx context.Context, r *run.Run, s Scanned, rules Rules) error {
+func RefuseLostDocuments(ctx context.Context, r *run.Run, s Scanned, rules Rules) error {
 	if rules.replace {
 		return nil
 	}

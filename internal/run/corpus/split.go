@@ -12,8 +12,8 @@ import (
 
 const maxHeldOut = 10_000
 
-// OnePercent holds out prep's test and valid.
-func OnePercent(papers int64) []Split {
+// HoldOutOnePercent holds out prep's test and valid.
+func HoldOutOnePercent(papers int64) []Split {
 	size := int(min(maxHeldOut, papers/100))
 	return []Split{{Test, size}, {Valid, size}}
 }

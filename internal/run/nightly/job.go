@@ -3,7 +3,7 @@
 //
 //	scan:      read -> repair -> language -> staged records, numbered by arrival
 //	plan:      new records and the stored rows that share their ids -> identity.Resolve -> orders, edits and rejects
-//	amend:     edits that need no model -> stored parts; erased texts leave _work
+//	edit:      edits that need no model -> stored parts; erased texts leave _work
 //	keyphrase: units of orders -> model -> parts, committed one by one
 //	tidy:      small parts -> larger ones; new parts and keys -> the ledger
 //	score:     gold and stored phrases -> scores

@@ -32,7 +32,8 @@ func (d *decision) merge(p identity.Resolved, old *staged.Row) (row staged.Row, 
 	if old == nil {
 		return row, false
 	}
-	if old.Title == row.Title && old.Abstract == row.Abstract || old.TextHash == row.TextHash && !slices.ContainsFunc(old.Arrivals, d.arrivals.flagsChanged) {
+	sameRecord := old.TextHash == row.TextHash || text.record != nil && row.Title == text.Title && isOwnRecord(old, text.record)
+	if old.Title == row.Title && old.Abstract == row.Abstract || sameRecord && !slices.ContainsFunc(old.Arrivals, d.arrivals.flagsChanged) {
 		sameText = true
 		row.Title, row.Abstract, row.Lang, row.LangScore = old.Title, old.Abstract, old.Lang, old.LangScore
 	}

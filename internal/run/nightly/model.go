@@ -25,6 +25,7 @@ type ModelOptions struct {
 	Vocabulary, Exclude string
 	TopK                *int // nil leaves it to the model
 	MinScore            *float64
+	ChosenLanguage      string // --language
 }
 
 // settings are the manifest's, for the model of this name.
@@ -44,7 +45,7 @@ func (o ModelOptions) settings(name string) map[string]any {
 func (o ModelOptions) options() keyphrase.Options {
 	g := o.Generator
 	options := keyphrase.Options{
-		Vocabulary: o.Vocabulary, Exclude: o.Exclude,
+		Vocabulary: o.Vocabulary, Exclude: o.Exclude, Language: o.ChosenLanguage,
 		Model: o.Model, Select: o.Select, Encoder: o.Encoder, TopK: o.TopK, MinScore: o.MinScore,
 		Precision: g.Precision, Device: g.Device, Batch: g.Batch, Prompt: g.Prompt, MaxOutputTokens: g.MaxOutputTokens,
 		ExclusionWindow: g.ExclusionWindow, Runtime: g.Runtime, NameOnly: g.NameOnly,

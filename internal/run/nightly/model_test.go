@@ -22,18 +22,19 @@ import (
 	"paperpipe/internal/storage/table"
 	"paperpipe/paper"
 	"paperpipe/stages/keyphrase"
-	"paperpipe/train/selection"
 )
 
 func topical(t *testing.T, n int, seed uint64) string {
 	return jt.Write(t, filepath.Join(t.TempDir(), "papers.jsonl"), extracttest.Lines(extracttest.Topical(n, seed)))
 }
 
+// TrainSelector is set by wiring_test.go.
+var TrainSelector func(ctx context.Context, o run.Options, valid, base string) error
+
 func trainSelector(t *testing.T, base string) string {
 	t.Helper()
-	o := selection.Options{Options: jt.Options(t, nil, topical(t, 150, 1)), Valid: []string{topical(t, 50, 2)}, Ranker: extract.Builtin, Base: base}
-	_, err := selection.Run(t.Context(), o)
-	jt.Must(t, err)
+	o := jt.Options(t, nil, topical(t, 150, 1))
+	jt.Must(t, TrainSelector(t.Context(), o, topical(t, 50, 2), base))
 	return o.Output
 }
 

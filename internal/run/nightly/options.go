@@ -54,17 +54,14 @@ func (o *Options) check() (err error) {
 	if o.Language, err = stages.ParseLanguage(o.Language); err != nil {
 		return err
 	}
+	o.ChosenLanguage = o.Language
+	if _, err := score.ParseProtocol(string(o.Protocol)); err != nil {
+		return err
+	}
 	if err := o.Options.Keep(o.Keep); err != nil {
 		return err
 	}
 	return o.options().Validate()
-}
-
-func (o *Options) stepNames() (names []string) {
-	for _, step := range o.Steps {
-		names = append(names, step.Name+" "+step.Version)
-	}
-	return names
 }
 
 // reading is a digest of the user's settings that decide which papers a file gives, and their texts.
@@ -75,7 +72,7 @@ func (o *Options) reading() string {
 		name, _, _ := sources.Keep(argument)
 		delete(fields, name)
 	}
-	return store.Fingerprint([]any{fields, o.Encoding, o.RecordList, o.screening(), o.stepNames()})[:12]
+	return store.Fingerprint([]any{fields, o.Encoding, o.RecordList, o.screening(), run.StepNames(o.Steps)})[:12]
 }
 
 // manifestSettings are those of a run with the model of this name.
@@ -85,7 +82,7 @@ func (o *Options) manifestSettings(model string) map[string]any {
 		"language": o.Language, "limit": o.Limit, "field": o.Fields, "keep-title-only": o.KeepTitleOnly, "keep-boilerplate": o.KeepBoilerplate,
 	})
 	if len(o.Steps) > 0 {
-		settings["steps"] = o.stepNames()
+		settings["steps"] = run.StepNames(o.Steps)
 	}
 	return settings
 }

@@ -182,6 +182,11 @@ func TestTitlesAloneAndOtherLanguagesGetAStatus(t *testing.T) {
 	if got != "read 3 kept 2 skipped 0 rejected map[no_abstract:1]" || rows["title"].Status != table.StatusOK || rows["fr"].Status != table.StatusUnsupportedLanguage {
 		t.Errorf("%s; %+v", got, rows)
 	}
+	o.Output, o.Language = t.TempDir(), "fr"
+	runJob(t, o)
+	if row := rowsByID(t, o.Output)["fr"]; row.Status != table.StatusOK {
+		t.Errorf("a language that was asked for gives %+v", row)
+	}
 }
 
 func TestConceptsFollowTheirPapers(t *testing.T) {

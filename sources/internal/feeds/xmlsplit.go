@@ -20,8 +20,8 @@ type xmlFormat struct {
 	// In a list of deletions, each element named deleted is a record.
 	deletions []string
 	deleted   string
-	// fatal, if set, picks out a record with which a server reports a failed request.
-	// It returns "" for any other, and skip for one that reports an empty result.
+	// fatal, if set, recognises a server's error message among the records. It returns
+	// the cause of a failed request, skip for an empty result, and neither for a paper.
 	fatal func(record string) (cause string, skip bool)
 	// trim, if set, cuts the full text from a record.
 	trim func(record string) string

@@ -41,11 +41,11 @@ func isNumber(s string) bool { return s != "" && strings.Trim(s, "0123456789") =
 // s2Deletions is a delete file of a Semantic Scholar diff. Any list of corpus
 // ids looks the same, so the caller must also go by the file's path.
 var s2Deletions = &layout{
-	name:    "Semantic Scholar deletions",
-	scheme:  paper.SchemeSemanticScholar,
-	half:    Deletions,
-	deletes: true,
-	matches: func(r Record) bool { return len(r) == 1 && r[0].Key == "corpusid" },
+	name:     "Semantic Scholar deletions",
+	scheme:   paper.SchemeSemanticScholar,
+	joinRole: Deletions,
+	deletes:  true,
+	matches:  func(r Record) bool { return len(r) == 1 && r[0].Key == "corpusid" },
 	read: func(_ Record, p *paper.Paper) error {
 		if !isNumber(p.ID) {
 			return errors.New("the corpusid is not a number")

@@ -21,10 +21,10 @@ type layout struct {
 	// keys are those that matches and read use beyond the common fields.
 	keys []string
 	// columns replaces the usual keys of some fields. A field with none is not read.
-	columns map[field][]string
-	scheme  string // of the id, where its spelling cannot show it
-	half    Half
-	deletes bool // its records delete papers
+	columns  map[field][]string
+	scheme   string // of the id, where its spelling cannot show it
+	joinRole JoinRole
+	deletes  bool // its records delete papers
 
 	aliases aliases // the usual keys and columns together
 }
@@ -176,19 +176,19 @@ func (d *Reader) Warnings() []string {
 	return warnings
 }
 
-// Half says which part of a Semantic Scholar release the file is.
-type Half byte
+// JoinRole says which part of a Semantic Scholar release the file is.
+type JoinRole byte
 
 // The parts of a release and its diffs.
 const (
-	NoJoin Half = iota
+	NoJoin JoinRole = iota
 	Papers
 	Abstracts
 	Deletions
 )
 
-// Half returns the file's part in a join.
-func (d *Reader) Half() Half { return d.layout.half }
+// JoinRole returns the file's part in a join.
+func (d *Reader) JoinRole() JoinRole { return d.layout.joinRole }
 
 // Uses says whether any layout, or the field map, looks at a top-level key.
 // A columnar file need not load the others.

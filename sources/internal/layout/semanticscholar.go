@@ -12,9 +12,9 @@ import (
 
 // s2Papers has titles and metadata, and no abstracts.
 var s2Papers = &layout{
-	name: "Semantic Scholar papers",
-	half: Papers,
-	keys: []string{"externalids"},
+	name:     "Semantic Scholar papers",
+	joinRole: Papers,
+	keys:     []string{"externalids"},
 	matches: func(r Record) bool {
 		return r.has("corpusid", "title") && !r.hasAny(names[abstractField]...)
 	},
@@ -23,17 +23,17 @@ var s2Papers = &layout{
 
 // s2Abstracts has no titles.
 var s2Abstracts = &layout{
-	name:    "Semantic Scholar abstracts",
-	half:    Abstracts,
-	keys:    []string{"openaccessinfo"},
-	matches: func(r Record) bool { return r.has("corpusid", "abstract") && !r.has("title") },
-	read:    readExternalIDs,
+	name:     "Semantic Scholar abstracts",
+	joinRole: Abstracts,
+	keys:     []string{"openaccessinfo"},
+	matches:  func(r Record) bool { return r.has("corpusid", "abstract") && !r.has("title") },
+	read:     readExternalIDs,
 }
 
 // s2orcV2 has a title and a body, and leaves the abstract to the abstracts data set.
 var s2orcV2 = &layout{
-	name: "Semantic Scholar s2orc_v2",
-	half: Papers,
+	name:     "Semantic Scholar s2orc_v2",
+	joinRole: Papers,
 	matches: func(r Record) bool {
 		return r.has("corpusid", "title") && r.Get("body").Kind() == rawjson.Map && !r.has("abstract")
 	},

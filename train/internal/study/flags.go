@@ -9,9 +9,9 @@ import (
 	"paperpipe/internal/extract"
 	"paperpipe/internal/model"
 	"paperpipe/internal/run/progress"
+	"paperpipe/train/internal/selection"
 	"paperpipe/train/internal/study/design"
 	"paperpipe/train/internal/trainer"
-	"paperpipe/train/selection"
 )
 
 // flagSets returns keyphrase's flags for each use of the cell's model. A search's values are its trials' to check.

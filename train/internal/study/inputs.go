@@ -22,8 +22,8 @@ import (
 	"paperpipe/internal/storage/vfs"
 	"paperpipe/sources"
 	"paperpipe/stages/keyphrase"
+	"paperpipe/train/internal/selection"
 	"paperpipe/train/internal/study/design"
-	"paperpipe/train/selection"
 )
 
 const digestsFile = "digests.json"

@@ -15,7 +15,7 @@ import (
 	"sync"
 
 	"paperpipe/internal/storage/decompress"
-	"paperpipe/train/selection"
+	"paperpipe/train/internal/selection"
 
 	"go.yaml.in/yaml/v3"
 )

@@ -8,8 +8,8 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"paperpipe/train/internal/selection"
 	"paperpipe/train/internal/trainer"
-	"paperpipe/train/selection"
 )
 
 // A study with more cells than this is taken for a mistake.

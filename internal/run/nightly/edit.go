@@ -8,9 +8,9 @@ import (
 	"paperpipe/internal/storage/staged"
 )
 
-// Amend does all of a plan that needs no model. The block list is published in
+// EditStored does all of a plan that needs no model. The block list is published in
 // the same commit as its removals, so the two never disagree.
-func (j *Job) Amend(ctx context.Context, plan *Plan) error {
+func (j *Job) EditStored(ctx context.Context, plan *Plan) error {
 	if err := j.writeVerdicts(ctx, plan); err != nil {
 		return err
 	}
@@ -35,7 +35,7 @@ func (j *Job) Amend(ctx context.Context, plan *Plan) error {
 	if err := j.writeQuarantine(); err != nil || plan.due == 0 && plan.edited == 0 && len(j.lost) == 0 && !newDeletions {
 		return err
 	}
-	return j.Phase("amend", 0, func(*progress.Meter) error {
+	return j.Phase("edit", 0, func(*progress.Meter) error {
 		if err := j.applyEdits(ctx, plan); err != nil {
 			return err
 		}

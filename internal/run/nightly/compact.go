@@ -14,8 +14,8 @@ import (
 // Parts under half the full size are merged once this many have gathered.
 const smallParts = 4
 
-// Tidy compacts the tables and brings the ledger up to date.
-func (j *Job) Tidy(ctx context.Context, in *Input) error {
+// Compact merges small parts and brings the ledger up to date.
+func (j *Job) Compact(ctx context.Context, in *Input) error {
 	return j.Phase("tidy", 0, func(*progress.Meter) error {
 		if j.progress.backlog() == 0 {
 			j.settleSegments(in)

@@ -5,9 +5,9 @@ import (
 	"paperpipe/internal/model/onnx"
 )
 
-// With Target.Own an int8 graph uses the operators that ort.CanRunOwn describes.
-// If its decoder's heads suit them, its caches are in float16, two numbers to a
-// float32, so the HeadSize of its Seq2Seq is halved. It then takes no last.
+// With Target.Own, an int8 graph uses the custom operators that ort.CanRunOwn describes.
+// If the decoder's head size is a multiple of 16, its caches hold two float16 values in
+// each float32, so Seq2Seq.HeadSize is halved, and the graph has no last_ inputs.
 
 // ownActivations numbers the functions that Linear can apply.
 var ownActivations = map[string]int64{"relu": 1, "gelu": 2, "gelu_python": 2, "gelu_new": 3, "gelu_fast": 3, "gelu_pytorch_tanh": 3}
