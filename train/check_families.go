@@ -21,10 +21,10 @@ var checkedRecipes = []struct{ name, settings string }{
 	{"bart", "steps=60"},
 	{"t5", "steps=60 prompt={abstract}"},
 	{"b2b-6+6", "steps=60"},
-	{"roberta-g", "steps=140 label_smoothing=0"},
+	{"roberta-g", "steps=220 label_smoothing=0"},
 	{"tagger-roberta-crf", "steps=30"},
-	{copier.CatSeq, "steps=60 embedding=24"},
-	{copier.ExHiRD, "steps=60 embedding=24 max_phrases=4 max_phrase_words=3"},
+	{copier.CatSeq, "steps=120 embedding=24"},
+	{copier.ExHiRD, "steps=160 embedding=24 max_phrases=4 max_phrase_words=3"},
 	{copier.Transformer, "steps=40 embedding=24"},
 	{copier.SetTrans, "steps=60 embedding=24 max_phrases=4 max_phrase_words=3"},
 }

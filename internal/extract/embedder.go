@@ -59,7 +59,7 @@ func (e *Embedder) Name() string { return e.name }
 func (e *Embedder) Extract(ctx context.Context, p *paper.Paper) (candidates []phrase.Candidate, inputCut bool, err error) {
 	d := document.New(p)
 	ranked, err := e.rank(ctx, d, e.encoder, e.corpus)
-	return offer(d, ranked), d.Cut, err
+	return offer(d, d.DistinctNames(ranked, maxCandidates)), d.Cut, err
 }
 
 // Close frees the encoder's memory.

@@ -43,6 +43,7 @@ type Extractor struct {
 	name     string
 	rank     rankFunc
 	minScore float64
+	learned  bool
 }
 
 type rankFunc func(*document.Document) []document.Phrase
@@ -98,7 +99,7 @@ func Open(nameOrFolder string, o Options) (*Extractor, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Extractor{name: fullName(r.name, r.digest[:]), rank: r.Rank, minScore: r.MinScore()}, nil
+	return &Extractor{name: fullName(r.name, r.digest[:]), rank: r.Rank, minScore: r.MinScore(), learned: true}, nil
 }
 
 func takesNoFrequencies(name string) error {
@@ -144,11 +145,13 @@ func (e *Extractor) Defaults() (topK int, minScore float64) { return ranker.TopK
 // or the abstract. inputCut reports that the paper was too long to read whole.
 func (e *Extractor) Extract(p *paper.Paper) (candidates []phrase.Candidate, inputCut bool) {
 	d := document.New(p)
-	return offer(d, e.rank(d)), d.Cut
+	if e.learned {
+		return offer(d, d.Distinct(e.rank(d), maxCandidates)), d.Cut
+	}
+	return offer(d, d.DistinctNames(e.rank(d), maxCandidates)), d.Cut
 }
 
-func offer(d *document.Document, ranked []document.Phrase) []phrase.Candidate {
-	phrases := d.Distinct(ranked, maxCandidates)
+func offer(d *document.Document, phrases []document.Phrase) []phrase.Candidate {
 	candidates := make([]phrase.Candidate, len(phrases))
 	for i := range phrases {
 		candidates[i] = phrase.Candidate{Text: d.Text(d.Best(&phrases[i])), Score: phrases[i].Score}

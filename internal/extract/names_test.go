@@ -20,6 +20,8 @@ var namedPapers = []struct{ title, abstract, subjects, pieces string }{
 		"P. aeruginosa", "aeruginosa"},
 	{"CD8+ T cells in melanoma", "Tumours exclude CD8+ T cells. We counted CD8+ T cells in melanoma, and CD8+ T cells predicted survival.",
 		"CD8+ T cells", "CD8;CD8+;T cells;cells"},
+	{"ER+ and ER− ovarian cancer", "ER+ ovarian cancer relapses later than ER− ovarian cancer. We followed ER+ ovarian cancer and ER− ovarian cancer.",
+		"ER+ ovarian cancer;ER− ovarian cancer", "ER;ER+ ovarian;ER− ovarian;cancer"},
 	{"Hannah Arendt on judgement", "We read Hannah Arendt on judgement. For Arendt, judgement is political, and Arendt draws on Kant.", "", ""},
 }
 
@@ -35,6 +37,9 @@ func TestNamesAreOfferedWholeAndOnce(t *testing.T) {
 			for i, text := range texts {
 				if slices.Contains(strings.Split(c.pieces, ";"), candidates[i].Text) {
 					t.Errorf("%s offers the piece %q", name, candidates[i].Text)
+				}
+				if name != Builtin && text == strings.ToLower(text) {
+					continue // a baseline may repeat a common term
 				}
 				if j := slices.IndexFunc(texts, func(s string) bool { return s != text && strings.Contains(" "+s+" ", " "+text+" ") }); j >= 0 {
 					t.Errorf("%s offers both %q and %q", name, text, texts[j])

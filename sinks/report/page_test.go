@@ -70,7 +70,7 @@ func TestDrift(t *testing.T) {
 	if strings.Contains(readPage(t, f.Output), "Absent phrases, by run") {
 		t.Error("a measure that is always 0 has a chart")
 	}
-	summarySays(t, f, "Stored papers in all 80 withdrawn 3 Output")
+	summarySays(t, f, "Stored papers in all 80 withdrawn or deleted 3 Output")
 	summarySays(t, f, warnings)
 }
 

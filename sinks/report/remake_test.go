@@ -67,7 +67,7 @@ func TestRemakeOpensWhatEarlierReleasesStored(t *testing.T) {
 	jt.Must(t, remake(t, dir+"/prep"))
 	says(t, dir+"/prep", "− blocked 1", "Counted over all 2 documents")
 	jt.Must(t, remake(t, dir+"/keyphrase")) // it was cut off in mid-commit
-	says(t, dir+"/keyphrase", "All 3 papers", "sensor networks", "The lowest scores")
+	says(t, dir+"/keyphrase", "7 papers in the folder", "All 7 papers", "sensor networks", "The lowest scores")
 }
 
 func TestRemakeSaysWhatIsWrong(t *testing.T) {

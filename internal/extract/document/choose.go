@@ -13,12 +13,26 @@ func SortByScore(phrases []Phrase) {
 // Distinct keeps up to limit of the ranked phrases, so that none is a part of
 // another, and none occurs only where it overlaps better ones.
 func (d *Document) Distinct(ranked []Phrase, limit int) []Phrase {
+	return d.distinct(ranked, limit, d.Holds)
+}
+
+// DistinctNames is Distinct, but lets a common term that also occurs alone stand beside a longer one, as published methods do.
+func (d *Document) DistinctNames(ranked []Phrase, limit int) []Phrase {
+	return d.distinct(ranked, limit, func(whole, part *Phrase) bool { return d.Holds(whole, part) && d.isName(part) })
+}
+
+func (d *Document) isName(p *Phrase) bool {
+	s := d.Best(p)
+	return slices.ContainsFunc(d.Tokens[s.From:s.To], func(t Token) bool { return t.Name || t.InName || d.Cased && t.Capitalised() })
+}
+
+func (d *Document) distinct(ranked []Phrase, limit int, repeats func(whole, part *Phrase) bool) []Phrase {
 	taken := make([]bool, len(d.Tokens))
 	free := func(s Span) bool { return !slices.Contains(taken[s.From:s.To], true) }
 	kept := make([]Phrase, 0, min(limit, len(ranked)))
 	for i := 0; i < len(ranked) && len(kept) < limit; i++ {
 		p := &ranked[i]
-		if !slices.ContainsFunc(p.Spans, free) || slices.ContainsFunc(kept, func(k Phrase) bool { return d.Holds(p, &k) || d.Holds(&k, p) }) {
+		if !slices.ContainsFunc(p.Spans, free) || slices.ContainsFunc(kept, func(k Phrase) bool { return repeats(p, &k) || repeats(&k, p) }) {
 			continue
 		}
 		kept = append(kept, *p)

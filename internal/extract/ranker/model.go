@@ -55,25 +55,13 @@ func (m *Model) judge(d *document.Document, list shortlist) []document.Phrase {
 	for i, correction := range m.quick.Predict(list.rows) {
 		list.phrases[i].Score = boost.Sigmoid(m.slope*float64(list.logOdds[i]+correction) + m.shift)
 	}
+	levelOppositeSigns(d, list.phrases)
 	document.SortByScore(list.phrases)
 	preferLonger(d, list.phrases)
 	return list.phrases
 }
 
-// preferLonger lets a phrase change places with a part of it that scores little
-// more. Only one of them will be offered, and the longer tells a reader more.
-func preferLonger(d *document.Document, ranked []document.Phrase) {
-	const ratio = 0.75
-	for i := range ranked[:min(len(ranked), 2*TopK)] {
-		for j := i + 1; j < len(ranked) && ranked[j].Score >= ratio*ranked[i].Score; j++ {
-			if short, long := &ranked[i], &ranked[j]; d.Holds(long, short) {
-				short.Key, long.Key, short.Spans, long.Spans = long.Key, short.Key, long.Spans, short.Spans
-			}
-		}
-	}
-}
-
-// MinScore returns the cut-off that gave the best F1 on the validation papers.
+// MinScore returns the cut-off that was chosen on the validation papers.
 func (m *Model) MinScore() float64 { return m.minScore }
 
 // Papers returns how many papers the model was trained on.

@@ -34,6 +34,9 @@ func (a *analysis) readsAsTerm(i int) bool {
 		if s.Len() == 1 && a.Tokens[s.From].Tag == document.Adjective && a.After(s).Tag.Nominal() && !a.Tokens[s.From].AllCapitals() {
 			return false // "bilateral involvement"
 		}
+		if a.isHyphenatedModifier(s) {
+			return false
+		}
 		if established && (s.Len() > 1 || a.words[s.From].head.keyRate() > 0.01) { // "acceleration" does not vouch for "accelerating"
 			return true
 		}
@@ -93,14 +96,18 @@ func (a *analysis) listsAlternatives(s document.Span) bool {
 	return false
 }
 
-// qualifiesWhatFollows is true for "smooth Fano" or "single-source" before "polytopes".
+// isHyphenatedModifier is true for "low-fat" before "milk".
+func (a *analysis) isHyphenatedModifier(s document.Span) bool {
+	last, after := &a.Tokens[s.To-1], a.After(s)
+	return last.Joint == document.Hyphen && last.Kind == document.Content && !last.AllCapitals() && !last.Name && !last.InName &&
+		shapeOf(a.Document, s.To-1) <= capitalised && after.Kind == document.Content && after.Joint == document.Apart && after.Tag.Nominal()
+}
+
+// qualifiesWhatFollows is true for "smooth Fano" before "polytopes".
 func (a *analysis) qualifiesWhatFollows(s document.Span) bool {
 	last, after := &a.Tokens[s.To-1], a.After(s)
 	if !after.Tag.IsNoun() || after.Joint == document.Hyphen || last.Name || last.InName {
 		return false
-	}
-	if last.Joint == document.Hyphen && !last.AllCapitals() && last.Kind == document.Content {
-		return true
 	}
 	ordinaryName := last.Capitalised() && strings.HasSuffix(last.Lower, last.Text[1:])
 	return ordinaryName && !a.OpensSentence(s.To-1) && (s.From < a.TitleLen || !after.Capitalised())

@@ -2,6 +2,7 @@ package ranker
 
 import (
 	"math"
+	"slices"
 
 	"paperpipe/internal/extract/boost"
 	"paperpipe/internal/extract/document"
@@ -57,14 +58,22 @@ func (m *Model) tune(papers []heldOut) Summary {
 		Papers: m.Papers(), ValidationPapers: len(papers), Phrases: len(m.table.entries), Trees: len(m.forest), TopK: TopK,
 		F1At5: f1(outcomes, func([]guess) int { return 5 }), CalibrationError: calibrationError(outcomes),
 	}
-	for percent := 1; percent <= 50; percent++ {
-		least := float64(percent) / 100
-		if f := f1(outcomes, func(g []guess) int { return kept(g, least) }); f > s.F1AtM {
-			s.F1AtM, s.MinScore = f, least
-		}
-	}
+	s.MinScore, s.F1AtM = chooseCutOff(outcomes)
 	m.minScore = s.MinScore
 	return s
+}
+
+// chooseCutOff returns the lowest minimum score whose F1 is near the best. The optimum
+// is flat, and a reader loses more by a missing subject than by one phrase too many.
+func chooseCutOff(outcomes []outcome) (minScore, f float64) {
+	const near = 0.99
+	scores := make([]float64, 50)
+	for i := range scores {
+		scores[i] = f1(outcomes, func(g []guess) int { return kept(g, float64(i+1)/100) })
+	}
+	best := slices.Max(scores)
+	i := slices.IndexFunc(scores, func(f float64) bool { return f >= near*best })
+	return float64(i+1) / 100, scores[i]
 }
 
 func (h heldOut) present() int {

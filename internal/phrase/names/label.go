@@ -18,10 +18,12 @@ func Continues(text string, start, end int) bool {
 			if word = strings.ToLower(word); last == ')' && (strings.HasSuffix(word, "ide") || strings.HasSuffix(word, "ate")) {
 				return true
 			}
-			return last != ')' && namesCarrier(text[start:])
+			return last != ')' && carrierLength(text[start:]) > 0
 		}
 	}
 	switch {
+	case inCarrier(text, start):
+		return true
 	case start == 2 || text[start-3] == ' ':
 		return strings.IndexByte("TBXY", text[start-2]) >= 0 && cellWords[strings.ToLower(word)] || isTyped(text[:start], word)
 	case text[start-2]|0x20 == 'n' && text[start-3]|0x20 == 'i' && (start == 3 || text[start-4] == ' '):
@@ -43,18 +45,32 @@ var (
 	latinPlaces = set(`vitro vivo situ silico utero`) // after "in"
 )
 
-// namesCarrier reports whether the first few words of s name what carries a marker: "regulatory T cells", "breast cancer".
-func namesCarrier(s string) bool {
-	for range 3 {
-		word := strings.ToLower(s[:wordLength(s)])
+// carrierLength measures the first few words of s if they name what carries a marker: "regulatory T cells", "breast cancer".
+func carrierLength(s string) int {
+	for words, at := 0, 0; words < 3; words++ {
+		end := at + wordLength(s[at:])
+		word := strings.ToLower(s[at:end])
 		if cellWords[word] || carriers[word] {
-			return true
+			return end
 		}
-		n := wordLength(s)
-		if FunctionWord(word) || strings.HasSuffix(word, "s") || n == len(s) || s[n] != ' ' && s[n] != '-' {
+		if FunctionWord(word) || strings.HasSuffix(word, "s") || end == len(s) || s[end] != ' ' && s[end] != '-' {
 			break
 		}
-		s = s[n+1:]
+		at = end + 1
+	}
+	return 0
+}
+
+// inCarrier is true of a carrier's second and third words, such as "cancer" in "HER2+ breast cancer".
+func inCarrier(text string, start int) bool {
+	for words, at := 0, start-2; words < 2 && at > max(0, start-2*longestWord); at-- {
+		if text[at] != ' ' {
+			continue
+		}
+		if last := text[at-1]; last == '+' || last == '-' || last >= utf8.RuneSelf {
+			return followsName(text, at) && at+1+carrierLength(text[at+1:]) > start
+		}
+		words++
 	}
 	return false
 }

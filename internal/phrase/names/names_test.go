@@ -34,7 +34,7 @@ func TestNames(t *testing.T) {
 		"{N,N-dimethylformamide}, {2,2'-bipyridine}, {1,2,4-triazole}, {5′-nucleotidase} and {2,4-dichlorophenoxyacetic}_acid",
 		"{3-(4-methylphenyl)-2-butanone}, {(R)-limonene}, {(-)-epicatechin} and {[18F]FDG} scans",
 		"a machine(SVM) model(s), results[12], Smith(2001), f(x), (see above), 1,000-fold, 5-year, and a study(n=20) of ours",
-		"{CD34+}_cells, {CD4+CD25-}_T_cells, {ER-}, {PR-} and {HER2−}_breast tumours, {ApoE-/-}_mice, {Na+}/{K+}-ATPase, {NO3-} loss",
+		"{CD34+}_cells, {CD4+CD25-}_T_cells, {ER-}, {PR-} and {HER2−}_breast_tumours, {ApoE-/-}_mice, {Na+}/{K+}-ATPase, {NO3-} loss",
 		"T- and B-cells, short- and long-term, IL-2- and IL-4-dependent, metal−organic, a+b, 65+ years, C++ code",
 		"{P. falciparum}, {L. monocytogenes} and {S. Typhimurium}, but Zea mays L. seedlings, J. Smith et al. and U.S. farms",
 		"hepatitis_B virus, vitamin_B12, Vitamin_A Intake, cathepsin_K, angiotensin_II, type_2_diabetes, cytochrome_c, in_vitro",
