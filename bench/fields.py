@@ -17,7 +17,8 @@ import quality
 BY_FIELD = """
 WITH offered AS (SELECT id, sum(score) AS score, count(*) AS phrases FROM read_parquet($phrases) GROUP BY id)
 SELECT coalesce(field, 'all'), count(*),
-  200 * avg(present_precision_at_m) * avg(present_recall_at_m) / avg(present_precision_at_m + present_recall_at_m),
+  200 * avg(present_precision_at_m) * avg(present_recall_at_m)
+    / avg(present_precision_at_m + present_recall_at_m),
   sum(score) / sum(phrases), sum(all_hits_at_m) / sum(all_predictions)
 FROM read_parquet($scores) JOIN read_json($gold) USING (id) LEFT JOIN offered USING (id)
 GROUP BY ROLLUP (field) ORDER BY field

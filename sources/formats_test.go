@@ -206,7 +206,7 @@ func TestLinesAreAnsweredAsTheyArrive(t *testing.T) {
 	next, stop := iter.Pull2(ReadLines(r, Options{}))
 	defer stop()
 	for i, c := range [][2]string{{first, "1"}, {"", "blank_line"}, {`{"blurb":"x"}`, "malformed"}, {"{\xff", "malformed"}, {second, "2"}} {
-		go io.WriteString(w, c[0]+"\n")
+		go fmt.Fprintln(w, c[0])
 		b, err, _ := next()
 		check(err)
 		equal(t, brief(b), fmt.Sprintf("stdin:%d %s", i+1, c[1]))

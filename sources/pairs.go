@@ -110,9 +110,9 @@ func readSourceLine(f frame, p *paper.Paper) error {
 }
 
 func readTextPair(f frame, p *paper.Paper) error {
-	readSourceLine(f, p)
+	err := readSourceLine(f, p)
 	layout.ReadTarget(f.target, p)
-	return nil
+	return err
 }
 
 // parseJSONPair makes one record of OpenNMT's two.

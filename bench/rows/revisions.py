@@ -1,4 +1,4 @@
-"""Scattered revisions, and a night of new papers, on a million stored papers: against a --baseline of format 1."""
+"""Scattered revisions and new papers on a million stored ones, against a --baseline of format 1."""
 
 import hashlib
 import json

@@ -36,10 +36,10 @@ func Assign(p *paper.Paper) {
 		}
 	}
 	key, scheme, own := parse(p.ID)
-	switch {
-	case key == p.PMID:
+	switch key {
+	case p.PMID:
 		scheme = cmp.Or(scheme, paper.SchemePMID)
-	case key == arxiv:
+	case arxiv:
 		own = cmp.Or(own, version)
 	}
 	p.Scheme, p.Version = cmp.Or(p.Scheme, scheme), cmp.Or(p.Version, own)

@@ -20,8 +20,8 @@ import (
 type Generator struct {
 	started
 	preferredBatch int
-	tags     bool
-	engine   interface {
+	tags           bool
+	engine         interface {
 		generate(ctx context.Context, papers []paper.Paper) ([]Output, error)
 		close() error
 	}

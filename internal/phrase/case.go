@@ -202,7 +202,7 @@ func (d *document) looksLikeName(i int, wholePhrase bool) bool {
 		return false
 	}
 	after := d.before(i + 1)
-	heading := i == 0 && strings.HasPrefix(after, ":") // "Pregel: A System for ..."
+	heading := i == 0 && strings.HasPrefix(after, ":")                                            // "Pregel: A System for ..."
 	ordinary := singular(folded) != folded || strings.HasPrefix(d.text[d.tokens[i].end:], " of ") // "Deaths rose", "Uptake of"
 	return heading || possessive(after) > 0 || wholePhrase && d.style(i) == prose && !ordinary
 }

@@ -75,7 +75,7 @@ func (r *Run) EachRecord(ctx context.Context, segments []*Segment, wanted *spill
 		failed = staged.Blocks(ctx, r.Store.Path(s.Papers), func(b staged.Block) error {
 			start := first
 			if first += b.Len(); err != nil || PositionIn(want) >= At(n, first) {
-				return nil
+				return nil //nolint:nilerr // err is the earlier one of reading the positions
 			}
 			papers, err := staged.Papers.Decode(b)
 			if err != nil {

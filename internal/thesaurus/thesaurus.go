@@ -181,7 +181,7 @@ func (t *limitedText) Read(p []byte) (int, error) {
 func digestOf(list []concept, shares []byte) string {
 	h := sha256.New()
 	w := bufio.NewWriter(h)
-	fmt.Fprintln(w, Version, shares)
+	fmt.Fprintf(w, "%d %x\n", Version, shares)
 	for _, c := range list {
 		_, _ = io.WriteString(w, c.id+"\t"+c.label+"\t"+strings.Join(c.synonyms, "\t")+"\n")
 	}

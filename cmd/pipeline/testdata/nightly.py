@@ -1,4 +1,4 @@
-"""Checks keyphrase outputs in DuckDB: `same ONE OTHER`, `docs PAGE...` beside phrases/, or `views FOLDER PAGE`."""
+"""Checks outputs in DuckDB: `same ONE OTHER`, `docs PAGE...` beside phrases/, or `views FOLDER PAGE`."""
 
 import csv
 import json

@@ -18,7 +18,7 @@ func OpenStream(ctx context.Context, o Options) (*stream.Stream, error) {
 	if err != nil {
 		return nil, err
 	}
-	model, err := o.ModelOptions.Open(ctx, r)
+	model, err := o.Open(ctx, r)
 	if err != nil {
 		r.Close()
 		return nil, err

@@ -47,8 +47,8 @@ func Detect(in io.Reader, o sources.Options) (all io.Reader, isLines bool) {
 func isBinary(r rune) bool { return r < '\t' || r == 0x1f }
 
 func isPaper(line []byte, o sources.Options) bool {
-	for b := range sources.ReadLines(bytes.NewReader(line), o) {
-		return len(b.Papers) > 0
+	for b, err := range sources.ReadLines(bytes.NewReader(line), o) {
+		return err == nil && len(b.Papers) > 0
 	}
 	return false
 }

@@ -68,7 +68,7 @@ func (k Keyphrase) JSON() KeyphraseJSON {
 }
 
 // JSON returns a concept on its own.
-func (c Concept) JSON() ConceptJSON { return ConceptJSON{c.ID, c.ConceptID, c.Label, c.Rank, c.Score} }
+func (c Concept) JSON() ConceptJSON { return ConceptJSON(c) }
 
 // JSON returns a paper with its phrases and concepts.
 func (r *Paper) JSON(phrases []Keyphrase, concepts []Concept) PaperJSON {

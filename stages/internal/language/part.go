@@ -115,7 +115,7 @@ func sentences(s string) iter.Seq2[int, int] {
 
 // startsWithLanguageTag reports whether s starts as each part does in Dialnet's records: "portuguesEste estudo".
 func startsWithLanguageTag(s string) bool {
-	for _, tag := range [...]string{"espanol", "español", "portugues", "português", "francais", "français", "catala", "català", "galego", "italiano"} {
+	for _, tag := range [...]string{"espanol", "español", "portugues", "português", "francais", "français", "catala", "català", "galego", "italiano"} { //nolint:misspell // in their own languages
 		if rest, ok := strings.CutPrefix(s, tag); ok && startsWithCapital(rest) {
 			return true
 		}

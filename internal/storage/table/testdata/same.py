@@ -10,7 +10,8 @@ assert pq.read_table(edited, page_checksum_verification=True).equals(pq.read_tab
 for query in (
     "SELECT * FROM read_parquet($1)",
     "SELECT id FROM read_parquet($1) WHERE year IS NULL AND model > 'model5' AND date > '1970-01-03'",
-    "SELECT path_in_schema, sum(num_values), sum(stats_null_count) FROM parquet_metadata($1) GROUP BY 1 ORDER BY 1",
+    "SELECT path_in_schema, sum(num_values), sum(stats_null_count)"
+    " FROM parquet_metadata($1) GROUP BY 1 ORDER BY 1",
 ):
     query = query.replace("*", "* REPLACE (epoch(processed_at) AS processed_at)")
     rows = duckdb.execute(query, [edited]).fetchall()
