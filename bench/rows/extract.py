@@ -1,5 +1,6 @@
 """`pipeline run keyphrase` with the built-in model against the `yake` package, as whole processes."""
 
+from functools import partial
 from itertools import islice
 from pathlib import Path
 
@@ -18,9 +19,9 @@ def rows(setting: Setting) -> list[Row]:
     texts = list(islice(corpus.papers(setting.files), setting.at_most(DOCUMENTS)))
     papers = corpus.write_papers(setting.scratch / "in.jsonl", texts)
 
-    def ours(output: Path, file: Path = papers) -> Run:
+    def ours(output: Path, file: Path = papers, binary: Path = setting.binary) -> Run:
         flags = ["--top-k", "10", "--language", "any", "--workers", str(setting.workers)]
-        usage = process.run([setting.binary, "run", "keyphrase", "--input", file, "--output", output, *flags])
+        usage = process.run([binary, "run", "keyphrase", "--input", file, "--output", output, *flags])
         return Run(usage, usage.seconds)
 
     def peer(output: Path, file: Path = papers) -> Run:
@@ -41,4 +42,8 @@ def rows(setting: Setting) -> list[Row]:
         peer(theirs, TEST_SET)
         return f"present F1@5 on raw Krapivin: {f1(mine):.1f} / {f1(theirs / 'phrases.jsonl'):.1f}"
 
-    return [Row("Built-in model", "the yake package", len(texts), 10, ours, peer, scores)]
+    found = [Row("Built-in model", "the yake package", len(texts), 12, ours, peer, scores)]
+    if baseline := setting.baseline:
+        older = partial(ours, binary=baseline)
+        found.append(Row("Built-in model", "the older pipeline", len(texts), 1, ours, older, lambda *_: ""))
+    return found

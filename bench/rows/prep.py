@@ -40,7 +40,7 @@ def count(files: list[Path]) -> int:
 
 
 def whole(setting: Setting) -> list[Row]:
-    return [against_recipe(setting, chosen_files(setting), "Whole prep", 50)]
+    return [against_recipe(setting, chosen_files(setting), "Whole prep", 45)]
 
 
 def foreign(setting: Setting) -> list[Row]:

@@ -24,7 +24,7 @@ func (l *lexed) markNames() {
 			if i+1 < len(l.tokens) && l.tokens[i+1].start == t.end { // "B12"
 				written = l.tokens[i+1].end
 			}
-			t.inName = i > 0 && names.Continues(l.text, t.start, written)
+			t.inName = i > 0 && names.Continues(l.text, t.start, written, l.tokens[i-1].inName)
 		}
 	}
 }

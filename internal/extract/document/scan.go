@@ -49,7 +49,10 @@ func (d *Document) read(text string, limit int) {
 		t := &d.Tokens[len(d.Tokens)-1]
 		t.Start, t.End, t.Sentence, t.Joint = start, end, sentence, joint
 		t.Name = name > 0
-		t.InName = kind != Symbol && len(d.Tokens) > first+1 && d.Tokens[len(d.Tokens)-2].Kind != Symbol && names.Continues(text, start, end)
+		if kind != Symbol && len(d.Tokens) > first+1 {
+			before := &d.Tokens[len(d.Tokens)-2]
+			t.InName = before.Kind != Symbol && names.Continues(text, start, end, before.InName)
+		}
 	}
 }
 

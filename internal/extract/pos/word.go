@@ -28,11 +28,15 @@ func (m *model) neighbour(normal string) word {
 }
 
 func (m *model) describe(text string) word {
-	if hasOwnRule(text) {
+	if hasOwnRule(text) && text != "-" {
 		return word{fixed: askLibrary}
 	}
 	normal := normalise(text)
 	w := m.neighbour(normal)
+	if text == "-" { // the commonest of those rules
+		w.fixed = none
+		return w
+	}
 	if t, ok := m.unambiguous[text]; ok {
 		w.fixed = t
 		return w

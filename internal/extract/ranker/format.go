@@ -9,17 +9,18 @@ const FormatVersion = 2
 
 // format says which features and counts the rankers of one version have.
 type format struct {
-	version     uint8
-	own         int // features of a candidate, from describe
-	comparisons int // features that a shortlisted candidate has besides
-	wordingBits int
-	columns     int // of the table
+	version       uint8
+	own           int // features of a candidate, from describe
+	comparisons   int // features that a shortlisted candidate has besides
+	shortlistSize int
+	wordingBits   int
+	columns       int // of the table
 }
 
 var (
 	formats = [FormatVersion + 1]format{
-		1: {version: 1, own: 76, comparisons: 18, wordingBits: 19, columns: 4},
-		2: {version: 2, own: 98, comparisons: 26, wordingBits: 20, columns: 5},
+		1: {version: 1, own: 76, comparisons: 18, shortlistSize: 50, wordingBits: 19, columns: 4},
+		2: {version: 2, own: 98, comparisons: 26, shortlistSize: 32, wordingBits: 19, columns: 5},
 	}
 	current = formats[FormatVersion]
 )

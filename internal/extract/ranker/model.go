@@ -2,7 +2,7 @@
 //
 // It works in two steps. A linear model reads every candidate phrase: where and
 // how often it occurs, its grammar, the words around it, and what training
-// papers made of it. Boosted trees then weigh the best fifty against each
+// papers made of it. Boosted trees then weigh the best few dozen against each
 // other. Training and serving compute their features with the same code.
 package ranker
 

@@ -8,8 +8,6 @@ import (
 	"paperpipe/internal/extract/document"
 )
 
-const shortlistSize = 50
-
 // sheet holds the features of some of a paper's candidates.
 type sheet struct {
 	*analysis
@@ -64,7 +62,7 @@ func (s *sheet) shortlist(l linear, among []int) shortlist {
 		}
 		return a.index - b.index
 	})
-	best = best[:min(len(best), shortlistSize)]
+	best = best[:min(len(best), s.shortlistSize)]
 	var expected float32 // keyphrases in the paper
 	for i := range best {
 		best[i].chance = float32(boost.Sigmoid(float64(best[i].logOdds)))

@@ -29,7 +29,7 @@ func (c counts) mainRate() float32 { return (float32(c.main) + 0.3) / (float32(c
 func fingerprint(key document.Key) uint32 { return uint32(key >> 32) }
 
 const (
-	maxEntries = 1_300_000 // about 4 bytes each in a stored ranker
+	maxEntries = 700_000 // about 4 bytes each in a stored ranker
 	indexBits  = 19
 )
 

@@ -21,7 +21,7 @@ type Options struct {
 }
 
 const (
-	mostTrees    = 300
+	mostTrees    = 200
 	warmUpPapers = 500
 	batchPapers  = 64
 )
@@ -146,7 +146,7 @@ func (t *trainer) fitLinear(ctx context.Context) error {
 		return err
 	}
 	t.train.Width, t.valid.Width = current.treeFeatures(), current.treeFeatures()
-	t.train.Values = make([]float32, 0, min(len(t.examples), maxTreePapers)*shortlistSize*current.treeFeatures())
+	t.train.Values = make([]float32, 0, min(len(t.examples), maxTreePapers)*current.shortlistSize*current.treeFeatures())
 	return inBatches(ctx, t.examples, t.Workers, t.describe, func(e *example, s *labelledSheet) {
 		if e.weight > 0 {
 			t.keep(e, s)

@@ -66,7 +66,7 @@ func (m *Model) tune(papers []heldOut) Summary {
 // chooseCutOff returns the lowest minimum score whose F1 is near the best. The optimum
 // is flat, and a reader loses more by a missing subject than by one phrase too many.
 func chooseCutOff(outcomes []outcome) (minScore, f float64) {
-	const near = 0.99
+	const near = 0.996
 	scores := make([]float64, 50)
 	for i := range scores {
 		scores[i] = f1(outcomes, func(g []guess) int { return kept(g, float64(i+1)/100) })

@@ -8,7 +8,8 @@ import (
 
 // Continues reports whether the word from text[start] to text[end] belongs to one name with what
 // stands a space before it: "hepatitis A", "type 2", "CD4+ T cells", "acetic acid", "in vitro".
-func Continues(text string, start, end int) bool {
+// afterName says whether the word before was found to continue a name.
+func Continues(text string, start, end int, afterName bool) bool {
 	if start < 2 || text[start-1] != ' ' {
 		return false
 	}
@@ -22,7 +23,7 @@ func Continues(text string, start, end int) bool {
 		}
 	}
 	switch {
-	case inCarrier(text, start):
+	case afterName && inCarrier(text, start):
 		return true
 	case start == 2 || text[start-3] == ' ':
 		return strings.IndexByte("TBXY", text[start-2]) >= 0 && cellWords[strings.ToLower(word)] || isTyped(text[:start], word)

@@ -14,7 +14,7 @@ func marked(text string) string {
 		if name > 0 {
 			size = name
 		}
-		if text[at] != ' ' && Continues(text, at, at+size) {
+		if text[at] != ' ' && Continues(text, at, at+size, true) {
 			out.WriteString("_")
 		}
 		if name > 0 {
