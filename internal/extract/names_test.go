@@ -25,6 +25,21 @@ var namedPapers = []struct{ title, abstract, subjects, pieces string }{
 	{"Hannah Arendt on judgement", "We read Hannah Arendt on judgement. For Arendt, judgement is political, and Arendt draws on Kant.", "", ""},
 }
 
+func TestTheTitlesSubjectPassesTheDefaultCutOff(t *testing.T) {
+	e := open(t, Builtin, Options{})
+	candidates, _ := e.Extract(&paper.Paper{
+		Title: "Outcomes of PR+ and PR− uterine cancer",
+		Abstract: "We compared PR+ uterine cancer with PR− uterine cancer. PR− uterine cancer had more NF-κB and p53 than PR+ uterine cancer. " +
+			"Hypoxia, p53 and NF-κB predicted relapse in PR− uterine cancer.",
+	})
+	_, least := e.Defaults()
+	for _, want := range []string{"PR+ uterine cancer", "PR− uterine cancer"} {
+		if !slices.ContainsFunc(candidates, func(c phrase.Candidate) bool { return c.Text == want && c.Score >= least }) {
+			t.Errorf("%q is not over %.2f in %v", want, least, candidates)
+		}
+	}
+}
+
 func TestNamesAreOfferedWholeAndOnce(t *testing.T) {
 	for _, name := range Names() {
 		e := open(t, name, Options{})

@@ -204,7 +204,7 @@ func (d *document) looksLikeName(i int, wholePhrase bool) bool {
 	after := d.before(i + 1)
 	heading := i == 0 && strings.HasPrefix(after, ":")                                            // "Pregel: A System for ..."
 	ordinary := singular(folded) != folded || strings.HasPrefix(d.text[d.tokens[i].end:], " of ") // "Deaths rose", "Uptake of"
-	return heading || possessive(after) > 0 || wholePhrase && d.style(i) == prose && !ordinary
+	return heading || !isASCII(d.written(i)) || possessive(after) > 0 || wholePhrase && d.style(i) == prose && !ordinary
 }
 
 // copyCase gives word the capitals of model, which may differ by a plural.

@@ -76,6 +76,7 @@ var examples = []struct{ name, title, abstract, offered, want string }{
 		"sparse Kalman filters<Sparse Kalman Filters|GPU clusters<GPU Clusters|clusters in Zorbia<Clusters in Zorbia"},
 	{"sentence starts", "", "Wind farms grow. New York leads. Pregel scales. Caching helps.",
 		"wind farms|new york|pregel|caching", "wind farms<Wind farms|New York|Pregel|caching<Caching"},
+	{"accents at a sentence's start", "", "Bézier curves bend. Naïve methods fail.", "bézier curves|naïve methods", "Bézier curves|naïve methods<Naïve methods"},
 	{"a title in capitals", "FAST ROUTING IN QUBO NETWORKS", "We like QUBO.",
 		"FAST ROUTING|qubo networks", "fast routing<FAST ROUTING|QUBO networks<QUBO NETWORKS"},
 	{"an acronym that is also a word", "", "Those who fund the WHO.", "WHO", "WHO"},

@@ -117,7 +117,11 @@ func (c *Counts) addKey(key wordkey.Key, word string, count int64) {
 
 func (c *Counts) grow() {
 	old := c.slots
-	c.slots = make([]slot, 2*len(old))
+	size := 2 * len(old)
+	if size <= 1<<18 { // while that costs little memory, rehash less often
+		size *= 4
+	}
+	c.slots = make([]slot, size)
 	mask := uint64(len(c.slots) - 1)
 	for _, s := range old {
 		if s.length == 0 {

@@ -45,6 +45,7 @@ func (m *Model) Rank(d *document.Document) []document.Phrase {
 	terms := a.terms()
 	s.fill(a, terms)
 	phrases := m.judge(d, s.shortlist(m.linear, terms))
+	a.raiseSubject(phrases, m.minScore)
 	for i := range phrases {
 		completeName(d, &phrases[i])
 	}

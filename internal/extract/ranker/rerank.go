@@ -40,3 +40,27 @@ func levelOppositeSigns(d *document.Document, phrases []document.Phrase) {
 		}
 	}
 }
+
+// raiseSubject gives at least minScore to the best phrase that holds the title's subject: its word that
+// is most frequent in the paper for its rarity. A new gene or method scores low, since no training paper lists it.
+func (a *analysis) raiseSubject(ranked []document.Phrase, minScore float64) {
+	var subject document.Key
+	var most float32
+	for i, w := range a.words[:a.TitleLen] {
+		if t := &a.Tokens[i]; t.Kind == document.Content && t.Tag.Nominal() && w.count > 2 && w.count*rarity(w.known) > most {
+			subject, most = t.Stem, w.count*rarity(w.known)
+		}
+	}
+	best := slices.IndexFunc(ranked, func(p document.Phrase) bool {
+		return slices.ContainsFunc(a.Tokens[p.First():p.Spans[0].To], func(t document.Token) bool { return t.Stem == subject })
+	})
+	if best < 0 {
+		return
+	}
+	// A phrase that scores far lower, or does not recur, is seldom a term.
+	if p := &ranked[best]; minScore/3 < p.Score && p.Score < minScore && len(p.Spans) > 1 {
+		p.Score = minScore
+		levelOppositeSigns(a.Document, ranked)
+		document.SortByScore(ranked)
+	}
+}

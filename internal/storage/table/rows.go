@@ -63,7 +63,7 @@ func Documents(papers []paper.Paper) []Document {
 // Tokens is a row of prep's `tokens`.
 type Tokens struct {
 	ID  string  `parquet:"id"`
-	IDs []int32 `parquet:"ids,list" parquet-element:",dict"`
+	IDs []int32 `parquet:"ids,list" parquet-element:",dict,uncompressed"` // Zstandard gains nothing on packed ids
 }
 
 // Reject is a row of `rejects`.
