@@ -47,10 +47,9 @@ def rows(setting: Setting) -> list[Row]:
         means = [[point["loss"] for point in learning(folder)["train_loss"]] for folder in folders]
         return "mean loss " + " / ".join(f"{sum(steps) / len(steps):.2f}" for steps in means)
 
-    peers = [
-        ("transformers' `Trainer`", 1.1, trainer()),
-        ("`Trainer` in bf16, with batches of like length", None, trainer("--tuned")),
-    ]
+    peers: list[tuple[str, float | None, Side]] = [("transformers' `Trainer`", 1.1, trainer())]
+    if "avx512_bf16" in Path("/proc/cpuinfo").read_text():  # other CPUs emulate bf16, slowly
+        peers.append(("`Trainer` in bf16, with batches of like length", None, trainer("--tuned")))
     if setting.baseline:
         peers.insert(0, ("The older pipeline", 1.3, pipeline(setting.baseline)))
     ours = pipeline(setting.binary)

@@ -151,7 +151,7 @@ func TestQualityOnValidationPapers(t *testing.T) {
 	papers := extracttest.Shared(t, "train/kp20k_small/valid_src.txt.gz")
 	for name, floor := range map[string]float64{
 		"builtin": 0.35, "tfidf": 0.2, "yake": 0.21, "kpminer": 0.22, "textrank": 0.14,
-		"singlerank": 0.13, "positionrank": 0.175, "multipartiterank": 0.18, "kea": 0.205,
+		"singlerank": 0.13, "positionrank": 0.175, "multipartiterank": 0.18, "kea": 0.21,
 	} {
 		e := open(t, name, Options{})
 		var totals score.Totals

@@ -26,23 +26,48 @@ func (d *Document) isName(p *Phrase) bool {
 	return slices.ContainsFunc(d.Tokens[s.From:s.To], func(t Token) bool { return t.Name || t.InName || d.Cased && t.Capitalised() })
 }
 
+// distinct leaves out a phrase that repeats a better one, or whose occurrences all overlap better ones. But a
+// better phrase that also occurs alone ("clustering") may be extended once ("spectral clustering").
 func (d *Document) distinct(ranked []Phrase, limit int, repeats func(whole, part *Phrase) bool) []Phrase {
-	taken := make([]bool, len(d.Tokens))
-	free := func(s Span) bool { return !slices.Contains(taken[s.From:s.To], true) }
+	owners := make([]*Phrase, len(d.Tokens))
+	free := func(s Span) bool { _, n := owner(owners, s); return n == 0 }
+	paired := make(map[*Phrase]bool)
 	kept := make([]Phrase, 0, min(limit, len(ranked)))
 	for i := 0; i < len(ranked) && len(kept) < limit; i++ {
 		p := &ranked[i]
-		if !slices.ContainsFunc(p.Spans, free) || slices.ContainsFunc(kept, func(k Phrase) bool { return repeats(p, &k) || repeats(&k, p) }) {
+		if slices.ContainsFunc(kept, func(k Phrase) bool { return repeats(p, &k) || repeats(&k, p) }) {
 			continue
+		}
+		if !slices.ContainsFunc(p.Spans, free) {
+			inner, n := owner(owners, p.Spans[0])
+			if inner == nil || paired[inner] || n != inner.Len() || n == p.Len() || len(inner.Spans) <= len(p.Spans) {
+				continue
+			}
+			paired[inner], paired[p] = true, true
 		}
 		kept = append(kept, *p)
 		for _, s := range p.Spans {
 			for t := s.From; t < s.To; t++ {
-				taken[t] = true
+				owners[t] = p
 			}
 		}
 	}
 	return kept
+}
+
+// owner counts the tokens of s that are taken, and returns their phrase if it is a single one.
+func owner(owners []*Phrase, s Span) (only *Phrase, taken int) {
+	for _, p := range owners[s.From:s.To] {
+		if p == nil {
+			continue
+		}
+		if taken++; taken == 1 {
+			only = p
+		} else if p != only {
+			only = nil
+		}
+	}
+	return only, taken
 }
 
 // Holds reports whether the words of part stand in whole.

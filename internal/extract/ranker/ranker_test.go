@@ -134,3 +134,20 @@ func TestSmallFilesAreWeightedUpAndValidated(t *testing.T) {
 		t.Errorf("weights %v, validation papers %v", weight, valid)
 	}
 }
+
+func TestMostPresentKeyphrasesAreCandidates(t *testing.T) {
+	var present, found int
+	for _, p := range extracttest.Shared(t, "train/kp20k_small/valid_src.txt.gz") {
+		h := heldOut{doc: document.New(&p), labels: labelsOf(p.Gold)}
+		present += h.present()
+		for _, c := range candidates(h.doc) {
+			if h.labels[c.Key] {
+				found++
+			}
+		}
+	}
+	share := float64(found) / float64(present)
+	if t.Logf("%.3f of %d", share, present); share < 0.98 {
+		t.Error("too few")
+	}
+}
