@@ -94,3 +94,13 @@ func checkStoredKeyphrases(t *testing.T, dir string) {
 	}
 	checkStems()
 }
+
+// Release 7abb548 wrote this folder. It had no Crossref reader, so its row has a hash for an id, no date, and a heading in its abstract.
+func TestARowIsNotRedoneBecauseANewReaderSpellsItsRecordOtherwise(t *testing.T) {
+	dir := t.TempDir()
+	jt.Must(t, os.CopyFS(dir, os.DirFS("testdata/stored-crossref")))
+	pipeline(t, "run", "keyphrase", "--input", dir+"/works.json", "--output", dir+"/keyphrase", "--model", "tfidf")
+	if m := readMetrics(t, dir+"/keyphrase"); m.Records.Skipped != 1 || m.Table.Papers != 1 {
+		t.Errorf("%+v, %+v", m.Records, m.Table)
+	}
+}

@@ -2,6 +2,7 @@ package store
 
 import (
 	"bytes"
+	"cmp"
 	"crypto/rand"
 	"encoding/json"
 	"errors"
@@ -136,11 +137,12 @@ func (t *Task) holds(r receipt) error {
 	if !maps.Equal(r.Key, t.key) {
 		var changed []string
 		for _, name := range slices.Sorted(maps.Keys(t.key)) {
-			if r.Key[name] != t.key[name] {
+			// A flag that the receipt's build did not have is no change of the user's.
+			if before, had := r.Key[name]; before != t.key[name] && (had || !strings.HasPrefix(name, "--")) {
 				changed = append(changed, name)
 			}
 		}
-		return fmt.Errorf("%s changed", strings.Join(changed, " and "))
+		return fmt.Errorf("%s changed", cmp.Or(strings.Join(changed, " and "), "the settings"))
 	}
 	for _, f := range r.Files {
 		if info, err := vfs.StatFile(t.store.path(f.Work)); err == nil && info.Size == f.Bytes {
