@@ -11,7 +11,9 @@ import time
 from pathlib import Path
 from typing import Any
 
-import torch  # noqa: F401, I001 - first, so that pyarrow does not load an older libstdc++
+import torch  # noqa: F401 - first, so that pyarrow does not load an older libstdc++
+
+# isort: split
 import pyarrow.parquet as pq
 import transformers
 
