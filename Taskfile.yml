@@ -28,6 +28,8 @@ tasks:
   race:
     desc: Run the quick tests under the race detector
     deps: [setup]
+    env:
+      GORACE: atexit_sleep_ms=0 # or each of the many child processes waits a second
     cmd: go test -timeout 40m -race -short ./...
 
   browser:
