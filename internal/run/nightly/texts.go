@@ -80,8 +80,14 @@ func (j *join) decode(entries [][]byte) (*group, error) {
 		if err != nil {
 			return nil, err
 		}
-		list := map[mentionKind]*[]staged.Row{currentRow: &g.rows, pastRow: &g.past, storedDeletion: &g.deletions}[m.kind]
-		*list = append(*list, row)
+		switch m.kind {
+		case currentRow:
+			g.rows = append(g.rows, row)
+		case pastRow:
+			g.past = append(g.past, row)
+		default:
+			g.deletions = append(g.deletions, row)
+		}
 	}
 	// A deletion in a damaged file may be garbled, and cannot be undone.
 	g.records = slices.DeleteFunc(g.records, func(r arrived) bool { return r.Deletion && r.damaged })
